@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.22)
+project(sublet VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(src)
+add_subdirectory(podinit)
+add_subdirectory(sim)
+
+# Everything that ships. The build tree has the layout of an installation: bin/ and lib/sublet/.
+add_custom_target(product DEPENDS sublet pod-init pod-account sim-nvml sim-nvidia-smi sim-install)
+
+option(SUBLET_TESTS "Build the tests" ON)
+if(SUBLET_TESTS)
+  add_subdirectory(tests)
+endif()

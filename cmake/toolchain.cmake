@@ -1,0 +1,40 @@
+# Compiler and linker settings.
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(SUBLET_HELPER_DIR ${PROJECT_BINARY_DIR}/lib/sublet)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  message(FATAL_ERROR "This g++ destroys temporaries inside co_await twice. "
+                      "Use clang 19 or later; ./dev build picks it.")
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
+                    -fstack-protector-strong -ffunction-sections -fdata-sections
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+add_compile_definitions(_GLIBCXX_ASSERTIONS $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+add_link_options(LINKER:--gc-sections,--as-needed,-z,relro,-z,now)
+
+# Sanitizers apply to what links this, and so not to the static programs that run inside pods.
+set(SUBLET_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+add_library(sublet_options INTERFACE)
+if(SUBLET_SANITIZE)
+  target_compile_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE}
+                         -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE})
+endif()

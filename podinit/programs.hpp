@@ -1,0 +1,13 @@
+// The programs that the one file answers as.
+#pragma once
+
+#include "surroundings.hpp"
+
+namespace podinit {
+
+// Process 1: keeps the SSH server up, runs the pod's command once, and reaps children.
+int run_init();
+// The shell of every SSH session: no arguments, or "-c" and a command.
+int run_login(const Strings& arguments);
+
+}  // namespace podinit

@@ -1,0 +1,105 @@
+// Lays out a simulated driver beneath a folder, as a real one is laid out beneath /.
+// Running it again keeps the cards' UUIDs, and replaces the driver with the profile's.
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <string>
+
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Profile {
+  std::string_view key;
+  std::string_view name;
+  std::string_view driver;
+  int cuda;
+  int total_mib;
+  int reserved_mib;
+  int nvlinks;
+};
+
+// Names, versions and memory sizes are those in the nvidia-smi captures published by
+// nvidia_gpu_exporter (Utku Özdemir and contributors, MIT). Those show one card each; the
+// two-socket board around the cards is our own.
+constexpr std::array kProfiles{
+    Profile{"h100", "NVIDIA H100 80GB HBM3", "590.48.01", 13010, 81559, 479, 18},
+    Profile{"h200", "NVIDIA H200", "590.48.01", 13010, 143771, 614, 18},
+    Profile{"l40s", "NVIDIA L40S", "595.80", 13020, 46068, 609, 0}};
+
+std::string kept_uuid(const fs::path& file) {
+  std::string uuid;
+  if (std::ifstream(file) >> uuid) return uuid;
+  std::random_device random;
+  uuid = "GPU-xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  for (char& c : uuid) c = c == 'x' ? "0123456789abcdef"[random() % 16] : c;
+  std::ofstream(file) << uuid << '\n';
+  return uuid;
+}
+
+// Has the numbers of /dev/null, so that it is harmless to open.
+void make_device(const fs::path& path) {
+  if (!fs::exists(path) && mknod(path.c_str(), S_IFCHR, makedev(1, 3)) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot create " + path.native());
+  }
+  fs::permissions(path, fs::perms(0666));
+}
+
+void install(const fs::path& root, const Profile& profile, int cards) {
+  umask(022);
+  const fs::path own = fs::canonical("/proc/self/exe").parent_path();
+  const fs::path firmware = root / "lib/firmware/nvidia" / profile.driver;
+  fs::remove_all(root / "lib");
+  fs::remove_all(root / "usr");
+  for (const fs::path& folder : {root / "cards", firmware, root / "usr/lib64", root / "usr/bin",
+                                 root / "dev", root / "faults"}) {
+    fs::create_directories(folder);
+  }
+  const std::string library = "libnvidia-ml.so." + std::string(profile.driver);
+  fs::copy_file(own / "libnvidia-ml.so.1", root / "usr/lib64" / library);
+  fs::create_symlink(library, root / "usr/lib64/libnvidia-ml.so.1");
+  fs::copy_file(own / "nvidia-smi", root / "usr/bin/nvidia-smi");
+  for (const char* name : {"nvidiactl", "nvidia-uvm", "nvidia-uvm-tools"})
+    make_device(root / "dev" / name);
+
+  std::ofstream file(firmware / "gsp_simulated.bin");
+  file.exceptions(std::ios::failbit | std::ios::badbit);
+  file << profile.driver << ' ' << profile.cuda << '\n';
+  for (int minor = 0; minor < cards; ++minor) {
+    make_device(root / "dev" / ("nvidia" + std::to_string(minor)));
+    const std::string uuid = kept_uuid(root / "cards" / std::to_string(minor));
+    file << minor << ' ' << uuid << " SIM" << uuid.substr(4, 8) << ' ' << 0x18 + 12 * minor << ' '
+         << 2 * minor / cards << ' ' << profile.nvlinks << ' ' << profile.total_mib << ' '
+         << profile.reserved_mib << ' ' << profile.name << '\n';
+  }
+  file.close();
+}
+
+}  // namespace
+
+int main(int count, char** values) {
+  const auto* profile = std::ranges::find(kProfiles, count > 2 ? values[2] : "h100", &Profile::key);
+  const long cards = count > 3 ? std::strtol(values[3], nullptr, 10) : 8;
+  if (count < 2 || count > 4 || profile == kProfiles.end() || cards < 1 || cards > 16) {
+    std::fputs("usage: install-driver FOLDER [h100|h200|l40s] [CARDS, 1 to 16]\n", stderr);
+    return 2;
+  }
+  try {
+    const fs::path root = values[1];
+    if (fs::exists(root) && !fs::is_empty(root) && !fs::exists(root / "cards")) {
+      throw std::runtime_error(root.native() + " holds something else; give an empty folder");
+    }
+    install(root, *profile, static_cast<int>(cards));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "install-driver: %s\n", error.what());
+    return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,244 @@
+#include "agent/agent.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "agent/pods/pod.hpp"
+#include "agent/pods/toolbox.hpp"
+#include "base/log.hpp"
+
+namespace sublet::agent {
+namespace {
+
+// Logs a failure when it begins and ends, and not at every retry between.
+class Trouble {
+ public:
+  explicit Trouble(std::string_view action) : action_(action) {}
+
+  template <class T>
+  bool is_over(const Result<T>& result, const std::stop_token& stop) {
+    const std::string code = result ? "" : result.error().code;
+    if (code != last_code_ && !stop.stop_requested() && log::succeeded(result, action_)) {
+      log::info(fmt::format("can {} again", action_));
+    }
+    last_code_ = code;
+    failures_ = result ? 0 : std::min(failures_ + 1, 6);
+    return result.has_value();
+  }
+
+  // Grows to about five seconds, and varies, so that a fleet does not return all at once.
+  Duration pause() const {
+    return Duration((50 << failures_) + SystemRandom().below(25U << failures_));
+  }
+
+ private:
+  std::string_view action_;
+  std::string last_code_;
+  int failures_ = 0;
+};
+
+class Agent {
+ public:
+  Agent(const Layout& layout, const Settings& settings, const Identity& identity,
+        const Podman& podman, host::Path toolbox)
+      : identity_(identity),
+        images_(layout, settings, podman, clock_),
+        network_(layout, settings.network),
+        watch_(layout, settings, network_),
+        shop_{layout, settings, podman, images_, network_, watch_, std::move(toolbox)},
+        spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
+        output_(layout, connect(settings, identity, protocol::kReportTimeout)) {}
+
+  Result<> run(const std::stop_token& stop) {
+    TRY(adopt_pods());
+    look();
+    log::info("agent started",
+              {{"node", identity_.node}, {"name", identity_.name}, {"pods", pods_.size()}});
+    const std::jthread orders([this](const std::stop_token& own) { follow_orders(own); });
+    const std::jthread reports([this](const std::stop_token& own) { send_reports(own); });
+    const std::jthread output([this](const std::stop_token& own) { send_output(own); });
+    const std::jthread eviction([this](const std::stop_token& own) { evict_images(own); });
+    while (!stop.stop_requested()) {
+      look_due_.wait(stop, spool_.report_every());
+      look();
+    }
+    return {};
+  }
+
+ private:
+  std::map<LeaseId, std::shared_ptr<Pod>> pods() {
+    const std::scoped_lock lock(mutex_);
+    return pods_;
+  }
+
+  std::shared_ptr<Pod> add_pod(PodRecord record, bool is_new) {
+    const LeaseId lease = record.lease;
+    auto pod = std::make_shared<Pod>(shop_, Outlets{spool_, output_, report_due_},
+                                     std::move(record), is_new);
+    const std::scoped_lock lock(mutex_);
+    return pods_[lease] = std::move(pod);
+  }
+
+  Result<> adopt_pods() {
+    bool any_running = false;
+    for (const host::Path& folder : host::list_folder(shop_.layout.data() / "pods")) {
+      // With no record, the folder is from the very start of a pod or the very end.
+      if (!host::exists(folder / "pod.json")) {
+        TRY(host::remove_tree(folder));
+        continue;
+      }
+      any_running |=
+          add_pod(TRY(host::read_json<PodRecord>(folder / "pod.json")), false)->has_container();
+    }
+    return any_running ? Result<>() : remove_other_toolboxes(shop_.toolbox);
+  }
+
+  void look() {
+    const auto node = watch_.look();
+    for (const auto& [lease, pod] : pods()) pod->sample(*node);
+    spool_.save();
+    report_due_.signal();
+  }
+
+  Result<int64_t> free_uid() {
+    std::set<int64_t> taken;
+    for (const auto& [lease, pod] : pods()) taken.insert(pod->first_uid());
+    for (int64_t index = 0; index < kMostPods; ++index) {
+      const int64_t uid = shop_.settings.pods.first_uid + index * kIdsPerPod;
+      if (!taken.contains(uid)) return uid;
+    }
+    return internal("the node already has {} pods", kMostPods);
+  }
+
+  void obey(const protocol::Desired& desired) {
+    auto unordered = pods();
+    for (const protocol::WorkloadOrder& order : desired.workloads) {
+      if (auto known = unordered.extract(order.lease)) {
+        known.mapped()->tell(order);
+      } else if (const auto uid = free_uid(); log::succeeded(uid, "take on a pod")) {
+        add_pod({.lease = order.lease, .first_uid = *uid}, true)->tell(order);
+      }
+    }
+    for (const auto& [lease, pod] : unordered) {
+      if (const auto seen = pod->observed(); seen && seen->phase == protocol::Phase::wiped) {
+        const std::scoped_lock lock(mutex_);
+        pods_.erase(lease);
+      } else {
+        pod->tell(std::nullopt);
+      }
+    }
+  }
+
+  void follow_orders(const std::stop_token& stop) {
+    protocol::ApiClient client = connect(shop_.settings, identity_, 40s);
+    Trouble trouble("get orders from the server");
+    for (int64_t generation = 0; !stop.stop_requested();) {
+      const auto desired = client.get<protocol::Desired>(
+          fmt::format("/agent/v1/desired?generation={}", generation), stop);
+      // After any break the whole state is asked for, since the server may have been restored.
+      generation = desired ? desired->generation : 0;
+      if (trouble.is_over(desired, stop)) {
+        obey(*desired);
+      } else {
+        pause_for(stop, trouble.pause());
+      }
+    }
+  }
+
+  // Workloads are read first: what follows is then at least as new as any "stopped" or "wiped".
+  protocol::Report compose_report() {
+    protocol::Report report;
+    std::set<std::string> busy;
+    for (const auto& [lease, pod] : pods()) {
+      const auto seen = pod->observed();
+      if (!seen) continue;
+      report.workloads.push_back(*seen);
+      if (seen->phase == protocol::Phase::fenced)
+        busy.insert(seen->gpus_in_use.begin(), seen->gpus_in_use.end());
+    }
+    const auto node = watch_.latest();
+    report.host = node->host;
+    report.problems = node->problems;
+    for (const Card& card : node->survey.cards) {
+      report.gpus.push_back(card.facts);
+      if (card.busy || node->driver_fault) busy.insert(card.facts.uuid);
+    }
+    report.busy_gpus.assign(busy.begin(), busy.end());
+    spool_.fill(report);
+    report.sent_ms = monotonic_now().count();
+    return report;
+  }
+
+  void send_reports(const std::stop_token& stop) {
+    protocol::ApiClient client = connect(shop_.settings, identity_, protocol::kReportTimeout);
+    Trouble trouble("report to the server");
+    while (!stop.stop_requested()) {
+      const protocol::Report report = compose_report();
+      const auto receipt =
+          client.send<protocol::Receipt>("POST", "/agent/v1/reports", report, stop);
+      if (!trouble.is_over(receipt, stop)) {
+        pause_for(stop, trouble.pause());
+        continue;
+      }
+      const bool new_pace = receipt->report_every != spool_.report_every();
+      spool_.acknowledge(report, *receipt);
+      if (new_pace) look_due_.signal();
+      if (receipt->accepted) report_due_.wait(stop, receipt->report_every * 3 / 2);
+    }
+  }
+
+  void send_output(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      bool any = false;
+      // A failure here is the link's, which the reports already log.
+      for (const auto& [lease, pod] : pods()) any |= output_.send_some(lease, stop).value_or(false);
+      pause_for(stop, any ? 100ms : 300ms);
+    }
+  }
+
+  void evict_images(const std::stop_token& stop) {
+    const Duration every = std::clamp<Duration>(shop_.settings.images.keep_unused, 1s, 1min);
+    for (pause_for(stop, every); !stop.stop_requested(); pause_for(stop, every)) {
+      log::succeeded(images_.evict(), "evict images");
+    }
+  }
+
+  const Identity& identity_;
+  SystemClock clock_;
+  Images images_;
+  PodNetwork network_;
+  Watch watch_;
+  Workshop shop_;
+  Spool spool_;
+  OutputSender output_;
+  Wakeup look_due_;
+  Wakeup report_due_;
+  std::mutex mutex_;
+  std::map<LeaseId, std::shared_ptr<Pod>> pods_;
+};
+
+}  // namespace
+
+Result<> run(const Layout& layout, const Settings& settings, const Identity& identity,
+             const std::stop_token& stop) {
+  const Podman podman = TRY(Podman::open(layout, settings));
+  Agent agent(layout, settings, identity, podman, TRY(prepare_toolbox(layout)));
+  return agent.run(stop);
+}
+
+Result<> take_down(const Layout& layout, const Settings& settings) {
+  TRY(TRY(Podman::open(layout, settings)).remove_everything());
+  // Each link went with its container's namespace.
+  TRY(PodNetwork(layout, settings.network).remove_table());
+  return layout.close();
+}
+
+Result<> import_image(const Layout& layout, const Settings& settings, const host::Path& archive,
+                      const std::string& name) {
+  const Podman podman = TRY(Podman::open(layout, settings));
+  if (podman.run({"image", "exists", name})) return {};
+  TRY(podman.run({"import", "--quiet", R"(--change=CMD ["/bin/sh"])", archive, name}));
+  return {};
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,171 @@
+#include "agent/doctor.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace sublet::agent {
+namespace {
+
+// The first driver with the NVML calls that the agent makes.
+constexpr Version kOldestDriver{510, 0};
+constexpr Version kOldestPodman{3, 4};
+
+class Findings {
+ public:
+  void add(std::string check, bool holds, std::string good, Verdict otherwise, std::string bad,
+           std::string remedy) {
+    all.push_back(holds ? Finding{std::move(check), Verdict::ok, std::move(good)}
+                        : Finding{std::move(check), otherwise, std::move(bad), std::move(remedy)});
+  }
+
+  std::vector<Finding> all;
+};
+
+void check_driver(const Result<Survey>& gpus, Findings& findings) {
+  const std::string install =
+      "Install a data-centre driver and reboot: `ubuntu-drivers install --gpgpu` and the matching "
+      "nvidia-utils package on Ubuntu, or `apt install nvidia-driver` on Debian.";
+  if (!gpus) {
+    const bool mismatch = gpus.error().detail.contains("mismatch");
+    findings.all.push_back(
+        {"driver", Verdict::failure, gpus.error().detail,
+         mismatch ? "The driver was upgraded while it was loaded. Reboot." : install});
+    return;
+  }
+  const std::string summary =
+      fmt::format("{}{}, CUDA {}, {}", gpus->simulated ? "simulated, " : "", gpus->driver_version,
+                  gpus->cuda_version, text::count_of(std::ssize(gpus->cards), "GPU"));
+  const bool recent = Version::parse(gpus->driver_version).value_or(Version()) >= kOldestDriver;
+  findings.add("driver", recent && !gpus->cards.empty(), summary, Verdict::failure,
+               summary + "; a GPU and driver 510 or later are needed", install);
+  for (const std::string& silent : gpus->silent_cards) {
+    findings.all.push_back(
+        {"GPU", Verdict::warning, silent,
+         "Look for an Xid in `dmesg`, then reboot. The other GPUs can be sold."});
+  }
+  for (const Card& card : gpus->cards) {
+    if (!card.mig) continue;
+    findings.all.push_back(
+        {"GPU", Verdict::warning,
+         fmt::format("GPU {} is in MIG mode, and will not be sold", card.facts.index),
+         fmt::format("Run `nvidia-smi -i {} -mig 0`.", card.facts.index)});
+  }
+}
+
+void check_cards(const Symptoms& symptoms, Findings& findings) {
+  const std::vector<Card>& cards = symptoms.gpus->cards;
+  findings.add("nvidia-uvm", symptoms.has_uvm, "loaded", Verdict::failure,
+               "/dev/nvidia-uvm is missing, so CUDA cannot start in a pod",
+               "Run `nvidia-modprobe -u -c 0`. The sublet-agent service does so at each boot.");
+  findings.add("persistence mode", std::ranges::all_of(cards, &Card::persistent), "on",
+               Verdict::warning, "off, so every check and start waits for the driver to load",
+               "Run `nvidia-smi -pm 1` now, and at boot run nvidia-persistenced without "
+               "--no-persistence-mode (`systemctl edit nvidia-persistenced`).");
+  const bool needed = std::ranges::any_of(
+      cards, [](const Card& card) { return card.on_nvswitch || card.fabric_ready.has_value(); });
+  const bool ready = std::ranges::all_of(cards, [&](const Card& card) {
+    return card.fabric_ready.value_or(!card.on_nvswitch || symptoms.fabric_manager_runs);
+  });
+  findings.add("Fabric Manager", ready, needed ? "the fabric is up" : "not needed",
+               Verdict::failure, "the NVSwitch fabric is not up, so CUDA cannot start",
+               fmt::format("Install nvidia-fabricmanager at version {}, then run `systemctl enable "
+                           "--now nvidia-fabricmanager`.",
+                           symptoms.gpus->driver_version));
+}
+
+void check_software(const Symptoms& symptoms, Findings& findings) {
+  const std::string podman = symptoms.podman ? symptoms.podman->text() : "not installed";
+  findings.add("Podman", symptoms.podman >= kOldestPodman,
+               podman + (symptoms.podman < Version{4, 1}
+                             ? ", which has no CDI: GPUs are passed as plain devices"
+                             : ""),
+               Verdict::failure, podman + "; 3.4 or later is needed", "Run `apt install podman`.");
+  const std::string missing = text::join(symptoms.missing_packages, " ");
+  findings.add("programs", missing.empty(), "all present", Verdict::failure, "missing " + missing,
+               fmt::format("Run `apt install {}`.", missing));
+  findings.add(
+      "kernel", symptoms.kernel >= Version{5, 19}, symptoms.kernel.text(),
+      symptoms.kernel >= Version{5, 8} ? Verdict::warning : Verdict::failure,
+      symptoms.kernel.text() + "; 5.8 is needed, and before 5.19 a large image starts slowly",
+      "On Ubuntu 22.04, run `apt install linux-generic-hwe-22.04` and reboot.");
+  findings.add("loop devices", symptoms.has_loop_devices, "present", Verdict::failure,
+               "/dev/loop-control is missing, so pods can have no disks", "Run `modprobe loop`.");
+}
+
+// The first table with a forward chain that drops by default and no rule for our links.
+std::optional<std::string> dropping_table(std::string_view ruleset) {
+  std::map<std::string, std::string> tables;
+  std::string name;
+  for (const std::string_view line : text::split(ruleset, '\n')) {
+    if (line.starts_with("table ")) name = text::trim(line.substr(6, line.find('{') - 6));
+    tables[name] += std::string(line) + "\n";
+  }
+  for (const auto& [table, body] : tables) {
+    if (body.contains("\"sublet") || !(table.starts_with("ip ") || table.starts_with("inet ")))
+      continue;
+    if (table == "inet firewalld") return table;
+    for (const std::string_view line : text::split(body, '\n')) {
+      if (line.contains("hook forward") && line.contains("policy drop")) return table;
+    }
+  }
+  return std::nullopt;
+}
+
+void check_firewall(const Symptoms& symptoms, Findings& findings) {
+  const bool legacy = symptoms.legacy_iptables.contains("-P FORWARD DROP") &&
+                      !symptoms.legacy_iptables.contains("sublet");
+  const std::optional<std::string> table = legacy ? "ip filter" : dropping_table(symptoms.nftables);
+  const std::string& rules = legacy ? symptoms.legacy_iptables : symptoms.nftables;
+  const auto with_iptables = [](std::string_view chain) {
+    return fmt::format(
+        "Run `iptables -I {0} -i sublet+ -j ACCEPT` and `iptables -I {0} -o sublet+ -j "
+        "ACCEPT`, now and at each boot.",
+        chain);
+  };
+  std::string culprit = "the table " + table.value_or("");
+  std::string remedy =
+      R"(Add `iifname "sublet*" accept` and `oifname "sublet*" accept` to its forward chain.)";
+  if (table == "inet firewalld") {
+    culprit = "firewalld";
+    remedy =
+        "Run `firewall-cmd --permanent --zone=trusted --add-interface=sublet+` and `firewall-cmd "
+        "--reload`.";
+  } else if (table == "ip filter" && rules.contains("ufw-before-forward")) {
+    culprit = "ufw";
+    remedy = "Run `ufw route allow in on sublet+` and `ufw route allow out on sublet+`.";
+  } else if (table == "ip filter") {
+    const bool docker = rules.contains("DOCKER-USER");
+    culprit = docker ? "Docker" : "iptables";
+    remedy = with_iptables(docker ? "DOCKER-USER" : "FORWARD");
+  }
+  findings.add("firewall", !table, "nothing drops forwarded packets", Verdict::failure,
+               culprit + " drops forwarded packets, so pods would be cut off",
+               remedy + " Sublet's own table still isolates the pods.");
+}
+
+void check_network(const Symptoms& symptoms, Findings& findings) {
+  findings.add(
+      "forwarding", symptoms.forwards, "on", Verdict::failure, "net.ipv4.ip_forward is off",
+      "Run `echo net.ipv4.ip_forward=1 > /etc/sysctl.d/90-sublet.conf` and `sysctl --system`.");
+  check_firewall(symptoms, findings);
+  findings.add("uplink", !symptoms.uplink.empty(), symptoms.uplink, Verdict::warning,
+               "there is no default route, so pods cannot reach the internet",
+               "Add one, or name the link that tenants use in network.uplink.");
+  findings.add("DNS", symptoms.has_resolver, "pods use the host's servers, or network.dns",
+               Verdict::warning, "the host names no IPv4 DNS server that a pod could reach",
+               "List some in network.dns in the agent's configuration.");
+}
+
+}  // namespace
+
+std::vector<Finding> diagnose(const Symptoms& symptoms) {
+  Findings findings;
+  check_driver(symptoms.gpus, findings);
+  if (symptoms.gpus) check_cards(symptoms, findings);
+  check_software(symptoms, findings);
+  check_network(symptoms, findings);
+  return findings.all;
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,38 @@
+// Checks that a host is fit to be a node, and says how to mend what is not. Changes nothing.
+#pragma once
+
+#include "agent/gpus/survey.hpp"
+#include "agent/settings.hpp"
+
+namespace sublet::agent {
+
+SUBLET_ENUM(Verdict, ok, warning, failure)
+
+struct Finding {
+  std::string check;
+  Verdict verdict{};
+  std::string found;
+  std::optional<std::string> remedy;
+};
+SUBLET_RECORD(Finding, check, verdict, found, remedy)
+
+// All that the checks look at.
+struct Symptoms {
+  Result<Survey> gpus;
+  bool has_uvm = false;
+  bool fabric_manager_runs = false;
+  std::optional<Version> podman;
+  std::vector<std::string> missing_packages;
+  Version kernel;
+  bool has_loop_devices = false;
+  bool forwards = false;
+  std::string uplink;
+  bool has_resolver = false;
+  std::string nftables;         // `nft list ruleset`
+  std::string legacy_iptables;  // `iptables-legacy -S`
+};
+
+Symptoms examine(const Settings& settings);
+std::vector<Finding> diagnose(const Symptoms& symptoms);
+
+}  // namespace sublet::agent

@@ -1,0 +1,37 @@
+// One look at the driver and its cards.
+#pragma once
+
+#include "host/files.hpp"
+#include "protocol/fleet.hpp"
+
+namespace sublet::agent {
+
+struct Card {
+  protocol::GpuFacts facts;
+  int minor = 0;  // Of /dev/nvidiaN, which need not be its index.
+  bool busy = false;
+  bool persistent = false;
+  bool mig = false;
+  bool on_nvswitch = false;
+  std::optional<bool> fabric_ready;  // Empty where the driver does not say.
+};
+SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready)
+
+struct Survey {
+  const Card* find(std::string_view uuid) const;
+
+  std::string library;  // The path of libnvidia-ml.so.1.
+  std::string driver_version;
+  Version cuda_version;
+  bool simulated = false;
+  std::vector<Card> cards;  // Those that answer.
+  std::vector<std::string> silent_cards;
+};
+SUBLET_RECORD(Survey, library, driver_version, cuda_version, simulated, cards, silent_cards)
+
+// Calls NVML in this process. Only `sublet gpu-survey` should, because a call can hang.
+Result<Survey> survey_here(const host::Path& driver_root);
+// Runs `sublet gpu-survey` as a child that can be killed. It also sees a replaced driver at once.
+Result<Survey> survey(const host::Path& driver_root, Duration timeout);
+
+}  // namespace sublet::agent

@@ -1,0 +1,28 @@
+// The agent's one nftables table, as a pure function of its pods and settings.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "agent/settings.hpp"
+#include "protocol/node_link.hpp"
+
+namespace sublet::agent {
+
+struct Attachment {
+  OrgId org;
+  protocol::PodAddress address;
+};
+
+// The address on the node's end of every pod's link.
+constexpr std::string_view kGateway = "169.254.1.1";
+
+std::string link_name(std::string_view agent, int slot);
+// Private, shared, loopback, link-local, multicast and reserved ranges.
+std::span<const IpRange> unroutable_ranges();
+
+// A script for `nft -f` that replaces the table in one step.
+std::string ruleset(std::string_view agent, const NetworkSettings& settings,
+                    std::span<const IpRange> resolvers, std::span<const Attachment> pods);
+
+}  // namespace sublet::agent

@@ -1,0 +1,136 @@
+#include "agent/pods/container.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "protocol/pod_contract.hpp"
+
+namespace sublet::agent {
+namespace {
+
+using host::Arguments;
+using host::Path;
+
+Path pid_file(const Layout& layout, const LeaseId& lease) {
+  return layout.volatile_files(lease) / "pid";
+}
+Path id_file(const Layout& layout, const LeaseId& lease) {
+  return layout.volatile_files(lease) / "id";
+}
+
+std::string list_of(const std::set<int>& numbers) {
+  std::string list;
+  for (const int number : numbers) list += fmt::format("{}{}", list.empty() ? "" : ",", number);
+  return list;
+}
+
+// As high as the agent's own hard limit, which it may not be allowed to raise.
+std::string ulimit_flag(std::string_view name, int resource) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  return fmt::format("--ulimit={0}={1}:{1}", name, static_cast<int64_t>(limit.rlim_max));
+}
+
+}  // namespace
+
+Arguments limit_flags(const PodSettings& settings, const Condition& node,
+                      std::span<const std::string> gpus, const protocol::Resources& resources,
+                      const Path& disk_device) {
+  std::set<int> cpus, numa_nodes;
+  for (const std::string& gpu : gpus) {
+    const protocol::GpuFacts& facts = node.survey.find(gpu)->facts;
+    cpus.insert(facts.cpus.begin(), facts.cpus.end());
+    numa_nodes.insert(facts.numa_node);
+  }
+  const int64_t count = std::ssize(gpus);
+  Arguments flags{
+      "--cpuset-cpus=" + list_of(cpus),
+      "--cpu-period=100000",
+      fmt::format("--cpu-quota={}", std::max<int64_t>(resources.cpu_millis * 100, 1000)),
+      fmt::format("--memory={}", resources.memory_bytes),
+      fmt::format("--memory-swap={}", resources.memory_bytes),
+      fmt::format("--shm-size={}", resources.memory_bytes / 2),
+      fmt::format("--pids-limit={}", settings.processes_per_gpu * count),
+      ulimit_flag("memlock", RLIMIT_MEMLOCK),
+      ulimit_flag("nofile", RLIMIT_NOFILE),
+      ulimit_flag("nproc", RLIMIT_NPROC)};
+  if (node.numa_local) flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
+  for (const char* way : {"read", "write"}) {
+    flags.push_back(fmt::format("--device-{}-bps={}:{}", way, disk_device.native(),
+                                settings.io_per_gpu.count * count));
+    flags.push_back(fmt::format("--device-{}-iops={}:{}", way, disk_device.native(),
+                                settings.iops_per_gpu * count));
+  }
+  return flags;
+}
+
+Result<> create_container(const Workshop& shop, const PodRecord& record,
+                          const protocol::PodOrder& order, const Disk& disk,
+                          const Arguments& flags) {
+  const Layout& layout = shop.layout;
+  const std::string ids = fmt::format("0:{}:{}", record.first_uid, kIdsPerPod);
+  Arguments arguments{
+      "create", "--name=" + record.lease.text(), "--hostname=" + order.name, "--pull=never",
+      "--uidmap=" + ids, "--gidmap=" + ids, "--cgroup-parent=/" + layout.name(),
+      "--cgroupns=private", "--network=none", "--no-hosts", "--http-proxy=false",
+      "--image-volume=ignore", "--no-healthcheck", "--systemd=false", "--stop-timeout=0",
+      "--log-driver=k8s-file", "--log-opt=path=" + output_file(layout, record.lease).native(),
+      "--log-opt=max-size=16mb", "--pidfile=" + pid_file(layout, record.lease).native(),
+      // The init takes on the image's user, folder and command itself.
+      "--user=0:0", "--workdir=/", "--env=NVIDIA_VISIBLE_DEVICES=void",
+      fmt::format("--entrypoint={}", protocol::pod::kInit)};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  arguments.push_back(record.image->Id);
+  TRY(shop.podman.run(arguments));
+  const std::string facts = TRY(
+      shop.podman.run({"container", "inspect", "--format={{.Id}} {{.GraphDriver.Data.UpperDir}}",
+                       record.lease.text()}));
+  const auto words = text::words(facts);
+  if (words.size() != 2) return internal("Podman did not say where the writable layer is");
+  TRY(host::write_file(id_file(layout, record.lease), words[0], {.durable = false}));
+  return disk.back(words[1]);
+}
+
+Result<host::Process> start_container(const Workshop& shop, const LeaseId& lease) {
+  TRY(shop.podman.run({"start", lease.text()}));
+  auto init = find_container(shop.layout, lease);
+  if (!init) return internal("the container ended as soon as it began");
+  return *std::move(init);
+}
+
+std::optional<host::Process> find_container(const Layout& layout, const LeaseId& lease) {
+  const auto pid = text::to_integer(host::read_value(pid_file(layout, lease)));
+  const std::string id = host::read_value(id_file(layout, lease));
+  if (!pid || id.empty()) return std::nullopt;
+  auto process = host::Process::find(static_cast<pid_t>(*pid));
+  const bool same = host::read_value(fmt::format("/proc/{}/cgroup", *pid)).contains(id);
+  return process && same && process->is_running() ? std::move(process) : std::nullopt;
+}
+
+Result<> remove_container(const Workshop& shop, const LeaseId& lease) {
+  TRY(shop.podman.run({"rm", "--force", "--ignore", lease.text()}));
+  return host::remove_tree(shop.layout.volatile_files(lease));
+}
+
+Result<> check_devices(const host::Process& init, const Survey& survey,
+                       std::span<const std::string> gpus) {
+  std::set<int> leased, present;
+  for (const std::string& gpu : gpus) leased.insert(survey.find(gpu)->minor);
+  for (const Path& device : host::list_folder(fmt::format("/proc/{}/root/dev", init.pid()))) {
+    const std::string name = device.filename();
+    const auto minor = name.starts_with("nvidia") ? text::to_integer(name.substr(6)) : std::nullopt;
+    if (minor) present.insert(static_cast<int>(*minor));
+  }
+  if (present == leased) return {};
+  return internal("the pod has the GPU devices [{}] and should have [{}]", list_of(present),
+                  list_of(leased));
+}
+
+Path output_file(const Layout& layout, const LeaseId& lease) {
+  return layout.kept(lease) / "output.log";
+}
+
+}  // namespace sublet::agent

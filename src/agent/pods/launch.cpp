@@ -1,0 +1,121 @@
+#include "agent/pods/launch.hpp"
+
+#include <future>
+
+#include "agent/pods/container.hpp"
+#include "agent/pods/pod_files.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace sublet::agent {
+namespace {
+
+using protocol::Phase;
+using protocol::PodOrder;
+
+constexpr Duration kHandOverTime = 30s;
+
+Result<> obtain_image(const Workshop& shop, PodRecord& record, const PodOrder& order,
+                      const OnProgress& on_progress) {
+  if (record.image) return {};
+  const PullRequest request{
+      record.lease, TRY(protocol::ImageName::parse(order.image)), order.registry_login,
+      [&](const std::string& progress) { return on_progress(Phase::pulling, progress); }};
+  if (!request.image.is_local()) TRY(request.on_progress("Pulling the image"));
+  record.image = TRY(shop.images.obtain(request));
+  return {};
+}
+
+Result<> check_node(const Condition& node, std::span<const std::string> gpus) {
+  if (const auto fault = node.fault_for(gpus)) {
+    return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
+  }
+  if (const auto busy = node.in_use(gpus); !busy.empty()) {
+    return fail(ErrorKind::unavailable, "gpu_in_use", "something else is using {}; order again",
+                text::join(busy, ", "));
+  }
+  return {};
+}
+
+Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& order,
+                const Condition& node, const host::Path& disk_device) {
+  const Disk disk = disk_of(shop.layout, record);
+  host::Arguments flags = TRY(write_pod_files(shop, record, order, disk));
+  for (const host::Arguments& more :
+       {limit_flags(shop.settings.pods, node, record.gpus, order.resources, disk_device),
+        (shop.podman.reads_cdi() ? cdi::flags_by_name : cdi::flags_in_full)(node.devices,
+                                                                            record.gpus)}) {
+    flags.insert(flags.end(), more.begin(), more.end());
+  }
+  return create_container(shop, record, order, disk, flags);
+}
+
+Result<> await_ssh(const Workshop& shop, const Disk& disk, const host::Process& init,
+                   int host_port) {
+  const Duration deadline = monotonic_now() + kHandOverTime;
+  do {
+    const std::string status = read_status(disk);
+    if (status.starts_with("failed ")) {
+      return fail(ErrorKind::invalid, "command_failed", "{}", status.substr(7));
+    }
+    if (status == "ready" && shop.network.answers_ssh(host_port)) return {};
+  } while (!init.ends_within(3ms) && monotonic_now() < deadline);
+  return fail(ErrorKind::unavailable, "ssh_failed", "its SSH server did not answer");
+}
+
+}  // namespace
+
+Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodOrder& order,
+                             const OnProgress& on_progress) {
+  const LeaseId& lease = record.lease;
+  const Disk disk = disk_of(shop.layout, record);
+  TRY(host::make_folder(shop.layout.volatile_files(lease), 0711));
+  // None of this needs the image, so it goes on beside the pull.
+  auto disk_device =
+      std::async(std::launch::async, [&] { return disk.open(order.resources.disk_bytes); });
+  auto first_look = std::async(std::launch::async, [&] { return shop.watch.look(); });
+  if (record.host_key.empty()) record.host_key = TRY(make_host_key(shop.layout, lease));
+  TRY(obtain_image(shop, record, order, on_progress));
+  first_look.wait();
+  const auto node = shop.watch.latest();
+  TRY(check_node(*node, record.gpus));
+  TRY(check_fits(*record.image, order, node->survey.cuda_version));
+  const host::Path device = TRY(disk_device.get());
+  log_step(lease, "prepared");
+
+  TRY(on_progress(Phase::starting, "Starting the container"));
+  // The image is fixed before anything is written over it.
+  auto admitted = std::async(std::launch::async, [&]() -> Result<> {
+    TRY(save(shop.layout, record));
+    return shop.network.admit(lease, {*record.org, order.address});
+  });
+  TRY(create(shop, record, order, *node, device));
+  TRY(admitted.get());
+  log_step(lease, "created");
+  host::Process init = TRY(start_container(shop, lease));
+  log_step(lease, "started");
+  TRY(shop.network.connect(order.address, init.pid()));
+  disk.keep_room_for_next_start();
+  log_step(lease, "connected");
+
+  TRY(on_progress(Phase::checking, "Checking the pod"));
+  TRY(check_devices(init, node->survey, record.gpus));
+  TRY(await_ssh(shop, disk, init, order.address.ports.front().host_port));
+  log_step(lease, "checked");
+  return init;
+}
+
+Disk disk_of(const Layout& layout, const PodRecord& record) {
+  return {layout.kept(record.lease), static_cast<uid_t>(record.first_uid)};
+}
+
+Result<> save(const Layout& layout, const PodRecord& record) {
+  TRY(host::make_folder(layout.kept(record.lease), 0711));
+  return host::write_file(layout.kept(record.lease) / "pod.json", json::print(record));
+}
+
+void log_step(const LeaseId& lease, std::string_view step) {
+  log::info("pod moved", {{"step", step}, {"lease", lease}});
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,292 @@
+#include "agent/pods/pod.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "agent/pods/container.hpp"
+#include "agent/pods/launch.hpp"
+#include "agent/pods/pod_files.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace sublet::agent {
+namespace {
+
+using protocol::Failure;
+using protocol::Goal;
+using protocol::Observed;
+using protocol::Phase;
+using protocol::WorkloadOrder;
+
+constexpr Duration kStopGrace = 10s;
+constexpr Duration kSteadyTime = 10min;
+// The driver frees a process's memory a little after the process is gone.
+constexpr int kEmptyChecks = 6;
+
+// The node's own troubles are for its operator's log, not for the tenant.
+Failure failure_for_tenant(const Error& error) {
+  if (error.kind != ErrorKind::internal) return {error.code, error.detail};
+  return {"node_fault",
+          "the node failed to start it; order again, and tell the operator if it goes on"};
+}
+
+Failure container_down() { return {"pod_down", "its container ended, and is being started again"}; }
+
+std::optional<int> exit_status_in(const std::string& status) {
+  const auto number =
+      status.starts_with("exited ") ? text::to_integer(status.substr(7)) : std::nullopt;
+  return number ? std::optional(static_cast<int>(*number & 0xFF)) : std::nullopt;
+}
+
+}  // namespace
+
+Pod::Pod(const Workshop& shop, Outlets outlets, PodRecord record, bool is_new)
+    : shop_(shop),
+      outlets_(outlets),
+      first_uid_(record.first_uid),
+      record_(std::move(record)),
+      may_have_container_(!is_new) {
+  if (record_.image) shop_.images.hold(record_.lease, record_.image->Id);
+  auto init = find_container(shop_.layout, record_.lease);
+  if (init && record_.address) shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
+  if (init && record_.handed_over) serve(*std::move(init));
+  thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+}
+
+void Pod::tell(std::optional<WorkloadOrder> order) {
+  const std::scoped_lock lock(mutex_);
+  told_ = true;
+  order_ = std::move(order);
+  wakeup_.signal();
+}
+
+std::optional<Observed> Pod::observed() const {
+  const std::scoped_lock lock(mutex_);
+  return observed_;
+}
+
+bool Pod::has_container() const {
+  const std::scoped_lock lock(mutex_);
+  return service_ != nullptr;
+}
+
+void Pod::sample(const Condition& node) {
+  const std::scoped_lock lock(mutex_);
+  if (!service_ || service_->fenced) return;
+  const PodRecord& record = service_->record;
+  // Only what the tenant cannot tamper with decides whether time is billed.
+  std::optional<Failure> fault = node.fault_for(record.gpus);
+  if (!service_->init.is_running()) {
+    fault = container_down();
+  } else if (!fault && !shop_.network.is_connected(record.lease)) {
+    fault = {"network_down", "its link is down"};
+  }
+  outlets_.spool.sample(record.lease, record.run, !fault, node.at);
+  Observed seen{.lease = record.lease,
+                .run = record.run,
+                .phase = fault ? Phase::impaired : Phase::ready,
+                .failure = fault,
+                .host_key = record.host_key,
+                .exit_status = exit_status_in(read_status(disk_of(shop_.layout, record)))};
+  // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
+  if (observed_ && observed_->run == seen.run && observed_->exit_status)
+    seen.exit_status = observed_->exit_status;
+  if (std::exchange(observed_, seen) != seen) outlets_.report.signal();
+}
+
+void Pod::work(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    std::unique_lock lock(mutex_);
+    const bool told = told_;
+    const std::optional<WorkloadOrder> order = order_;
+    lock.unlock();
+    const Result<> done = !told ? Result<>() : order ? converge(*order, stop) : fence();
+    if (!done && done.error().code == "superseded") continue;
+    if (!done)
+      log::error("a pod could not be moved on",
+                 {{"lease", record_.lease}, {"error", done.error().detail}});
+    failures_ = done ? 0 : std::min(failures_ + 1, 6);
+    wakeup_.wait(stop, 1s * (1 << failures_));
+  }
+}
+
+Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) {
+  if (order.goal != Goal::running) return end_run(order, stop);
+  if (order.run != record_.run) TRY(begin_run(order, stop));
+  if (record_.failure) {
+    Observed failed = in_phase(Phase::failed);
+    failed.failure = record_.failure;
+    announce(failed);
+    return {};
+  }
+  if (service_ && service_->init.is_running()) return tend(*order.pod);
+  if (service_) note_death();
+  return monotonic_now() < restart_at_ ? Result<>() : start(order, stop);
+}
+
+Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop) {
+  TRY(tear_down(0s, stop));
+  PodRecord next{record_.lease,    order.org, record_.first_uid, record_.image,
+                 record_.host_key, order.run, order.gpus,        order.pod->address};
+  TRY(save(shop_.layout, next));
+  record_ = std::move(next);
+  restart_at_ = kLongAgo;
+  log_step(record_.lease, "recorded");
+  return {};
+}
+
+// The moments before a death are not billed, so a pod must gain nothing by dying often.
+void Pod::note_death() {
+  const Duration now = monotonic_now();
+  restart_delay_ = now - restart_at_ > kSteadyTime
+                       ? 0s
+                       : std::clamp<Duration>(2 * restart_delay_, 10s, kSteadyTime / 2);
+  restart_at_ = now + restart_delay_;
+  outlets_.spool.sample(record_.lease, record_.run, false, now);
+  std::unique_lock lock(mutex_);
+  service_.reset();
+  lock.unlock();
+  announce_down();
+}
+
+void Pod::announce_down() {
+  Observed down = in_phase(Phase::impaired);
+  down.failure = container_down();
+  announce(down);
+}
+
+Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
+  if (record_.handed_over) announce_down();
+  TRY(tear_down(0s, stop));
+  may_have_container_ = true;
+  Duration announced_at{};
+  auto init =
+      launch(shop_, record_, *order.pod, [&](Phase phase, const std::string& progress) -> Result<> {
+        std::unique_lock lock(mutex_);
+        if (stop.stop_requested() || !order_ || order_->goal != order.goal ||
+            order_->run != order.run) {
+          return fail(ErrorKind::conflict, "superseded", "the order changed");
+        }
+        lock.unlock();
+        if (record_.handed_over || (phase == Phase::pulling && monotonic_now() - announced_at < 1s))
+          return {};
+        announced_at = monotonic_now();
+        Observed seen = in_phase(phase);
+        seen.progress = progress;
+        announce(seen);
+        return {};
+      });
+  if (!init) {
+    // A pod that has been sold is tried again; one that has not is given up.
+    if (record_.handed_over || init.error().code == "superseded")
+      return std::unexpected(init.error());
+    log::warning("a pod could not start",
+                 {{"lease", record_.lease}, {"error", init.error().detail}});
+    record_.failure = failure_for_tenant(init.error());
+    log::succeeded(save(shop_.layout, record_), "record the failure");
+    return converge(order, stop);
+  }
+  record_.handed_over = true;
+  TRY(save(shop_.layout, record_));
+  log_step(record_.lease, "handed_over");
+  serve(*std::move(init));
+  Condition node = *shop_.watch.latest();
+  node.at = monotonic_now();
+  sample(node);
+  return tend(*order.pod);
+}
+
+Result<> Pod::tend(const protocol::PodOrder& order) {
+  TRY(write_authorized_keys(shop_.layout, record_, order));
+  if (!shop_.network.is_connected(record_.lease)) {
+    outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
+    TRY(shop_.network.admit(record_.lease, {*record_.org, *record_.address}));
+    TRY(shop_.network.connect(*record_.address, service_->init.pid()));
+  }
+  const std::scoped_lock lock(mutex_);
+  service_->fenced = false;
+  // Lets the init run the pod's command. It heeds only the first of these.
+  service_->init.signal(SIGUSR1);
+  return {};
+}
+
+Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
+  if (!may_have_container_) return {};
+  // The last evidence must reach past the moment at which the customer asked.
+  if (service_) sample(*shop_.watch.look());
+  std::unique_lock lock(mutex_);
+  service_.reset();
+  lock.unlock();
+  outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
+  outlets_.spool.save();
+  if (const auto init = find_container(shop_.layout, record_.lease)) {
+    if (grace > 0s) init->signal(SIGTERM);
+    if (!init->ends_within(grace)) init->signal(SIGKILL);
+  }
+  TRY(shop_.network.disconnect(record_.lease));
+  log_step(record_.lease, "disconnected");
+  TRY(remove_container(shop_, record_.lease));
+  may_have_container_ = false;
+  log_step(record_.lease, "removed");
+  while (outlets_.output.send_some(record_.lease, stop).value_or(false)) {
+  }
+  return {};
+}
+
+Result<> Pod::end_run(const WorkloadOrder& order, const std::stop_token& stop) {
+  const bool wipe = order.goal == Goal::wiped;
+  Observed seen = in_phase(wipe ? Phase::wiped : Phase::stopped);
+  seen.run = order.run;
+  if (const auto last = observed()) {
+    if (last->phase == seen.phase && last->run == seen.run) return {};
+    seen.exit_status = last->exit_status;
+  }
+  TRY(tear_down(wipe ? 0s : kStopGrace, stop));
+  if (wipe) {
+    TRY(disk_of(shop_.layout, record_).wipe());
+    log_step(record_.lease, "erased");
+    TRY(host::remove_tree(shop_.layout.kept(record_.lease)));
+    shop_.images.let_go(record_.lease);
+  }
+  for (int check = 1; !order.gpus.empty(); ++check) {
+    seen.gpus_in_use = shop_.watch.look()->in_use(order.gpus);
+    if (seen.gpus_in_use.empty() || check == kEmptyChecks) break;
+    pause_for(stop, 500ms);
+  }
+  log_step(record_.lease, name_of(seen.phase));
+  announce(seen);
+  return {};
+}
+
+Result<> Pod::fence() {
+  if (const auto last = observed();
+      last && (last->phase == Phase::fenced || last->phase == Phase::wiped))
+    return {};
+  Observed seen = in_phase(Phase::fenced);
+  if (service_) {
+    const std::scoped_lock lock(mutex_);
+    service_->fenced = true;
+    seen.gpus_in_use = record_.gpus;
+  }
+  outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
+  TRY(shop_.network.disconnect(record_.lease));
+  log::warning("the server does not know this pod, so it is fenced", {{"lease", record_.lease}});
+  announce(seen);
+  return {};
+}
+
+void Pod::serve(host::Process init) {
+  const std::scoped_lock lock(mutex_);
+  service_ = std::make_unique<Service>(std::move(init), record_);
+}
+
+void Pod::announce(const Observed& seen) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(observed_, seen) != seen) outlets_.report.signal();
+}
+
+Observed Pod::in_phase(Phase phase) const {
+  return {.lease = record_.lease, .run = record_.run, .phase = phase, .host_key = record_.host_key};
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,105 @@
+#include "agent/pods/pod_files.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "protocol/pod_contract.hpp"
+
+namespace sublet::agent {
+namespace {
+
+namespace contract = protocol::pod;
+using host::Path;
+
+Path folder_of(const Layout& layout, const PodRecord& record) {
+  return layout.volatile_files(record.lease) / "files";
+}
+
+Result<> put(const Layout& layout, const PodRecord& record, const char* name,
+             std::string_view content) {
+  return host::write_file(folder_of(layout, record) / name, content,
+                          {.owner = static_cast<uid_t>(record.first_uid), .durable = false});
+}
+
+std::string list_of(std::span<const std::string> entries) {
+  std::string list;
+  for (const std::string& entry : entries) list += entry + '\0';
+  return list;
+}
+
+Result<> write_launch_files(const Layout& layout, const PodRecord& record,
+                            const protocol::PodOrder& order) {
+  const Image& image = *record.image;
+  std::vector<std::string> environment;
+  for (const auto& [name, value] : environment_for(image, order)) {
+    environment.push_back(fmt::format("{}={}", name, value));
+  }
+  const std::string folder = image.Config.WorkingDir.empty() ? "/" : image.Config.WorkingDir;
+  TRY(put(layout, record, contract::kEnvironment, list_of(environment)));
+  TRY(put(layout, record, contract::kCommand, list_of(command_for(image, order))));
+  TRY(put(layout, record, contract::kUser, image.Config.User + '\0'));
+  TRY(put(layout, record, contract::kFolder, folder + '\0'));
+  return put(layout, record, contract::kHostKey,
+             TRY(host::read_file(layout.kept(record.lease) / "host_key")));
+}
+
+}  // namespace
+
+Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease) {
+  const Path file = layout.kept(lease) / "host_key";
+  TRY(host::remove_tree(file));
+  const std::string said = TRY(host::run({"dropbearkey", "-t", "ed25519", "-f", file}));
+  const auto words = text::words(said);
+  const auto type = std::ranges::find(words, "ssh-ed25519");
+  if (words.end() - type < 2) return internal("dropbearkey printed no public key");
+  return fmt::format("{} {}", type[0], type[1]);
+}
+
+Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& record,
+                                        const protocol::PodOrder& order, const Disk& disk) {
+  const Path folder = folder_of(shop.layout, record);
+  for (const Path& each : {folder, folder / ".ssh"}) {
+    TRY(host::make_folder(each, 0700, static_cast<uid_t>(record.first_uid)));
+  }
+  TRY(write_launch_files(shop.layout, record, order));
+  TRY(write_authorized_keys(shop.layout, record, order));
+
+  std::string resolvers;
+  for (const IpRange& resolver : shop.network.resolvers())
+    resolvers += fmt::format("nameserver {}\n", resolver);
+  // Podman would put these in the host's /run, where a pod could make them any size.
+  const std::pair<std::string_view, std::string> on_disk[] = {
+      {"/etc/hosts", fmt::format("127.0.0.1 localhost\n::1 ip6-localhost\n{} {}\n",
+                                 order.address.ip, order.name)},
+      {"/etc/hostname", order.name + "\n"},
+      {"/etc/resolv.conf", resolvers},
+      {"/run/.containerenv", ""},
+      {contract::kStatus, std::string(contract::kStatusBytes, '\n')}};
+  host::Arguments flags{
+      fmt::format("--volume={}:{}:ro,nosuid", shop.toolbox.native(), contract::kTools),
+      fmt::format("--volume={}:{}:ro", folder.native(), contract::kFiles)};
+  for (const auto& [path, content] : on_disk) {
+    flags.push_back(fmt::format(
+        "--volume={}:{}", TRY(disk.put(Path(path).filename().native(), content)).native(), path));
+  }
+  return flags;
+}
+
+Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
+                               const protocol::PodOrder& order) {
+  const std::string keys = text::join(order.authorized_keys, "\n");
+  if (!keys.empty() &&
+      host::read_value(folder_of(layout, record) / contract::kAuthorizedKeys) == keys)
+    return {};
+  return put(layout, record, contract::kAuthorizedKeys, keys + "\n");
+}
+
+std::string read_status(const Disk& disk) {
+  const std::string status =
+      host::read_file(disk.path_of(Path(contract::kStatus).filename().native()),
+                      contract::kStatusBytes)
+          .value_or("");
+  return text::printable(status.substr(0, status.find('\n')), contract::kStatusBytes);
+}
+
+}  // namespace sublet::agent

@@ -1,0 +1,23 @@
+// The files that the agent writes for a pod's init and SSH server, and the one that it reads back.
+#pragma once
+
+#include "agent/pods/disk.hpp"
+#include "agent/pods/record.hpp"
+#include "agent/pods/workshop.hpp"
+
+namespace sublet::agent {
+
+// Makes the pod's SSH host key, and returns the public half.
+Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease);
+
+// Returns Podman's flags to mount them. Secrets are written only to memory.
+Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& record,
+                                        const protocol::PodOrder& order, const Disk& disk);
+// Takes effect at the next login.
+Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
+                               const protocol::PodOrder& order);
+
+// The init's last word. It is the tenant's to write once the pod is handed over.
+std::string read_status(const Disk& disk);
+
+}  // namespace sublet::agent

@@ -1,0 +1,34 @@
+// Runs Podman on the agent's own store and settings, apart from anything else on the host.
+#pragma once
+
+#include "agent/layout.hpp"
+#include "host/process.hpp"
+
+namespace sublet::agent {
+
+Result<Version> podman_version();
+
+class Podman {
+ public:
+  // Also waits for the commands of an agent that was killed, so that none overlaps ours.
+  static Result<Podman> open(const Layout& layout, const Settings& settings);
+
+  bool reads_cdi() const { return reads_cdi_; }
+  host::Command command(const host::Arguments& arguments) const;
+  Result<std::string> run(const host::Arguments& arguments) const {
+    return host::run(command(arguments));
+  }
+
+  // Removes every container and the agent's cgroups. Images stay.
+  Result<> remove_everything() const;
+
+ private:
+  explicit Podman(const Layout& layout) : layout_(layout) {}
+  void await_earlier_commands() const;
+
+  const Layout& layout_;
+  host::Arguments prefix_;
+  bool reads_cdi_ = false;
+};
+
+}  // namespace sublet::agent

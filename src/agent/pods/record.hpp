@@ -1,0 +1,26 @@
+// What the agent remembers of a pod across restarts and reboots. It holds no secrets, and is
+// written before anything else is made, so that nothing can be orphaned.
+#pragma once
+
+#include "agent/pods/image.hpp"
+
+namespace sublet::agent {
+
+struct PodRecord {
+  LeaseId lease;
+  std::optional<OrgId> org;
+  int64_t first_uid = 0;
+  std::optional<Image> image;  // Fixed at the first start, since the disk lies over it.
+  std::string host_key;
+
+  // Of the current run.
+  int64_t run = 0;
+  std::vector<std::string> gpus;
+  std::optional<protocol::PodAddress> address;
+  bool handed_over = false;
+  std::optional<protocol::Failure> failure;  // Why it never got that far.
+};
+SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, run, gpus, address, handed_over,
+              failure)
+
+}  // namespace sublet::agent

@@ -1,0 +1,63 @@
+// The agent's configuration file. docs/configuration.md describes each key.
+#pragma once
+
+#include "base/addresses.hpp"
+#include "base/shape.hpp"
+
+namespace sublet::agent {
+
+struct GpuSettings {
+  std::string driver_root = "/";
+  Duration timeout = 30s;
+  std::optional<bool> cdi;
+};
+SUBLET_RECORD(GpuSettings, driver_root, timeout, cdi)
+
+struct NetworkSettings {
+  std::vector<IpRange> allow;
+  std::vector<IpRange> deny;
+  std::vector<IpRange> dns;
+  std::string uplink;
+  std::string namespace_;
+};
+SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_)
+
+struct ImageSettings {
+  std::vector<std::string> private_registries;
+  std::vector<std::string> insecure_registries;
+  std::optional<Bytes> cache_size;
+  Duration keep_unused = 7 * 24h;
+  Duration stall_timeout = 2min;
+};
+SUBLET_RECORD(ImageSettings, private_registries, insecure_registries, cache_size, keep_unused,
+              stall_timeout)
+
+struct PodSettings {
+  std::optional<Bytes> disk_size;
+  int memory_percent = 90;
+  int64_t processes_per_gpu = 16384;
+  Bytes io_per_gpu{1024 * kMiB};
+  int64_t iops_per_gpu = 100'000;
+  int64_t first_uid = 1'900'000'000;
+};
+SUBLET_RECORD(PodSettings, disk_size, memory_percent, processes_per_gpu, io_per_gpu, iops_per_gpu,
+              first_uid)
+
+struct Settings {
+  std::string data = "/var/lib/sublet-agent";
+  std::optional<Endpoint> server;
+  std::string log_level = "info";
+  GpuSettings gpus;
+  NetworkSettings network;
+  ImageSettings images;
+  PodSettings pods;
+};
+SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods)
+
+// Each pod has this many user ids, and a node holds this many pods, stopped ones included.
+constexpr int64_t kIdsPerPod = 65536;
+constexpr int64_t kMostPods = 1024;
+
+Result<> check(const Settings& settings);
+
+}  // namespace sublet::agent

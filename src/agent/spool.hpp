@@ -1,0 +1,44 @@
+// Evidence that the server has not yet acknowledged, kept on disk. It holds intervals, so it does
+// not grow while a healthy node is cut off.
+#pragma once
+
+#include <mutex>
+
+#include "host/files.hpp"
+#include "protocol/node_link.hpp"
+
+namespace sublet::agent {
+
+struct SpoolEntry {
+  protocol::Evidence evidence;
+  bool open = true;  // The next healthy sample may extend it.
+};
+SUBLET_RECORD(SpoolEntry, evidence, open)
+
+struct SpoolContent {
+  int64_t sequence = 0;
+  Duration report_every = 5s;
+  std::vector<SpoolEntry> entries;
+};
+SUBLET_RECORD(SpoolContent, sequence, report_every, entries)
+
+class Spool {
+ public:
+  Spool(host::Path file, std::string boot);
+
+  // Time is covered only between two healthy samples that are close together.
+  void sample(const LeaseId& lease, int64_t run, bool healthy, Duration at);
+  // Gives the report its sequence number, boot and evidence.
+  void fill(protocol::Report& report);
+  void acknowledge(const protocol::Report& report, const protocol::Receipt& receipt);
+  void save();
+  Duration report_every() const;
+
+ private:
+  host::Path file_;
+  std::string boot_;
+  mutable std::mutex mutex_;
+  SpoolContent content_;
+};
+
+}  // namespace sublet::agent

@@ -1,0 +1,49 @@
+// Keeps looking at whether the node can deliver what it sells. Safe from any thread.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "agent/gpus/cdi.hpp"
+#include "agent/gpus/host_shares.hpp"
+#include "agent/networks/pod_network.hpp"
+
+namespace sublet::agent {
+
+struct Condition {
+  // Why a pod with these GPUs is not getting what was sold, if it is not.
+  std::optional<protocol::Failure> fault_for(std::span<const std::string> gpus) const;
+  // Those of the GPUs that were not seen to be empty.
+  std::vector<std::string> in_use(std::span<const std::string> gpus) const;
+
+  Duration at{};  // On the monotonic clock, when the checks began.
+  Survey survey;  // The last that succeeded.
+  std::optional<std::string> driver_fault;
+  std::optional<std::string> network_fault;
+  std::vector<std::string> problems;  // All that keeps the node off sale, those two included.
+  protocol::HostFacts host;
+  bool numa_local = false;
+  cdi::Spec devices;
+};
+
+class Watch {
+ public:
+  Watch(const Layout& layout, const Settings& settings, PodNetwork& network);
+
+  // Looks afresh, and rewrites the CDI document if the driver's files have changed.
+  std::shared_ptr<const Condition> look();
+  std::shared_ptr<const Condition> latest() const;
+
+ private:
+  Result<> take_survey(Condition& condition, Survey found) const;
+
+  const Layout& layout_;
+  const Settings& settings_;
+  PodNetwork& network_;
+  HostTopology topology_;
+  std::mutex looking_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Condition> latest_;
+};
+
+}  // namespace sublet::agent

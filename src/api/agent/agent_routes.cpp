@@ -1,0 +1,44 @@
+// What agents call. They always dial out; the server never connects to a node.
+#include "api/service.hpp"
+#include "control/fleet/joining.hpp"
+#include "control/lifecycle/desired.hpp"
+#include "control/lifecycle/reports.hpp"
+
+namespace sublet::api {
+
+using namespace control;
+using protocol::Nothing;
+
+void add_agent_routes(Routes& routes, const Service& service) {
+  routes.add("GET", "/agent/v1/authority",
+             {"getAuthority", "Read the certificate that a join token pins", Needs::nothing},
+             [&](Call&, const Nothing&) -> Result<protocol::Authority> {
+               return protocol::Authority{service.keys.authority.certificate};
+             });
+  routes.add("POST", "/agent/v1/join",
+             {"join", "Exchange a token for a certificate", Needs::nothing, 201},
+             [&](Call& call, const protocol::JoinRequest& request) {
+               return fleet::join(call.tx, service.keys, request, call.caller.address);
+             });
+  routes.add("GET", "/agent/v1/desired",
+             {"getDesired", "Wait for new orders", Needs::node_certificate},
+             [&](Call& call, const protocol::DesiredQuery& query) -> Result<protocol::Desired> {
+               const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
+               if (query.generation == node.generation) call.wait_for(fleet::topic_of(node.id));
+               return lifecycle::desired_state(call.tx, service.keys.sealer, node);
+             });
+  routes.add("POST", "/agent/v1/reports",
+             {"report", "Report state and evidence", Needs::node_certificate},
+             [&](Call& call, const protocol::Report& report) {
+               return lifecycle::accept_report(call.tx, service.policy, *call.caller.node, report,
+                                               call.caller.address);
+             });
+  routes.add("POST", "/agent/v1/output",
+             {"sendOutput", "Send a pod's output", Needs::node_certificate},
+             [&](Call& call, const protocol::PodOutput& output) -> Result<Nothing> {
+               TRY(lifecycle::accept_output(call.tx, service.policy, *call.caller.node, output));
+               return Nothing();
+             });
+}
+
+}  // namespace sublet::api

@@ -1,0 +1,83 @@
+#include "api/metrics.hpp"
+
+#include "base/version.hpp"
+#include "control/orders/stock.hpp"
+
+namespace sublet::api {
+namespace {
+
+using Counts = std::map<std::string_view, int64_t>;
+
+std::string heading(std::string_view name, std::string_view type, std::string_view help) {
+  return fmt::format("# HELP {0} {2}\n# TYPE {0} {1}\n", name, type, help);
+}
+
+// Every state appears, so that a series does not vanish when its count is zero.
+std::string by_state(std::string_view name, std::string_view help,
+                     std::span<const std::string_view> states, Counts counts) {
+  std::string text = heading(name, "gauge", help);
+  for (const std::string_view state : states) {
+    text += fmt::format("{}{{state=\"{}\"}} {}\n", name, state, counts[state]);
+  }
+  return text;
+}
+
+Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
+  Counts nodes, gpus, leases;
+  for (const control::orders::Stock& stock : TRY(control::orders::fleet_stock(tx))) {
+    const bool on_sale = control::fleet::off_sale_reasons(stock.node, policy).empty();
+    ++nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"];
+    for (const auto& gpu : stock.gpus) ++gpus[name_of(stock.state_of(gpu))];
+    for (const auto& lease : stock.leases) ++leases[name_of(lease.state)];
+  }
+  constexpr std::string_view kNodeStates[] = {"on_sale", "off_sale", "silent"};
+  const auto live_states = std::span(shape_of<protocol::LeaseState>().choices)
+                               .first(static_cast<size_t>(protocol::LeaseState::ended));
+  return by_state("sublet_nodes", "Nodes in the fleet.", kNodeStates, nodes) +
+         by_state("sublet_gpus", "GPUs in the fleet.", shape_of<protocol::GpuState>().choices,
+                  gpus) +
+         by_state("sublet_leases", "Live leases.", live_states, leases);
+}
+
+}  // namespace
+
+void Metrics::count_request(std::string_view listener, std::string_view route, int status) {
+  const std::scoped_lock lock(mutex_);
+  ++requests_[fmt::format(R"(listener="{}",route="{}",status="{}")", listener, route, status)];
+}
+
+void Metrics::time_handler(std::string_view listener, double seconds) {
+  const std::scoped_lock lock(mutex_);
+  Histogram& histogram = handler_times_[fmt::format(R"(listener="{}")", listener)];
+  for (size_t i = 0; i < kBounds.size(); ++i) histogram.within[i] += seconds <= kBounds[i] ? 1 : 0;
+  ++histogram.count;
+  histogram.sum += seconds;
+}
+
+std::string Metrics::render_requests() {
+  const std::scoped_lock lock(mutex_);
+  std::string text = heading("sublet_http_requests_total", "counter", "Requests answered.");
+  for (const auto& [labels, count] : requests_) {
+    text += fmt::format("sublet_http_requests_total{{{}}} {}\n", labels, count);
+  }
+  constexpr std::string_view kName = "sublet_http_handler_seconds";
+  text += heading(kName, "histogram", "Time spent on a request, leaving out long-poll waits.");
+  for (const auto& [labels, histogram] : handler_times_) {
+    for (size_t i = 0; i < kBounds.size(); ++i) {
+      text += fmt::format("{}_bucket{{{},le=\"{}\"}} {}\n", kName, labels, kBounds[i],
+                          histogram.within[i]);
+    }
+    text +=
+        fmt::format("{0}_bucket{{{1},le=\"+Inf\"}} {2}\n{0}_sum{{{1}}} {3}\n{0}_count{{{1}}} {2}\n",
+                    kName, labels, histogram.count, histogram.sum);
+  }
+  return text;
+}
+
+Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
+  return heading("sublet_build_info", "gauge", "The running version.") +
+         fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
+         TRY(render_fleet(tx, policy));
+}
+
+}  // namespace sublet::api

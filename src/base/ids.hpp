@@ -1,0 +1,59 @@
+// Typed identifiers. They sort by creation time and are safe in paths, URLs and commands.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "base/crypto.hpp"
+#include "base/result.hpp"
+#include "base/time.hpp"
+
+namespace sublet {
+
+std::string make_id(std::string_view prefix, Time now, Random& random);
+Result<> check_id(std::string_view prefix, std::string_view text);
+
+struct IdPrefix {
+  constexpr IdPrefix(const char* name) {
+    std::copy_n(name, std::string_view(name).size(), letters);
+  }
+  char letters[8]{};
+};
+
+template <IdPrefix kPrefix>
+class Id {
+ public:
+  static constexpr std::string_view kFormat = "id";
+
+  Id() = default;
+  static Id make(Time now, Random& random) { return Id(make_id(kPrefix.letters, now, random)); }
+  static Result<Id> parse(std::string_view text) {
+    TRY(check_id(kPrefix.letters, text));
+    return Id(std::string(text));
+  }
+
+  const std::string& text() const { return text_; }
+  auto operator<=>(const Id&) const = default;
+
+ private:
+  explicit Id(std::string text) : text_(std::move(text)) {}
+
+  std::string text_;
+};
+
+using ApiKeyId = Id<"key">;
+using EventId = Id<"event">;
+using InvoiceId = Id<"invoice">;
+using LeaseId = Id<"lease">;
+using NodeId = Id<"node">;
+using OrgId = Id<"org">;
+using ProjectId = Id<"project">;
+using SshKeyId = Id<"sshkey">;
+
+// Checks a name chosen by a person that also goes into host names, paths or commands.
+Result<> check_slug(std::string_view text);
+// Checks a name chosen by a person that is only ever shown.
+Result<> check_label(std::string_view text);
+
+}  // namespace sublet

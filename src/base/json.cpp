@@ -1,0 +1,231 @@
+#include "base/json.hpp"
+
+#include <boost/json/src.hpp>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace sublet::json {
+namespace {
+
+using Kind = Shape::Kind;
+using Value = boost::json::value;
+
+Result<Value> parse_document(std::string_view text) {
+  boost::json::parse_options options;
+  options.max_depth = kMostNesting;
+  boost::json::parser parser({}, options);
+  boost::json::error_code error;
+  const size_t used = parser.write(text.begin(), text.size(), error);
+  if (error == boost::json::error::too_deep) {
+    return fail(ErrorKind::invalid, "malformed_json", "the JSON is nested more than {} deep",
+                kMostNesting);
+  }
+  if (error) {
+    return fail(ErrorKind::invalid, "malformed_json", "the JSON is malformed near byte {}: {}",
+                used, error.message());
+  }
+  return parser.release();
+}
+
+std::string number_text(const Value& value) {
+  if (value.is_double()) return fmt::format("{}", value.get_double());
+  return boost::json::serialize(value);
+}
+
+std::string canonical_text(const Value& value) {
+  if (value.is_string()) return quote(value.get_string());
+  if (!value.is_structured()) return number_text(value);
+  std::vector<std::string> parts;
+  if (value.is_array()) {
+    for (const Value& element : value.get_array()) parts.push_back(canonical_text(element));
+    return "[" + text::join(parts, ",") + "]";
+  }
+  std::map<std::string_view, const Value*> sorted;
+  for (const auto& member : value.get_object()) sorted[member.key()] = &member.value();
+  parts.reserve(sorted.size());
+  for (const auto& [key, member] : sorted) {
+    parts.push_back(quote(key) + ":" + canonical_text(*member));
+  }
+  return "{" + text::join(parts, ",") + "}";
+}
+
+std::string_view describe(const Value& value) {
+  if (value.is_number()) return "a number";
+  if (value.is_string()) return "a string";
+  if (value.is_bool()) return "true or false";
+  if (value.is_array()) return "a list";
+  return value.is_object() ? "an object" : "null";
+}
+
+std::string_view describe(Kind kind) {
+  if (kind == Kind::integer || kind == Kind::number) return "a number";
+  if (kind == Kind::text || kind == Kind::time) return "a string";
+  if (kind == Kind::boolean) return "true or false";
+  return kind == Kind::list ? "a list" : "an object";
+}
+
+std::string child(const std::string& path, std::string_view key) {
+  return path.empty() ? text::printable(key) : path + "." + text::printable(key);
+}
+
+Result<> read_value(const Value& value, const Shape& shape, void* out, const std::string& path,
+                    Reading reading);
+
+Result<> read_record(const boost::json::object& object, const Shape& shape, void* out,
+                     const std::string& path, Reading reading) {
+  if (reading == Reading::request || reading == Reading::settings) {
+    for (const auto& member : object) {
+      const std::string_view key = member.key();
+      if (std::ranges::find(shape.fields, key, &Shape::Field::name) != shape.fields.end()) continue;
+      std::vector<std::string> known;
+      known.reserve(shape.fields.size());
+      for (const Shape::Field& field : shape.fields) known.emplace_back(field.name);
+      return fail(ErrorKind::invalid, "unknown_field", "{}: there is no such field; {}",
+                  child(path, key),
+                  known.empty() ? "none is taken here" : "use " + text::join(known, ", "));
+    }
+  }
+  const bool all_optional = reading == Reading::settings || reading == Reading::foreign;
+  for (const Shape::Field& field : shape.fields) {
+    const Value* value = object.if_contains(field.name);
+    const bool optional = all_optional || field.shape->has_default();
+    if (optional && (value == nullptr || value->is_null())) continue;
+    if (value == nullptr) {
+      return fail(ErrorKind::invalid, "missing_field", "{}: this field is required",
+                  child(path, field.name));
+    }
+    TRY(read_value(*value, *field.shape, field.locate(out), child(path, field.name), reading));
+  }
+  return {};
+}
+
+Result<> read_value(const Value& value, const Shape& shape, void* out, const std::string& path,
+                    Reading reading) {
+  if (shape.kind == Kind::raw) return shape.from_text(out, canonical_text(value));
+  if (shape.kind == Kind::optional) {
+    if (value.is_null()) return {};
+    return read_value(value, *shape.element, shape.add(out, {}), path, reading);
+  }
+  if (describe(value) != describe(shape.kind)) {
+    return fail(ErrorKind::invalid, "wrong_type", "{}: expected {}, but found {}",
+                path.empty() ? "the document" : path, describe(shape.kind), describe(value));
+  }
+  if (shape.is_scalar()) {
+    return about(path, value.is_string() ? shape.from_text(out, value.get_string())
+                                         : shape.from_text(out, number_text(value)));
+  }
+  if (shape.kind == Kind::record) return read_record(value.get_object(), shape, out, path, reading);
+  shape.clear(out);
+  if (shape.kind == Kind::list) {
+    for (size_t index = 0; const Value& element : value.get_array()) {
+      TRY(read_value(element, *shape.element, shape.add(out, {}),
+                     fmt::format("{}[{}]", path, index++), reading));
+    }
+    return {};
+  }
+  for (const auto& member : value.get_object()) {
+    TRY(read_value(member.value(), *shape.element, shape.add(out, member.key()),
+                   child(path, member.key()), reading));
+  }
+  return {};
+}
+
+void write_value(std::string& out, const Shape& shape, const void* value, Writing writing) {
+  if (shape.is_scalar()) {
+    const bool quoted = shape.kind == Kind::text || shape.kind == Kind::time;
+    out += quoted ? quote(shape.to_text(value)) : shape.to_text(value);
+    return;
+  }
+  const size_t start = out.size();
+  if (shape.kind == Kind::optional) {
+    shape.each(value,
+               [&](auto, const void* held) { write_value(out, *shape.element, held, writing); });
+    if (out.size() == start) out += "null";
+    return;
+  }
+  const auto write_member = [&](std::string_view key, const Shape& member, const void* held) {
+    const size_t before = out.size();
+    if (before > start + 1) out += ',';
+    if (shape.kind != Kind::list) out += quote(key) + ":";
+    const size_t at = out.size();
+    write_value(out, member, held, writing);
+    const std::string_view written = std::string_view(out).substr(at);
+    if (writing == Writing::skip_empty && shape.kind == Kind::record &&
+        (written == "null" || written == "[]" || written == "{}")) {
+      out.resize(before);
+    }
+  };
+  out += shape.kind == Kind::list ? '[' : '{';
+  if (shape.kind == Kind::record) {
+    for (const auto& field : shape.fields) write_member(field.name, *field.shape, field.in(value));
+  } else {
+    shape.each(value, [&](auto key, const void* held) { write_member(key, *shape.element, held); });
+  }
+  out += shape.kind == Kind::list ? ']' : '}';
+}
+
+}  // namespace
+
+Result<> read(std::string_view text, const Shape& shape, void* value, Reading reading) {
+  return read_value(TRY(parse_document(text)), shape, value, "", reading);
+}
+
+std::string write(const Shape& shape, const void* value, Writing writing) {
+  std::string out;
+  write_value(out, shape, value, writing);
+  return out;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  std::string out = "\"";
+  for (size_t piece = 0; const std::string_view run : text::split(text, '\0')) {
+    if (piece++ > 0) out += "\\u0000";
+    for (const char c : text::to_valid_utf8(run)) {
+      if (const size_t at = kEscaped.find(c); at != std::string_view::npos) {
+        out += {'\\', kLetters[at]};
+      } else if (static_cast<unsigned char>(c) < 0x20) {
+        out += fmt::format("\\u{:04x}", static_cast<int>(c));
+      } else {
+        out += c;
+      }
+    }
+  }
+  return out + '"';
+}
+
+Result<RawJson> canonical(std::string_view text) {
+  return RawJson{canonical_text(TRY(parse_document(text)))};
+}
+
+std::string indent(std::string_view compact) {
+  std::string out;
+  size_t depth = 0;
+  const auto new_line = [&] { out += '\n' + std::string(2 * depth, ' '); };
+  for (size_t i = 0; i < compact.size(); ++i) {
+    const char c = compact[i];
+    if (c == '"') {
+      const size_t start = i++;
+      while (i < compact.size() && compact[i] != '"') i += compact[i] == '\\' ? 2 : 1;
+      out += compact.substr(start, i - start + 1);
+    } else if (const auto pair = compact.substr(i, 2); pair == "{}" || pair == "[]") {
+      out += pair;
+      ++i;
+    } else if ((c == '}' || c == ']') && depth > 0) {
+      --depth;
+      new_line();
+      out += c;
+    } else {
+      out += c;
+      if (c == '{' || c == '[') ++depth;
+      if (c == '{' || c == '[' || c == ',') new_line();
+      if (c == ':') out += ' ';
+    }
+  }
+  return out;
+}
+
+}  // namespace sublet::json

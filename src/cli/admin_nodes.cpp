@@ -1,0 +1,140 @@
+// sublet admin nodes
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/printing.hpp"
+#include "cli/session.hpp"
+#include "protocol/fleet.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using protocol::Node;
+using protocol::Nothing;
+
+std::string path_of(const Given& given, std::string_view more = {}) {
+  return path_to("/operator/v1/nodes", given.text("NODE"), more);
+}
+
+std::string status_of(const Node& node) {
+  const std::string sale =
+      node.on_sale ? "on sale" : "off sale: " + text::join(node.off_sale_reasons, "; ");
+  if (node.unknown_workloads.empty()) return sale;
+  return fmt::format("{}; {}", sale,
+                     text::count_of(std::ssize(node.unknown_workloads), "unknown workload"));
+}
+
+Row row_of(const Node& node) {
+  const auto free = std::ranges::count(node.gpus, protocol::GpuState::free, &protocol::Gpu::state);
+  return {node.name,
+          (node.gpus.empty() ? "none" : node.gpus.front().facts.model) +
+              (node.host.simulated ? " (simulated)" : ""),
+          fmt::format("{} of {}", free, node.gpus.size()),
+          node.host.driver_version,
+          node.ssh_address,
+          status_of(node)};
+}
+
+void print_node(const Node& node) {
+  const protocol::HostFacts& host = node.host;
+  std::vector<Row> rows{
+      {"Node", fmt::format("{} ({})", node.name, node.id)},
+      {"Status", status_of(node)},
+      {"Last report",
+       fmt::format("{} UTC, from agent {}", clock_time(node.last_seen_at), host.agent_version)},
+      {"Driver", fmt::format("{}, CUDA {}{}", host.driver_version, host.cuda_version,
+                             host.simulated ? " (simulated)" : "")},
+      {"Host", fmt::format("{} CPUs, {} of RAM, {} of disk for pods", host.cpus,
+                           describe_size(host.memory_bytes), describe_size(host.disk_bytes))},
+      {"Tenants use", fmt::format("{}, ports {}", node.ssh_address, node.ports)}};
+  for (const LeaseId& lease : node.unknown_workloads)
+    rows.push_back({"Unknown workload", lease.text()});
+  print_rows(rows);
+  print_line("");
+  rows = {{"GPU", "MODEL", "MEMORY", "NUMA", "UUID", "STATE"}};
+  for (const auto& [facts, state, lease] : node.gpus) {
+    rows.push_back({std::to_string(facts.index), facts.model, describe_size(facts.memory_bytes),
+                    std::to_string(facts.numa_node), facts.uuid,
+                    fmt::format("{} {}", name_of(state), lease.value_or(LeaseId()))});
+  }
+  print_rows(rows);
+}
+
+Result<> list(Api& api, const Given& given) {
+  return show_list(given, api.list<Node>("/operator/v1/nodes"),
+                   {"NODE", "GPU", "FREE", "DRIVER", "ADDRESS", "STATUS"},
+                   "There are no nodes; `sublet admin nodes token` is the first step.", &row_of);
+}
+
+Result<> token(Api& api, const Given& given) {
+  const protocol::NewJoinToken request{TRY(given.get("--name")),
+                                       TRY(given.get<Duration>("--expires-in"))};
+  return show(given, api.send<protocol::JoinToken>("POST", "/operator/v1/join-tokens", request),
+              [](const protocol::JoinToken& made) {
+                tell(fmt::format(
+                    "It works once, until {} UTC. On the node, run `sublet agent --join TOKEN`.",
+                    clock_time(made.expires_at)));
+                print_line(made.token);
+              });
+}
+
+auto cordoning(bool cordoned) {
+  return [cordoned](Api& api, const Given& given) {
+    return show(
+        given, api.send<Node>("PATCH", path_of(given), protocol::NodeChange{cordoned}),
+        [](const Node& node) { print_line(fmt::format("{} is {}.", node.name, status_of(node))); });
+  };
+}
+
+Result<> remove_node(Api& api, const Given& given) {
+  return show(
+      given, api.remove<Nothing>(path_of(given, given.has("--force") ? "?force=true" : "")),
+      [](const Nothing&) {
+        print_line("Removed. On the machine, stop the agent and run `sublet agent --take-down`.");
+      });
+}
+
+Result<> wipe(Api& api, const Given& given) {
+  return show(given,
+              api.remove<Nothing>(path_to(path_of(given, "/workloads"), given.text("WORKLOAD"))),
+              [](const Nothing&) { print_line("The node has been told to wipe it."); });
+}
+
+}  // namespace
+
+Command admin_nodes_command() {
+  const Option node = argument("NODE", "Its name or id");
+  const auto admin = [](auto body) { return as(Role::operator_, body); };
+  return group(
+      "nodes", "Join, inspect and remove nodes",
+      {{"ls", "List nodes", {json_flag()}, admin(&list)},
+       {"show",
+        "Show a node and its GPUs",
+        {node, json_flag()},
+        admin([](Api& api, const Given& given) {
+          return show(given, api.get<Node>(path_of(given)), &print_node);
+        })},
+       {"token",
+        "Make a one-time token for a new node",
+        {{"--name", "NAME", "The node's name (its host name)"},
+         {"--expires-in", "SPAN", "Such as 1h (1d)"},
+         json_flag()},
+        admin(&token)},
+       {"cordon",
+        "Take a node off sale; its leases run on",
+        {node, json_flag()},
+        admin(cordoning(true))},
+       {"uncordon", "Put a node back on sale", {node, json_flag()}, admin(cordoning(false))},
+       {"rm",
+        "Remove a node; its certificate stops working",
+        {node, flag("--force", "It is lost for good: end its leases with no confirmed wipe"),
+         json_flag()},
+        admin(&remove_node)},
+       {"wipe",
+        "Destroy a workload that no lease accounts for",
+        {node, argument("WORKLOAD", "Its id, from `nodes show`"), json_flag()},
+        admin(&wipe)}});
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,203 @@
+// sublet admin: offers, organisations, credit, invoices, leases and keys.
+#include "cli/commands.hpp"
+#include "cli/tables.hpp"
+#include "protocol/fleet.hpp"
+#include "protocol/leases.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using protocol::Offer;
+using protocol::Organisation;
+
+auto admin(std::function<Result<>(Api&, const Given&)> body) {
+  return as(Role::operator_, std::move(body));
+}
+
+std::string org_path(const Given& given, std::string_view more) {
+  return path_to("/operator/v1/organisations", given.text("ORG"), more);
+}
+
+void print_offer(const Offer& offer) {
+  print_line(fmt::format("{} is {} at {} {} a GPU-hour. GPUs free for it now: {}.", offer.id,
+                         offer.on_sale ? "on sale" : "withdrawn", offer.price_per_gpu_hour,
+                         offer.currency, offer.available_gpus));
+}
+
+Result<> create_offer(Api& api, const Given& given) {
+  const protocol::NewOffer offer{given.text("ID"), given.text("--gpu"),
+                                 *TRY(given.get<Money>("--price")),
+                                 TRY(given.get<int64_t>("--disk-gib"))};
+  return show(given, api.send<Offer>("POST", "/operator/v1/offers", offer), &print_offer);
+}
+
+Result<> change_offer(Api& api, const Given& given) {
+  const protocol::OfferChange change{TRY(given.get<Money>("--price")),
+                                     TRY(given.get<int64_t>("--disk-gib")),
+                                     TRY(given.get<bool>("--on-sale"))};
+  return show(given,
+              api.send<Offer>("PATCH", path_to("/operator/v1/offers", given.text("ID")), change),
+              &print_offer);
+}
+
+Command offer_commands() {
+  const Option id = argument("ID", "The name that customers order by");
+  const Option disk{"--disk-gib", "N", "Disk for each GPU (a share of the node's)"};
+  return group(
+      "offers", "Set what is for sale",
+      {{"ls", "List offers", {json_flag()}, admin([](Api& api, const Given& given) {
+          return show_offers(api, given, "/operator/v1/offers");
+        })},
+       {"create",
+        "Put whole GPUs on sale as pods",
+        {id,
+         {"--gpu", "MODEL", "Words in the GPU's name, such as H100", Option::Kind::required},
+         {"--price", "AMOUNT", "For one GPU for one hour", Option::Kind::required},
+         disk,
+         json_flag()},
+        admin(&create_offer)},
+       {"set",
+        "Change an offer; running leases keep their terms",
+        {id,
+         {"--price", "AMOUNT", "For one GPU for one hour"},
+         disk,
+         {"--on-sale", "true|false", "Withdraw it, or bring it back"},
+         json_flag()},
+        admin(&change_offer)}});
+}
+
+const Row kOrgHeading{"NAME", "GPU QUOTA", "LEASE QUOTA", "ID"};
+
+Row row_of(const Organisation& org) {
+  return {org.name, std::to_string(org.quota.gpus), std::to_string(org.quota.leases),
+          org.id.text()};
+}
+
+void print_org(const Organisation& org) { print_rows({kOrgHeading, row_of(org)}); }
+
+Result<> create_org(Api& api, const Given& given) {
+  const protocol::Quota usual;
+  const protocol::NewOrganisation org{
+      given.text("NAME"),
+      protocol::Quota{TRY(given.get<int64_t>("--gpus")).value_or(usual.gpus),
+                      TRY(given.get<int64_t>("--leases")).value_or(usual.leases)}};
+  return show(given, api.send<Organisation>("POST", "/operator/v1/organisations", org), &print_org);
+}
+
+Result<> change_quota(Api& api, const Given& given) {
+  const protocol::QuotaChange change{TRY(given.get<int64_t>("--gpus")),
+                                     TRY(given.get<int64_t>("--leases"))};
+  return show(given, api.send<Organisation>("PATCH", org_path(given, "/quota"), change),
+              &print_org);
+}
+
+Command org_commands(const Option& org) {
+  const Option gpus{"--gpus", "N", "The most GPUs at once (8 at first)"};
+  const Option leases{"--leases", "N",
+                      "The most leases at once, stopped ones included (32 at first)"};
+  return group("orgs", "Manage customers",
+               {{"ls", "List organisations", {json_flag()}, admin([](Api& api, const Given& given) {
+                   return show_list(given, api.list<Organisation>("/operator/v1/organisations"),
+                                    kOrgHeading, "There are no organisations yet.", &row_of);
+                 })},
+                {"create",
+                 "Create an organisation",
+                 {argument("NAME", "As it should stand on invoices"), gpus, leases, json_flag()},
+                 admin(&create_org)},
+                {"quota",
+                 "Change an organisation's quota",
+                 {org, gpus, leases, json_flag()},
+                 admin(&change_quota)},
+                key_commands(Role::operator_, "Manage an organisation's API keys", {org},
+                             [](const Given& given) { return org_path(given, "/api-keys"); })});
+}
+
+Result<> credit(Api& api, const Given& given) {
+  const auto print = [&](const auto& reply) {
+    print_line(
+        fmt::format("{} has {} of credit.", given.text("ORG"), fine_amount(reply.available)));
+  };
+  const std::optional<Money> amount = TRY(given.get<Money>("AMOUNT"));
+  if (!amount) return show(given, api.get<protocol::Balance>(org_path(given, "/balance")), print);
+  const protocol::NewCredit request{*amount, TRY(given.get("--note"))};
+  return show(given, api.send<protocol::Credit>("POST", org_path(given, "/credits"), request),
+              print);
+}
+
+Command invoice_commands(const Option& org) {
+  static const std::string kPath = "/operator/v1/invoices";
+  return group(
+      "invoices", "Issue and read invoices",
+      {{"ls", "List invoices", {json_flag()}, admin([](Api& api, const Given& given) {
+          return show_invoices(api, given, kPath);
+        })},
+       {"issue",
+        "Invoice all that is unbilled, now",
+        {org, json_flag()},
+        admin([](Api& api, const Given& given) {
+          return show(
+              given,
+              api.send<protocol::Invoice>("POST", kPath, protocol::NewInvoice{given.text("ORG")}),
+              &print_invoice);
+        })},
+       {"evidence",
+        "Download an invoice with the events behind it",
+        {argument("INVOICE", "Its id"),
+         {"-o,--output", "FILE", "Where to save it (standard output)"}},
+        admin([](Api& api, const Given& given) { return save_evidence(api, given, kPath); })}});
+}
+
+Command lease_admin_commands() {
+  static const std::string kPath = "/operator/v1/leases";
+  return group(
+      "leases", "See and end any customer's leases",
+      {{"ls",
+        "List leases",
+        {flag("-a,--all", "Include those that have ended"), json_flag()},
+        admin([](Api& api, const Given& given) { return show_leases(api, given, kPath); })},
+       {"rm",
+        "Terminate a lease and wipe its disk",
+        {argument("ID", "The lease's id"), json_flag()},
+        admin([](Api& api, const Given& given) {
+          return show(given, api.remove<protocol::Lease>(path_to(kPath, given.text("ID"))),
+                      [](const protocol::Lease& lease) {
+                        print_line(fmt::format("{} is {}.", lease.name, name_of(lease.state)));
+                      });
+        })}});
+}
+
+Result<> capacity(Api& api, const Given& given) {
+  return show(given, api.get<protocol::Capacity>("/operator/v1/capacity"),
+              [](const protocol::Capacity& fleet) {
+                const auto row = [](const char* name, protocol::CapacityCount count) -> Row {
+                  return {name, std::to_string(count.nodes), std::to_string(count.gpus)};
+                };
+                print_rows({{"", "NODES", "GPUS"},
+                            row("Delivered", fleet.delivered),
+                            row("Healthy", fleet.healthy),
+                            row("Reserved", fleet.reserved),
+                            row("Active", fleet.active)});
+              });
+}
+
+}  // namespace
+
+std::vector<Command> admin_sales_commands() {
+  const Option org = argument("ORG", "The organisation's name or id");
+  return {offer_commands(),
+          org_commands(org),
+          {"credit",
+           "Show, add or take away prepaid credit",
+           {org,
+            {"AMOUNT", "", "Such as 500 or -20.50; leave it out to see the balance"},
+            {"--note", "TEXT", "A reason, which the customer can read"},
+            json_flag()},
+           admin(&credit)},
+          invoice_commands(org),
+          lease_admin_commands(),
+          {"capacity", "Count the fleet's nodes and GPUs", {json_flag()}, admin(&capacity)},
+          key_commands(Role::operator_, "Manage operator keys", {},
+                       [](const Given&) { return "/operator/v1/api-keys"; })};
+}
+
+}  // namespace sublet::cli

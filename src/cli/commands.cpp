@@ -1,0 +1,27 @@
+#include "cli/commands.hpp"
+
+namespace sublet::cli {
+
+Command all_commands() {
+  Command admin = group("admin", "Run the cloud, with an operator key", {admin_nodes_command()});
+  for (Command& command : admin_sales_commands()) admin.children.push_back(std::move(command));
+  admin.notes =
+      "The operator listener and key come from SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY, from\n"
+      "SUBLET_URL and SUBLET_API_KEY, from `sublet login`, or, for root on the server, from\n"
+      "/var/lib/sublet/operator.key.";
+
+  Command root = group("sublet", "Sublet turns GPU servers into a cloud that their owner can sell.",
+                       {login_command(), launch_command()});
+  for (const std::vector<Command>& branch :
+       {lease_commands(), billing_commands(), account_commands(),
+        std::vector{admin, server_command()}, node_commands(), std::vector{demo_command()},
+        completion_commands()}) {
+    root.children.insert(root.children.end(), branch.begin(), branch.end());
+  }
+  root.notes =
+      "SUBLET_URL and SUBLET_API_KEY take the place of `sublet login`. The exit status is 0, 1 if\n"
+      "the operation failed, or 2 for bad usage or a bad input file.";
+  return root;
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,22 @@
+// The whole tree of commands, and its branches.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace sublet::cli {
+
+Command all_commands();
+
+Command login_command();
+Command launch_command();
+std::vector<Command> lease_commands();
+std::vector<Command> billing_commands();
+std::vector<Command> account_commands();
+Command admin_nodes_command();
+std::vector<Command> admin_sales_commands();
+Command server_command();
+std::vector<Command> node_commands();
+Command demo_command();
+std::vector<Command> completion_commands();
+
+}  // namespace sublet::cli

@@ -1,0 +1,28 @@
+// How the server and the agent find and check their settings.
+#pragma once
+
+#include "base/log.hpp"
+#include "cli/command.hpp"
+#include "host/settings_file.hpp"
+
+namespace sublet::cli {
+
+inline std::vector<Option> settings_options(std::string_view usual_file) {
+  return {{"--config", "FILE", fmt::format("The configuration ({}, if it exists)", usual_file)},
+          {"--data", "DIR", "The data folder, in place of the configuration's"}};
+}
+
+template <class Settings>
+Result<Settings> settings_from(const Given& given, const host::Path& usual_file) {
+  const host::Path file = given.has("--config") ? host::Path(given.text("--config")) : usual_file;
+  Settings settings;
+  if (given.has("--config") || host::exists(file))
+    settings = TRY(host::read_settings<Settings>(file));
+  if (given.has("--data")) settings.data = given.text("--data");
+  if (settings.data.empty()) return invalid("the data folder has no name");
+  TRY(about(file.native(), check(settings)));
+  TRY(about(file.native(), about("log_level", log::set_level(settings.log_level))));
+  return settings;
+}
+
+}  // namespace sublet::cli

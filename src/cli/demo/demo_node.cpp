@@ -1,0 +1,111 @@
+#include "cli/demo/demo_node.hpp"
+
+#include "agent/agent.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "host/mounts.hpp"
+#include "host/namespaces.hpp"
+#include "host/process.hpp"
+#include "host/settings_file.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using host::Path;
+
+// From the range set aside for documentation. It exists only inside the node's namespace.
+constexpr std::string_view kNodeAddress = "192.0.2.1";
+
+Result<Path> make_busybox_archive(const Path& folder) {
+  const auto busybox = host::find_program("busybox");
+  if (!busybox || host::run({"ldd", *busybox}))
+    return internal("the demo's image needs the package busybox-static");
+  const Path root = folder / "root";
+  for (const char* name : {"", "bin", "etc", "root", "usr", "usr/bin", "var", "workspace"}) {
+    TRY(host::make_folder(root / name, 0755));
+  }
+  TRY(host::make_folder(root / "tmp", 01777));
+  const host::FileOptions plain{.mode = 0644, .durable = false};
+  TRY(host::write_file(root / "etc/passwd", "root:x:0:0:root:/root:/bin/sh\n", plain));
+  TRY(host::write_file(root / "etc/group", "root:x:0:\n", plain));
+  TRY(host::write_file(root / "bin/busybox", TRY(host::read_file(*busybox)),
+                       {.mode = 0755, .durable = false}));
+  const std::string applets = TRY(host::run({*busybox, "--list"}));
+  for (const std::string_view applet : text::words(applets)) {
+    if (applet != "busybox") TRY(host::make_symlink("busybox", root / "bin" / applet));
+  }
+  TRY(host::run({"tar", "-C", root, "-cf", folder / "root.tar", "."}));
+  return folder / "root.tar";
+}
+
+}  // namespace
+
+Path DemoNode::network_namespace() const {
+  return "/run/sublet-demo-" + crypto::sha256_hex(plan_.folder.native()).substr(0, 12);
+}
+
+Result<> DemoNode::write_settings() const {
+  std::string toml =
+      fmt::format("# Rewritten each time the demo starts.\ndata = {}\nserver = \"{}\"\n",
+                  json::quote((plan_.folder / "agent").native()), plan_.server);
+  toml += "images.insecure_registries = [\"127.0.0.1\", \"localhost\"]\n";
+  toml +=
+      fmt::format("pods.first_uid = {}\n", agent::PodSettings().first_uid -
+                                               plan_.number * agent::kIdsPerPod * agent::kMostPods);
+  if (plan_.simulated)
+    toml += fmt::format("gpus.driver_root = {}\n", json::quote((plan_.folder / "driver").native()));
+  if (!plan_.on_host_network) {
+    toml += fmt::format("network.namespace = \"{}\"\nnetwork.uplink = \"uplink\"\n",
+                        network_namespace().native());
+  }
+  return host::write_file(settings_file(), toml);
+}
+
+Result<> DemoNode::make_network() {
+  net::Relay relay = TRY(net::Relay::listen("127.0.0.1", plan_.ports));
+  const Path space = network_namespace();
+  if (!host::is_mounted(space)) {
+    TRY(host::make_network_namespace(space));
+    const auto scope = TRY(host::NetworkScope::enter(space));
+    TRY(host::write_value("/proc/sys/net/ipv4/ip_forward", "1"));
+    TRY(host::run({.arguments = {"ip", "-batch", "-"},
+                   .input = fmt::format(
+                       "link set lo up\nlink add uplink type veth peer name nowhere\n"
+                       "address add {}/32 dev uplink\nlink set nowhere up\nlink set uplink up\n",
+                       kNodeAddress)}));
+  }
+  relay_ = std::jthread([space, relay = std::move(relay)](const std::stop_token& stop) mutable {
+    const auto scope = host::NetworkScope::enter(space);
+    if (log::succeeded(scope, "relay the node's ports"))
+      relay.forward_to(*IpRange::parse(kNodeAddress), stop);
+  });
+  return {};
+}
+
+Result<> DemoNode::import_image() const {
+  const auto settings = TRY(host::read_settings<agent::Settings>(settings_file()));
+  const Path scratch = plan_.folder / "image";
+  TRY(agent::import_image(TRY(agent::Layout::open(settings)), settings,
+                          TRY(make_busybox_archive(scratch)), std::string(kDemoImage)));
+  return host::remove_tree(scratch);
+}
+
+Result<> DemoNode::set_up() {
+  TRY(host::make_folder(plan_.folder));
+  TRY(write_settings());
+  if (plan_.simulated)
+    TRY(host::run({host::helper_folder() / "sim/install-driver", plan_.folder / "driver"}));
+  if (!plan_.on_host_network) TRY(make_network());
+  return import_image();
+}
+
+Result<> DemoNode::take_down() {
+  relay_ = {};
+  const auto settings = TRY(host::read_settings<agent::Settings>(settings_file()));
+  const bool got_far = plan_.on_host_network || host::is_mounted(network_namespace());
+  if (got_far) TRY(agent::take_down(TRY(agent::Layout::open(settings)), settings));
+  TRY(host::unmount_beneath(network_namespace()));
+  return host::remove_tree(network_namespace());
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,114 @@
+// sublet launch
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/following.hpp"
+#include "cli/printing.hpp"
+#include "cli/ssh_access.hpp"
+#include "planning/rating.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using protocol::LeaseOrder;
+
+// NAME=VALUE, or a bare NAME for the value that it has here.
+Result<protocol::Environment> variables(const Given& given, const std::string& option) {
+  protocol::Environment all;
+  for (const std::string& entry : given.all(option)) {
+    const size_t equals = entry.find('=');
+    const char* inherited = std::getenv(entry.c_str());
+    if (equals == std::string::npos && inherited == nullptr) {
+      return invalid("{}: give NAME=VALUE, or the NAME of a variable that is set here", option);
+    }
+    all[entry.substr(0, equals)] =
+        equals == std::string::npos ? inherited : entry.substr(equals + 1);
+  }
+  return all;
+}
+
+Result<std::string> only_offer(Api& api) {
+  std::vector<std::string> ids;
+  for (const auto& offer : TRY(api.list<protocol::Offer>("/v1/offers")).items)
+    ids.push_back(offer.id);
+  if (ids.size() == 1) return ids.front();
+  if (ids.empty()) return fail(ErrorKind::conflict, "unknown_offer", "nothing is on sale yet");
+  return invalid("choose an offer with --offer: {}", text::join(ids, ", "));
+}
+
+Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given) {
+  if (!given.has("--registry-user")) return std::nullopt;
+  std::string password = from_environment("SUBLET_REGISTRY_PASSWORD").value_or("");
+  if (given.has("--registry-password-file")) {
+    password = text::trim(TRY(read_input(given.text("--registry-password-file"))));
+  }
+  if (password.empty())
+    return invalid("--registry-user needs --registry-password-file or SUBLET_REGISTRY_PASSWORD");
+  return protocol::RegistryLogin{given.text("--registry-user"), password};
+}
+
+Result<LeaseOrder> order_from(const Given& given) {
+  LeaseOrder order{.offer = TRY(given.get("--offer")).value_or(""),
+                   .gpus = TRY(given.get<Eighths>("--gpus")).value_or(Eighths::gpus(1)),
+                   .image = given.text("--image"),
+                   .name = TRY(given.get("--name")),
+                   .project = TRY(given.get("--project")),
+                   .command = given.rest,
+                   .env = TRY(variables(given, "--env")),
+                   .secrets = TRY(variables(given, "--secret")),
+                   .registry_login = TRY(registry_login(given)),
+                   .min_cuda = TRY(given.get<Version>("--min-cuda")),
+                   .on_exit = TRY(given.get<protocol::OnExit>("--on-exit"))};
+  if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
+  for (const std::string& port : given.all("--port")) {
+    order.ports.push_back(
+        static_cast<int>(TRY(about("--port", shapes::parse_integer(port, 1, 65535)))));
+  }
+  return order;
+}
+
+Result<> launch(Api& api, const Given& given) {
+  LeaseOrder order = TRY(order_from(given));
+  const auto key_file = TRY(choose_key_file(api, TRY(given.get("--ssh-key"))));
+  if (key_file) order.ssh_public_key = TRY(read_public_keys(*key_file));
+  if (order.offer.empty()) order.offer = TRY(only_offer(api));
+  const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
+  if (key_file) remember_key(lease.id, *key_file);
+  tell(fmt::format(
+      "Ordered {} ({}), which costs {} an hour once it is ready. `sublet rm {}` ends it.",
+      lease.name, lease.id, planning::charge(lease.price_per_gpu_hour, lease.gpu_count, 3600),
+      lease.name));
+  return await_start(given, lease, 0);
+}
+
+}  // namespace
+
+Command launch_command() {
+  constexpr Option::Kind kRepeated = Option::Kind::repeated;
+  return {
+      "launch",
+      "Rent a pod, and wait until you can log in",
+      {{"--image", "IMAGE", "Any OCI image; it needs no SSH server", Option::Kind::required},
+       {"--offer", "ID", "From `sublet offers`; needed if there are several"},
+       {"--gpus", "N", "How many GPUs (1)"},
+       {"--name", "NAME", "A name to use in place of the lease's id"},
+       {"--ssh-key", "FILE", "A public key (your usual one in ~/.ssh)"},
+       {"-e,--env", "NAME[=VALUE]", "An environment variable", kRepeated},
+       {"--secret", "NAME[=VALUE]", "The same, but stored encrypted and never shown", kRepeated},
+       {"-p,--port", "PORT", "A TCP port to publish to anyone", kRepeated},
+       {"--entrypoint", "PROGRAM", "Replaces the image's entrypoint"},
+       {"--on-exit", "ACTION", "When the command ends: keep (the default), stop or terminate"},
+       {"--min-cuda", "VERSION", "Use only a node whose driver supports this CUDA"},
+       {"--project", "NAME", "The project to count it under (default)"},
+       {"--registry-user", "USER", "For a private image"},
+       {"--registry-password-file", "FILE", "Its password; or set SUBLET_REGISTRY_PASSWORD"},
+       flag("--no-wait", "Print the lease's id and return at once"),
+       json_flag()},
+      as(Role::tenant, &launch),
+      "Words after -- replace the image's command.\n\nExamples:\n"
+      "  sublet launch --image pytorch/pytorch --gpus 2 --name train\n"
+      "  sublet launch --image ghcr.io/team/job --secret HF_TOKEN --on-exit terminate -- "
+      "python run.py",
+      Command::Rest::after_dashes};
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,164 @@
+// What a tenant does with leases once they are ordered.
+#include "cli/commands.hpp"
+#include "cli/following.hpp"
+#include "cli/ssh_access.hpp"
+#include "cli/tables.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using protocol::Lease;
+using protocol::LeaseState;
+using protocol::TimelineEntry;
+
+struct LeaseHistory {
+  Lease lease;
+  std::vector<TimelineEntry> timeline;
+};
+SUBLET_RECORD(LeaseHistory, lease, timeline)
+
+std::string path_of(const Lease& lease, std::string_view more = {}) {
+  return path_to("/v1/leases", lease.id.text(), more);
+}
+
+Result<Lease> named_lease(Api& api, const Given& given) {
+  return api.get<Lease>(path_to("/v1/leases", given.text("LEASE")));
+}
+
+Result<LeaseHistory> history_of(Api& api, const Given& given) {
+  const Lease lease = TRY(named_lease(api, given));
+  return LeaseHistory{lease, TRY(api.list<TimelineEntry>(path_of(lease, "/timeline"))).items};
+}
+
+void print_history(const LeaseHistory& history) {
+  const Lease& lease = history.lease;
+  const protocol::Resources& has = lease.resources;
+  std::vector<Row> rows{{"Lease", fmt::format("{} ({})", lease.name, lease.id)},
+                        {"State", fmt::format("{}{}", name_of(lease.state),
+                                              lease.failure ? ": " + lease.failure->detail : "")},
+                        {"Image", lease.image},
+                        {"GPUs", fmt::format("{} × {}{}", lease.gpu_count, lease.gpu_model,
+                                             lease.simulated ? " (simulated)" : "")}};
+  for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
+  rows.push_back(
+      {"Host",
+       fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
+                   describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
+  rows.push_back({"Billed", fmt::format("{} at {} a GPU-hour", elapsed(lease.billed_seconds),
+                                        lease.price_per_gpu_hour)});
+  if (lease.kept_until) rows.push_back({"Kept until", clock_time(*lease.kept_until) + " UTC"});
+  if (lease.ssh) rows.push_back({"SSH", ssh_command(lease)});
+  for (const protocol::PublishedPort& port : lease.ports) {
+    rows.push_back({fmt::format("Port {}", port.port), Endpoint{port.host, port.host_port}.text()});
+  }
+  print_rows(rows);
+  print_line("");
+  rows = {{"TIME (UTC)", "STATE", "WHAT HAPPENED"}};
+  for (const TimelineEntry& entry : history.timeline) {
+    rows.push_back({clock_time(entry.at), std::string(name_of(entry.state)), entry.message});
+  }
+  print_rows(rows);
+}
+
+Result<> ssh(Api& api, const Given& given) {
+  const Lease lease = TRY(named_lease(api, given));
+  if (lease.ssh) return exec_ssh(lease, given.rest);
+  return fail(ErrorKind::conflict, "wrong_state", "{} is {}{}", lease.name, name_of(lease.state),
+              lease.state == LeaseState::stopped ? "; run `sublet start` first"
+                                                 : ", so it cannot be logged in to");
+}
+
+Result<> logs(Api& api, const Given& given) {
+  const bool following = given.has("--follow");
+  const std::string path = path_of(TRY(named_lease(api, given)), "/logs");
+  if (following) api = TRY(connect(Role::tenant, 60));
+  for (int64_t offset = 0;;) {
+    const auto piece = TRY(
+        api.get<protocol::LogPiece>(fmt::format("{}?offset={}&wait={}", path, offset, following)));
+    if (piece.offset > offset)
+      tell(fmt::format("[{} of older output was dropped]", describe_size(piece.offset - offset)));
+    fmt::print("{}", piece.text);
+    std::fflush(stdout);
+    offset = piece.next_offset;
+    if (piece.complete || (piece.text.empty() && !following)) return {};
+  }
+}
+
+// Asks for a change, and waits for the node to confirm it unless told not to.
+Result<> end_run(Api& api, const Given& given, std::string_view method, std::string_view action,
+                 const std::function<bool(const Lease&)>& is_done) {
+  const LeaseHistory before = TRY(history_of(api, given));
+  Result<Lease> lease = json::parse<Lease>(TRY(api.fetch(method, path_of(before.lease, action))));
+  if (!given.has("--no-wait")) {
+    if (before.lease.failure && before.lease.state == LeaseState::impaired) {
+      tell(
+          "Billing has stopped. The node is in trouble, so its answer may be slow; you need not "
+          "wait.");
+    }
+    lease = follow(TRY(lease), std::ssize(before.timeline), is_done);
+  }
+  if (lease && lease->state >= LeaseState::releasing) forget_key(lease->id);
+  return show(given, lease, [](const Lease& now) {
+    print_line(fmt::format("{} is {}. It has been billed for {}.", now.name, name_of(now.state),
+                           elapsed(now.billed_seconds)));
+  });
+}
+
+Result<> stop(Api& api, const Given& given) {
+  return end_run(api, given, "POST", "/stop", [](const Lease& lease) {
+    return lease.gpus.empty() || lease.state != LeaseState::stopped;
+  });
+}
+
+Result<> terminate(Api& api, const Given& given) {
+  return end_run(api, given, "DELETE", "",
+                 [](const Lease& lease) { return is_final(lease.state); });
+}
+
+Result<> start(Api& api, const Given& given) {
+  const LeaseHistory before = TRY(history_of(api, given));
+  return await_start(
+      given, TRY(api.send<Lease>("POST", path_of(before.lease, "/start"), protocol::Nothing())),
+      std::ssize(before.timeline));
+}
+
+}  // namespace
+
+std::vector<Command> lease_commands() {
+  const Option lease = argument("LEASE", "Its name or id");
+  const std::vector<Option> change{lease, flag("--no-wait", "Do not wait for the node"),
+                                   json_flag()};
+  const auto tenant = [](auto body) { return as(Role::tenant, body); };
+  return {
+      {"offers", "List what is for sale", {json_flag()}, tenant([](Api& api, const Given& given) {
+         return show_offers(api, given, "/v1/offers");
+       })},
+      {"ls",
+       "List your leases",
+       {flag("-a,--all", "Include those that have ended"), json_flag()},
+       tenant([](Api& api, const Given& given) { return show_leases(api, given, "/v1/leases"); })},
+      {"show",
+       "Show a lease and its timeline",
+       {lease, json_flag()},
+       tenant([](Api& api, const Given& given) {
+         return show(given, history_of(api, given), &print_history);
+       })},
+      {"ssh",
+       "Log in to a pod, or run a command in it",
+       {lease},
+       tenant(&ssh),
+       "All that follows the lease goes to ssh.\n\nExamples:\n  sublet ssh train nvidia-smi -L\n"
+       "  sublet ssh train -L 8888:localhost:8888",
+       Command::Rest::after_argument},
+      {"logs",
+       "Print a pod's output",
+       {lease, flag("-f,--follow", "Go on until the pod stops")},
+       tenant(&logs)},
+      {"stop", "Stop billing and give up the GPUs, but keep the disk", change, tenant(&stop),
+       "The disk is kept for a time that the operator sets. Starting again needs free GPUs on "
+       "the\nsame node."},
+      {"start", "Start a stopped pod", change, tenant(&start)},
+      {"rm", "Terminate a lease and wipe its disk", change, tenant(&terminate)}};
+}
+
+}  // namespace sublet::cli

@@ -1,0 +1,58 @@
+// The server's configuration file. docs/configuration.md describes each key.
+#pragma once
+
+#include "api/gatekeeper.hpp"
+#include "control/policy/policy.hpp"
+
+namespace sublet::cli {
+
+struct ListenerSettings {
+  bool uses_tls() const { return tls.value_or(!is_loopback(address.host)); }
+
+  Endpoint address;
+  std::optional<bool> tls;
+};
+SUBLET_RECORD(ListenerSettings, address, tls)
+
+// Always TLS, with the deployment's own authority.
+struct AgentListenerSettings {
+  Endpoint address{"0.0.0.0", 8472};
+  std::optional<Endpoint> public_address;
+};
+SUBLET_RECORD(AgentListenerSettings, address, public_address)
+
+struct Listeners {
+  ListenerSettings tenant{{"0.0.0.0", 8470}};
+  ListenerSettings operator_{{"127.0.0.1", 8471}};
+  AgentListenerSettings agent;
+};
+SUBLET_RECORD(Listeners, tenant, operator_, agent)
+
+struct CertificateFiles {
+  std::string certificate;
+  std::string key;
+};
+SUBLET_RECORD(CertificateFiles, certificate, key)
+
+struct ServerSettings {
+  control::Policy policy() const { return {billing, leases, fleet, nodes}; }
+
+  std::string data = "/var/lib/sublet";
+  std::string database;
+  std::string public_host;
+  std::vector<IpRange> trusted_proxies;
+  std::string log_level = "info";
+  Listeners listeners;
+  CertificateFiles tls;
+  api::Limits limits;
+  control::BillingPolicy billing;
+  control::LeasePolicy leases;
+  control::FleetPolicy fleet;
+  std::map<std::string, control::NodePolicy> nodes;
+};
+SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
+              tls, limits, billing, leases, fleet, nodes)
+
+Result<> check(const ServerSettings& settings);
+
+}  // namespace sublet::cli

@@ -1,0 +1,131 @@
+#include "cli/tables.hpp"
+
+#include "protocol/leases.hpp"
+
+namespace sublet::cli {
+namespace {
+
+using protocol::ApiKey;
+
+Result<> list_keys(Api& api, const Given& given, const std::string& path) {
+  return show_list(given, api.list<ApiKey>(path),
+                   {"ID", "NAME", "ENDS IN", "PROJECT", "EXPIRES (UTC)"}, "There are no keys.",
+                   [](const ApiKey& key) -> Row {
+                     return {key.id.text(), key.name, key.hint,
+                             key.project ? key.project->text() : "all", clock_time(key.expires_at)};
+                   });
+}
+
+Result<> create_key(Api& api, const Given& given, const std::string& path) {
+  const protocol::NewApiKey request{TRY(given.get("--name")).value_or("unnamed"),
+                                    TRY(given.get("--project")),
+                                    TRY(given.get<Duration>("--expires-in"))};
+  return show(given, api.send<ApiKey>("POST", path, request), [](const ApiKey& key) {
+    tell(fmt::format("This key is shown only once. It expires at {} UTC.",
+                     clock_time(key.expires_at)));
+    print_line(key.secret.value_or(""));
+  });
+}
+
+Result<> revoke_key(Api& api, const Given& given, const std::string& path) {
+  return show(given, api.remove<ApiKey>(path_to(path, given.text("ID"))), [](const ApiKey& key) {
+    print_line(fmt::format("Revoked {} ({}).", key.id, key.name));
+  });
+}
+
+}  // namespace
+
+Result<> show_offers(Api& api, const Given& given, const std::string& path) {
+  return show_list(given, api.list<protocol::Offer>(path),
+                   {"OFFER", "GPU", "ISOLATION", "PER GPU-HOUR", "FREE GPUS", "MOST ON A NODE"},
+                   "There are no offers yet.", [](const protocol::Offer& offer) -> Row {
+                     return {offer.id + (offer.on_sale ? "" : " (withdrawn)"),
+                             offer.gpu_model + (offer.simulated ? " (simulated)" : ""),
+                             std::string(name_of(offer.isolation)),
+                             fmt::format("{} {}", offer.price_per_gpu_hour, offer.currency),
+                             std::to_string(offer.available_gpus),
+                             std::to_string(offer.largest_available)};
+                   });
+}
+
+Result<> show_leases(Api& api, const Given& given, const std::string& path) {
+  const bool all = given.has("--all");
+  return show_list(
+      given, api.list<protocol::Lease>(path + (all ? "" : "?live=true")),
+      {"NAME", "STATE", "GPUS", "BILLED", "IMAGE", "ID"},
+      all ? "There are no leases." : "There are no live leases; --all lists past ones.",
+      [](const protocol::Lease& lease) -> Row {
+        return {lease.name,
+                std::string(name_of(lease.state)),
+                fmt::format("{} × {}{}", lease.gpu_count, lease.offer,
+                            lease.simulated ? " (simulated)" : ""),
+                elapsed(lease.billed_seconds),
+                lease.image,
+                lease.id.text()};
+      });
+}
+
+Result<> show_invoices(Api& api, const Given& given, const std::string& path) {
+  return show_list(
+      given, api.list<protocol::Invoice>(path),
+      {"NUMBER", "ISSUED (UTC)", "CUSTOMER", "TOTAL", "ID"}, "There are no invoices yet.",
+      [](const protocol::Invoice& invoice) -> Row {
+        return {
+            std::to_string(invoice.number), clock_time(invoice.issued_at), invoice.customer,
+            fmt::format("{} {}", invoice.total.text(invoice.currency_decimals), invoice.currency),
+            invoice.id.text()};
+      });
+}
+
+Result<> save_evidence(Api& api, const Given& given, const std::string& path) {
+  const std::string document =
+      json::indent(TRY(api.fetch("GET", path_to(path, given.text("INVOICE"), "/evidence")))) + "\n";
+  if (!given.has("--output")) {
+    fmt::print("{}", document);
+    return {};
+  }
+  TRY(host::write_file(given.text("--output"), document));
+  tell(fmt::format("Saved. Check it with `sublet invoice verify {}`.", given.text("--output")));
+  return {};
+}
+
+void print_invoice(const protocol::Invoice& invoice) {
+  print_line(fmt::format("Invoice {} ({})", invoice.number, invoice.id));
+  print_line(fmt::format("From {} to {}, issued {} UTC", invoice.issuer, invoice.customer,
+                         clock_time(invoice.issued_at)));
+  print_line("");
+  std::vector<Row> rows{
+      {"LEASE", "OFFER", "GPUS", "SECONDS", "PER GPU-HOUR", "EVENTS", invoice.currency}};
+  for (const protocol::InvoiceLine& line : invoice.lines) {
+    rows.push_back({line.lease_name, line.offer, Eighths{line.gpu_eighths}.text(),
+                    std::to_string(line.seconds), line.price_per_gpu_hour.text(),
+                    std::to_string(line.event_ids.size()),
+                    line.amount.text(invoice.currency_decimals)});
+  }
+  rows.push_back({"Total", "", "", "", "", "", invoice.total.text(invoice.currency_decimals)});
+  print_rows(rows);
+}
+
+Command key_commands(Role role, std::string summary, const std::vector<Option>& scope,
+                     const std::function<std::string(const Given&)>& path_of) {
+  const auto command = [&](std::string name, std::string about, const std::vector<Option>& own,
+                           auto* body) {
+    std::vector<Option> options = scope;
+    options.insert(options.end(), own.begin(), own.end());
+    options.push_back(json_flag());
+    return Command{std::move(name), std::move(about), options,
+                   as(role, [body, path_of](Api& api, const Given& given) {
+                     return body(api, given, path_of(given));
+                   })};
+  };
+  return group("keys", std::move(summary),
+               {command("ls", "List API keys", {}, &list_keys),
+                command("create", "Make an API key, and print it once",
+                        {{"--name", "NAME", "What the key is for"},
+                         {"--project", "NAME", "Confine a tenant key to one project"},
+                         {"--expires-in", "SPAN", "Such as 12h or 30d (90d)"}},
+                        &create_key),
+                command("rm", "Revoke an API key", {argument("ID", "The key's id")}, &revoke_key)});
+}
+
+}  // namespace sublet::cli

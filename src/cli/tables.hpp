@@ -1,0 +1,22 @@
+// Listings that tenants' and operators' commands share.
+#pragma once
+
+#include "cli/printing.hpp"
+#include "cli/session.hpp"
+#include "protocol/billing.hpp"
+#include "protocol/identity.hpp"
+
+namespace sublet::cli {
+
+// `path` is the collection, on either listener.
+Result<> show_offers(Api& api, const Given& given, const std::string& path);
+Result<> show_leases(Api& api, const Given& given, const std::string& path);
+Result<> show_invoices(Api& api, const Given& given, const std::string& path);
+Result<> save_evidence(Api& api, const Given& given, const std::string& path);
+void print_invoice(const protocol::Invoice& invoice);
+
+// ls, create and rm for the API keys in the collection that `path_of` gives.
+Command key_commands(Role role, std::string summary, const std::vector<Option>& scope,
+                     const std::function<std::string(const Given&)>& path_of);
+
+}  // namespace sublet::cli

@@ -1,0 +1,11 @@
+// Prepaid credit.
+#pragma once
+
+#include "protocol/billing.hpp"
+#include "store/tx.hpp"
+
+namespace sublet::control::billing {
+
+Result<protocol::Credit> post_credit(Tx& tx, const OrgId& org, const protocol::NewCredit& request);
+
+}  // namespace sublet::control::billing

@@ -1,0 +1,33 @@
+// Issues invoices and serves them. An issued invoice never changes.
+#pragma once
+
+#include "control/identity/keyring.hpp"
+#include "control/identity/organisations.hpp"
+#include "protocol/billing.hpp"
+
+namespace sublet::control::billing {
+
+struct StoredInvoice {
+  static constexpr std::string_view kTable = "invoices";
+  Result<protocol::Invoice> read() const;
+
+  InvoiceId id;
+  OrgId org;
+  int64_t number = 0;
+  RawJson body;
+  std::string signature;
+};
+SUBLET_RECORD(StoredInvoice, id, org, number, body, signature)
+
+// Covers every event since the last invoice, and running leases up to their latest evidence.
+Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
+                                        const identity::Keyring& keys,
+                                        const identity::Organisation& customer);
+
+// With no `org`, anybody's.
+Result<StoredInvoice> invoice(Tx& tx, const std::optional<OrgId>& org, std::string_view id);
+Result<store::PageOf<StoredInvoice>> invoices(Tx& tx, const std::optional<OrgId>& org,
+                                              const store::PageRequest& page);
+Result<protocol::InvoiceEvidence> evidence_for(Tx& tx, const StoredInvoice& invoice);
+
+}  // namespace sublet::control::billing

@@ -1,0 +1,90 @@
+#include "control/fleet/nodes.hpp"
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace sublet::control::fleet {
+namespace {
+
+NodePolicy policy_for(const Node& node, const Policy& policy) {
+  const auto found = policy.nodes.find(node.name);
+  return found == policy.nodes.end() ? NodePolicy() : found->second;
+}
+
+}  // namespace
+
+Result<Node> node(Tx& tx, std::string_view reference) {
+  auto found = TRY(tx.find<Node>(
+      NodeId::parse(reference) ? "WHERE id = ? AND removed = 0" : "WHERE name = ? AND removed = 0",
+      reference));
+  if (!found) return not_found("there is no node \"{}\"", text::printable(reference));
+  return *std::move(found);
+}
+
+Result<Node> lock(Tx& tx, const NodeId& id) {
+  TRY(tx.lock(Node::kTable, id.text()));
+  auto found = TRY(tx.find<Node>("WHERE id = ?", id));
+  if (!found) return not_found("there is no node {}", id);
+  return *std::move(found);
+}
+
+Result<std::vector<Node>> all_nodes(Tx& tx) {
+  return tx.all<Node>("WHERE removed = 0 ORDER BY id");
+}
+
+Result<store::PageOf<Node>> nodes(Tx& tx, const store::PageRequest& page) {
+  return store::page<Node>(tx, page, "removed = 0");
+}
+
+Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since) {
+  return tx.select<NodeId>("SELECT id FROM nodes WHERE online = 1 AND last_seen_at < ?", since);
+}
+
+Result<> set_cordoned(Tx& tx, Node& node, bool cordoned) {
+  node.cordoned = cordoned;
+  return tx.update(node);
+}
+
+Result<> mark_silent(Tx& tx, const NodeId& id) {
+  TRY(tx.execute("UPDATE nodes SET online = 0 WHERE id = ?", id));
+  tx.after_commit([id] { log::warning("node went silent", {{"node", id}}); });
+  return {};
+}
+
+Result<> remove(Tx& tx, const NodeId& id) {
+  TRY(tx.execute("UPDATE nodes SET removed = 1, online = 0 WHERE id = ?", id));
+  TRY(tx.execute("DELETE FROM gpus WHERE node = ?", id));
+  TRY(tx.execute("DELETE FROM strays WHERE node = ?", id));
+  return desired_changed(tx, id);
+}
+
+Result<> desired_changed(Tx& tx, const NodeId& id) {
+  TRY(tx.execute("UPDATE nodes SET generation = generation + 1 WHERE id = ?", id));
+  tx.notify(topic_of(id));
+  return {};
+}
+
+std::string topic_of(const NodeId& id) { return id.text(); }
+
+std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy) {
+  std::vector<std::string> reasons = node.problems;
+  if (!node.online) reasons.emplace_back("its agent is not reporting");
+  if (node.cordoned) reasons.emplace_back("it is cordoned");
+  if (node.host.simulated && !policy.fleet.sell_simulated) {
+    reasons.emplace_back("its GPUs are simulated, and fleet.sell_simulated is not set");
+  }
+  if ((node.ordinal + 1) * kAddressesPerNode > policy.fleet.pod_network.size()) {
+    reasons.emplace_back("fleet.pod_network has no block of addresses left for it; widen it");
+  }
+  return reasons;
+}
+
+std::string ssh_address(const Node& node, const Policy& policy) {
+  return policy_for(node, policy).ssh_address.value_or(node.seen_from);
+}
+
+PortRange port_range(const Node& node, const Policy& policy) {
+  return policy_for(node, policy).ports.value_or(policy.fleet.ports);
+}
+
+}  // namespace sublet::control::fleet

@@ -1,0 +1,53 @@
+// The nodes of the fleet, and whether each may be sold.
+#pragma once
+
+#include "control/policy/policy.hpp"
+#include "protocol/fleet.hpp"
+#include "store/paging.hpp"
+
+namespace sublet::control::fleet {
+
+struct Node {
+  static constexpr std::string_view kTable = "nodes";
+  bool is_healthy() const { return online && problems.empty(); }
+
+  NodeId id;
+  std::string name;
+  int64_t ordinal = 0;  // Picks its block of pod addresses.
+  std::string key_digest;
+  std::string seen_from;
+  protocol::HostFacts host;
+  std::vector<std::string> problems;
+  bool online = false;
+  bool cordoned = false;
+  bool removed = false;
+  int64_t generation = 1;  // Of its desired state.
+  int64_t sequence = 0;    // Of its last report.
+  Time last_seen_at;
+};
+SUBLET_RECORD(Node, id, name, ordinal, key_digest, seen_from, host, problems, online, cordoned,
+              removed, generation, sequence, last_seen_at)
+
+// By id or name, among those that have not been removed.
+Result<Node> node(Tx& tx, std::string_view reference);
+// Takes the lock that guards the node, its GPUs and its claims. Also finds a removed node.
+Result<Node> lock(Tx& tx, const NodeId& id);
+Result<std::vector<Node>> all_nodes(Tx& tx);
+Result<store::PageOf<Node>> nodes(Tx& tx, const store::PageRequest& page);
+Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
+
+// These need the node's lock.
+Result<> set_cordoned(Tx& tx, Node& node, bool cordoned);
+Result<> mark_silent(Tx& tx, const NodeId& id);
+Result<> remove(Tx& tx, const NodeId& id);
+
+// Starts a new generation of the node's desired state, and wakes its agent.
+Result<> desired_changed(Tx& tx, const NodeId& id);
+std::string topic_of(const NodeId& id);
+
+std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy);
+// Where tenants connect: as configured, or else the address that the node reports from.
+std::string ssh_address(const Node& node, const Policy& policy);
+PortRange port_range(const Node& node, const Policy& policy);
+
+}  // namespace sublet::control::fleet

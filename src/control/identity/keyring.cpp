@@ -1,0 +1,38 @@
+#include "control/identity/keyring.hpp"
+
+#include "base/json.hpp"
+
+namespace sublet::control::identity {
+namespace {
+
+// Stores the value unless one is there already, and returns the one that stands.
+Result<std::string> first_value(Tx& tx, std::string_view name, const std::string& value) {
+  TRY(tx.execute("INSERT INTO deployment (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING", name,
+                 value));
+  return tx.value<std::string>("SELECT value FROM deployment WHERE name = ?", name);
+}
+
+}  // namespace
+
+Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const BillingPolicy& billing) {
+  const std::string currency = fmt::format("{}/{}", billing.currency, billing.currency_decimals);
+  if (const std::string stored = TRY(first_value(tx, "currency", currency)); stored != currency) {
+    return invalid("billing.currency: the database's currency and decimals are {}, not {}", stored,
+                   currency);
+  }
+  const crypto::Sealer sealer(master_key);
+  const auto first_secret = [&](std::string_view name,
+                                const std::string& fresh) -> Result<std::string> {
+    return sealer.open(TRY(first_value(tx, name, sealer.seal(fresh, tx.random()))));
+  };
+  const std::string seed = TRY(first_secret("invoice_key", tx.random().bytes(crypto::kKeyBytes)));
+  const net::Credential fresh = TRY(net::make_authority("Sublet authority", tx.now()));
+  const std::string authority = TRY(first_secret("authority", json::print(fresh)));
+  return Keyring{sealer, crypto::Signer(seed), TRY(json::parse<net::Credential>(authority))};
+}
+
+Result<bool> has_keyring(Tx& tx) {
+  return TRY(tx.value<int64_t>("SELECT COUNT(*) FROM deployment")) > 0;
+}
+
+}  // namespace sublet::control::identity

@@ -1,0 +1,21 @@
+// The deployment's own keys. They live in the database, sealed by one master key kept outside it.
+#pragma once
+
+#include "base/crypto.hpp"
+#include "control/policy/policy.hpp"
+#include "net/certificates.hpp"
+#include "store/tx.hpp"
+
+namespace sublet::control::identity {
+
+struct Keyring {
+  crypto::Sealer sealer;
+  crypto::Signer invoice_signer;
+  net::Credential authority;  // Certifies nodes and the server's listeners.
+};
+
+// Makes the keys on first use. Also fixes the currency, which can never change afterwards.
+Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const BillingPolicy& billing);
+Result<bool> has_keyring(Tx& tx);
+
+}  // namespace sublet::control::identity

@@ -1,0 +1,28 @@
+// Which lease holds which GPU. Every change here needs the node's lock.
+#pragma once
+
+#include "control/leases/lease.hpp"
+
+namespace sublet::control::leases {
+
+struct Claim {
+  static constexpr std::string_view kTable = "claims";
+  std::string gpu;
+  LeaseId lease;
+  NodeId node;
+  Eighths eighths;
+  bool quarantined = false;  // The lease is done with it, but it has not been seen empty.
+};
+SUBLET_RECORD(Claim, gpu, lease, node, eighths, quarantined)
+
+// The GPUs that the lease holds, leaving out quarantined ones.
+Result<std::vector<std::string>> gpus_of(Tx& tx, const LeaseId& lease);
+Result<std::vector<Claim>> claims_on(Tx& tx, const NodeId& node);
+
+// The one place that writes a claim. Fails with `contention` if a GPU is taken.
+Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus);
+// Frees the lease's claims, except that those on `dirty` GPUs are quarantined.
+Result<> give_up_claims(Tx& tx, const LeaseId& lease, std::span<const std::string> dirty);
+Result<> lift_quarantine(Tx& tx, const Claim& claim);
+
+}  // namespace sublet::control::leases

@@ -1,0 +1,105 @@
+// The lease record and its legal changes of state.
+#pragma once
+
+#include "control/identity/organisations.hpp"
+#include "protocol/node_link.hpp"
+#include "store/paging.hpp"
+
+namespace sublet::control::leases {
+
+using protocol::LeaseState;
+
+// Copied from the offer when the lease is ordered.
+struct Terms {
+  std::string offer;
+  protocol::Product product{};
+  protocol::Isolation isolation{};
+  std::string gpu_model;
+  Money price_per_gpu_hour;
+};
+SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour)
+
+// What the customer asked to run, without the secret parts.
+struct PodSpec {
+  std::string image;
+  std::optional<std::vector<std::string>> entrypoint;
+  std::vector<std::string> command;
+  protocol::Environment env;
+  std::vector<std::string> secret_names;
+  std::vector<int> ports;
+  std::optional<Version> min_cuda;
+  protocol::OnExit on_exit{};
+};
+SUBLET_RECORD(PodSpec, image, entrypoint, command, env, secret_names, ports, min_cuda, on_exit)
+
+struct Hardware {
+  std::string gpu_model;
+  bool simulated = false;
+  protocol::Resources resources;
+};
+SUBLET_RECORD(Hardware, gpu_model, simulated, resources)
+
+struct Lease {
+  static constexpr std::string_view kTable = "leases";
+  // What the node says of the current run, if it has spoken of it.
+  const protocol::Observed* seen() const {
+    return observed && observed->run == run ? &*observed : nullptr;
+  }
+  bool is_seen(protocol::Phase phase) const { return seen() != nullptr && seen()->phase == phase; }
+  // Whether it is starting or running, and so counts against quotas and credit.
+  bool wants_gpus() const { return state < LeaseState::stopped; }
+
+  LeaseId id;
+  OrgId org;
+  ProjectId project;
+  std::string name;
+  LeaseState state = LeaseState::queued;
+  int64_t revision = 0;
+  Terms terms;
+  Eighths eighths;
+  PodSpec pod;
+  std::optional<std::string> sealed;  // The secrets, until the lease is released.
+  NodeId node;
+  Hardware hardware;
+  std::optional<protocol::PodAddress> address;
+  int64_t run = 0;
+  std::optional<protocol::Goal> goal;  // What the node is told; empty until it is told anything.
+  std::optional<protocol::Observed> observed;
+  std::optional<protocol::Failure> failure;
+  bool was_active = false;
+  std::optional<Time> deadline;  // Of the current state.
+  std::optional<Time> due_at;    // When the reconciler next looks at it.
+  Time created_at;
+  std::optional<Time> ended_at;
+};
+SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
+              hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
+              created_at, ended_at)
+
+constexpr std::string_view kReconcileTopic = "reconcile";
+std::string topic_of(const LeaseId& id);
+
+Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id);
+// By id, or else the newest with that name. Another tenant's lease is not found.
+Result<Lease> visible_to(Tx& tx, const identity::Tenant& tenant, std::string_view reference);
+// Locks the lease's organisation and node, and reads it afresh. Hold this before any change.
+Result<Lease> lock(Tx& tx, const Lease& lease);
+Result<std::vector<Lease>> live_of(Tx& tx, const OrgId& org);
+Result<std::vector<Lease>> live_on(Tx& tx, const NodeId& node);
+Result<std::vector<Lease>> due(Tx& tx, int most);
+// With no tenant, everybody's.
+Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>& tenant,
+                                  bool only_live, const store::PageRequest& page);
+
+Result<> create(Tx& tx, const Lease& lease);
+// Saves a change, and has the reconciler look at it at once.
+Result<> save(Tx& tx, Lease& lease);
+// Leaves the lease alone until `when`, or until it next changes.
+Result<> rest_until(Tx& tx, const LeaseId& id, std::optional<Time> when);
+
+bool may_move(LeaseState from, LeaseState to);
+// Saves the lease in a new state, with a line on its timeline.
+Result<> move(Tx& tx, Lease& lease, LeaseState to, std::string_view message,
+              std::optional<Duration> time_allowed = std::nullopt);
+
+}  // namespace sublet::control::leases

@@ -1,0 +1,36 @@
+#include "control/lifecycle/desired.hpp"
+
+#include <set>
+
+#include "control/fleet/inventory.hpp"
+#include "control/leases/claims.hpp"
+#include "control/products/pod.hpp"
+
+namespace sublet::control::lifecycle {
+
+Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
+                                        const fleet::Node& node) {
+  protocol::Desired desired{.generation = node.generation};
+  for (const leases::Lease& lease : TRY(leases::live_on(tx, node.id))) {
+    if (!lease.goal) continue;
+    protocol::WorkloadOrder order{lease.id, lease.org, lease.run, *lease.goal,
+                                  TRY(leases::gpus_of(tx, lease.id))};
+    if (order.goal == protocol::Goal::running)
+      order.pod = TRY(products::pod_order(tx, sealer, lease));
+    desired.workloads.push_back(std::move(order));
+  }
+  for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
+    if (stray.condemned)
+      desired.workloads.push_back({.lease = stray.lease, .goal = protocol::Goal::wiped});
+  }
+  return desired;
+}
+
+Result<> announce_keys(Tx& tx, const OrgId& org) {
+  std::set<NodeId> nodes;
+  for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) nodes.insert(lease.node);
+  for (const NodeId& node : nodes) TRY(fleet::desired_changed(tx, node));
+  return {};
+}
+
+}  // namespace sublet::control::lifecycle

@@ -1,0 +1,80 @@
+#include "control/lifecycle/endings.hpp"
+
+#include "control/fleet/nodes.hpp"
+#include "control/identity/ssh_keys.hpp"
+#include "control/leases/claims.hpp"
+#include "control/metering/meters.hpp"
+
+namespace sublet::control::lifecycle {
+namespace {
+
+using leases::Lease;
+using protocol::Goal;
+using protocol::LeaseState;
+
+Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) {
+  TRY(metering::close(tx, lease));
+  lease.goal = Goal::stopped;
+  TRY(fleet::desired_changed(tx, lease.node));
+  return leases::move(tx, lease, LeaseState::stopped,
+                      fmt::format("{} {}", why, what_a_stop_keeps(policy)),
+                      policy.leases.keep_stopped);
+}
+
+}  // namespace
+
+Result<> stop(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) {
+  if (lease.state == LeaseState::stopped) return {};
+  if (!is_delivered(lease.state)) {
+    return fail(ErrorKind::conflict, "wrong_state", "{} is {}; only a running lease can be stopped",
+                lease.name, name_of(lease.state));
+  }
+  lease.failure.reset();
+  return halt(tx, policy, lease, why);
+}
+
+Result<> release(Tx& tx, Lease& lease, std::string_view why) {
+  if (lease.state >= LeaseState::releasing) return {};
+  TRY(metering::close(tx, lease));
+  TRY(identity::remove_lease_keys(tx, lease.org, lease.id));
+  lease.sealed.reset();
+  if (lease.was_active) {
+    lease.failure.reset();
+  } else if (!lease.failure) {
+    lease.failure = {"cancelled", "it was terminated before it was ready"};
+  }
+  if (lease.goal) {
+    lease.goal = Goal::wiped;
+    TRY(fleet::desired_changed(tx, lease.node));
+  }
+  return leases::move(tx, lease, LeaseState::releasing, why);
+}
+
+Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure failure) {
+  const std::string why =
+      fmt::format("It could not start: {}. Nothing is charged for the attempt.", failure.detail);
+  lease.failure = std::move(failure);
+  return lease.was_active ? halt(tx, policy, lease, why) : release(tx, lease, why);
+}
+
+Result<> vacate(Tx& tx, Lease& lease, std::span<const std::string> dirty) {
+  TRY(metering::settle(tx, lease));
+  lease.address.reset();
+  return leases::give_up_claims(tx, lease.id, dirty);
+}
+
+Result<> finish(Tx& tx, Lease& lease, std::string_view message) {
+  TRY(fleet::desired_changed(tx, lease.node));
+  return leases::move(tx, lease, lease.was_active ? LeaseState::ended : LeaseState::failed,
+                      message);
+}
+
+std::string what_a_stop_keeps(const Policy& policy) {
+  return fmt::format(
+      "A stop keeps the disk and the SSH host key for {}, free of charge. It gives up memory, "
+      "/dev/shm, the GPUs, the address and the ports. Starting again needs free GPUs on the same "
+      "node.",
+      format_duration(policy.leases.keep_stopped));
+}
+
+}  // namespace sublet::control::lifecycle

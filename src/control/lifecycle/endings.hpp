@@ -1,0 +1,24 @@
+// The two ways that a lease stops running. Both close the meter at once, and neither frees
+// anything until the node confirms. Each takes a locked lease and is safe to repeat.
+#pragma once
+
+#include "control/leases/lease.hpp"
+#include "control/policy/policy.hpp"
+
+namespace sublet::control::lifecycle {
+
+// Keeps the disk.
+Result<> stop(Tx& tx, const Policy& policy, leases::Lease& lease, std::string_view why);
+// Wipes everything.
+Result<> release(Tx& tx, leases::Lease& lease, std::string_view why);
+// Gives up on a start. A lease that has run before goes back to `stopped`, with its disk.
+Result<> abandon(Tx& tx, const Policy& policy, leases::Lease& lease, protocol::Failure failure);
+
+// Settles the bill and frees the claims and address, apart from `dirty` GPUs.
+Result<> vacate(Tx& tx, leases::Lease& lease, std::span<const std::string> dirty);
+// The last move of a releasing lease.
+Result<> finish(Tx& tx, leases::Lease& lease, std::string_view message);
+
+std::string what_a_stop_keeps(const Policy& policy);
+
+}  // namespace sublet::control::lifecycle

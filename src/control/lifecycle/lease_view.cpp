@@ -1,0 +1,66 @@
+#include "control/lifecycle/lease_view.hpp"
+
+#include "control/fleet/nodes.hpp"
+#include "control/leases/claims.hpp"
+#include "control/lifecycle/endings.hpp"
+#include "control/metering/meters.hpp"
+
+namespace sublet::control::lifecycle {
+namespace {
+
+void add_access(protocol::Lease& view, const leases::Lease& lease, const std::string& host) {
+  view.private_ip = lease.address->ip;
+  for (const auto& [port, host_port] : lease.address->ports) {
+    if (port != protocol::kSshPort) {
+      view.ports.push_back({port, host, host_port});
+      continue;
+    }
+    // The alias keeps ssh from mistaking the pod for one that had this port before.
+    view.ssh = {host, host_port, "root", lease.seen()->host_key,
+                fmt::format("ssh -p {} -o HostKeyAlias={} root@{}", host_port, lease.id, host)};
+  }
+}
+
+}  // namespace
+
+Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Lease& lease) {
+  protocol::Lease view{.id = lease.id,
+                       .name = lease.name,
+                       .org = lease.org,
+                       .project = lease.project,
+                       .state = lease.state,
+                       .revision = lease.revision,
+                       .offer = lease.terms.offer,
+                       .product = lease.terms.product,
+                       .isolation = lease.terms.isolation,
+                       .price_per_gpu_hour = lease.terms.price_per_gpu_hour,
+                       .gpu_count = lease.eighths,
+                       .gpu_model = lease.hardware.gpu_model,
+                       .node = lease.node,
+                       .simulated = lease.hardware.simulated,
+                       .resources = lease.hardware.resources,
+                       .image = lease.pod.image,
+                       .command = lease.pod.command,
+                       .env = lease.pod.env,
+                       .secret_names = lease.pod.secret_names,
+                       .on_exit = lease.pod.on_exit,
+                       .failure = lease.failure,
+                       .billed_seconds = TRY(metering::billed_seconds(tx, lease.id)),
+                       .stop_keeps = what_a_stop_keeps(policy),
+                       .created_at = lease.created_at,
+                       .ended_at = lease.ended_at};
+  for (std::string& uuid : TRY(leases::gpus_of(tx, lease.id))) {
+    view.gpus.push_back({std::move(uuid), Eighths::kPerGpu});
+  }
+  if (const protocol::Observed* seen = lease.seen()) {
+    view.exit_status = seen->exit_status;
+    if (lease.state == protocol::LeaseState::provisioning) view.progress = seen->progress;
+  }
+  if (lease.state == protocol::LeaseState::stopped) view.kept_until = lease.deadline;
+  if (is_delivered(lease.state)) {
+    add_access(view, lease, fleet::ssh_address(TRY(fleet::node(tx, lease.node.text())), policy));
+  }
+  return view;
+}
+
+}  // namespace sublet::control::lifecycle

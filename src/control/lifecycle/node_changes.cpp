@@ -1,0 +1,56 @@
+#include "control/lifecycle/node_changes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "control/leases/claims.hpp"
+#include "control/lifecycle/endings.hpp"
+
+namespace sublet::control::lifecycle {
+
+leases::Lease* Tenancy::find(const LeaseId& id) {
+  const auto found = std::ranges::find(leases, id, &leases::Lease::id);
+  return found == leases.end() ? nullptr : &*found;
+}
+
+Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node) {
+  const auto listed =
+      TRY(tx.select<OrgId>("SELECT org FROM leases WHERE node = ? AND ended_at IS NULL", node));
+  const std::set<OrgId> orgs(listed.begin(), listed.end());
+  for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
+  Tenancy tenancy{.node = TRY(fleet::lock(tx, node))};
+  tenancy.leases = TRY(leases::live_on(tx, node));
+  for (const leases::Lease& lease : tenancy.leases) {
+    if (orgs.contains(lease.org)) continue;
+    return fail(ErrorKind::contention, "contention", "a lease came to {} meanwhile", node);
+  }
+  return tenancy;
+}
+
+Result<> reconsider(Tx& tx, Tenancy& tenancy) {
+  for (leases::Lease& lease : tenancy.leases) {
+    if (is_delivered(lease.state)) TRY(leases::save(tx, lease));
+  }
+  return {};
+}
+
+Result<> remove_node(Tx& tx, const NodeId& node, bool force) {
+  Tenancy tenancy = TRY(lock_tenancy(tx, node));
+  if (!tenancy.leases.empty() && !force) {
+    return fail(ErrorKind::conflict, "node_in_use",
+                "{} still has {}; cordon it and wait, or use force if it is lost for good",
+                tenancy.node.name, text::count_of(std::ssize(tenancy.leases), "lease"));
+  }
+  for (leases::Lease& lease : tenancy.leases) {
+    TRY(release(tx, lease, "Terminating, because the operator removed its node."));
+    TRY(vacate(tx, lease, {}));
+    TRY(finish(tx, lease, "The node was removed before it could confirm that the disk is wiped."));
+  }
+  for (const leases::Claim& claim : TRY(leases::claims_on(tx, node))) {
+    TRY(leases::lift_quarantine(tx, claim));
+  }
+  return fleet::remove(tx, node);
+}
+
+}  // namespace sublet::control::lifecycle

@@ -1,0 +1,146 @@
+#include "control/lifecycle/reports.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "control/fleet/inventory.hpp"
+#include "control/leases/claims.hpp"
+#include "control/leases/output.hpp"
+#include "control/leases/timeline.hpp"
+#include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/node_changes.hpp"
+#include "control/metering/anchors.hpp"
+#include "control/metering/meters.hpp"
+#include "control/metering/usage.hpp"
+
+namespace sublet::control::lifecycle {
+namespace {
+
+using leases::Lease;
+using protocol::Observed;
+using protocol::Phase;
+using protocol::Report;
+
+Result<> check(const Report& report) {
+  if (report.boot.size() > 64 || report.sent_ms < 0 || report.sent_ms > int64_t{1} << 42) {
+    return invalid("the report's boot or time is impossible");
+  }
+  for (const protocol::Evidence& evidence : report.evidence) {
+    if (evidence.from_ms < 0 || evidence.to_ms < evidence.from_ms ||
+        evidence.to_ms > int64_t{1} << 42) {
+      return invalid("evidence: an interval is impossible");
+    }
+  }
+  for (const Observed& seen : report.workloads) {
+    // Customers put this line in their known_hosts files.
+    if (!seen.host_key.empty() && !text::is_word(seen.host_key, " -+/=")) {
+      return invalid("workloads: a host key is malformed");
+    }
+  }
+  return {};
+}
+
+Result<> record_evidence(Tx& tx, const Policy& policy, Tenancy& tenancy, const Report& report) {
+  TRY(metering::anchor(tx, tenancy.node.id, report));
+  for (const protocol::Evidence& evidence : report.evidence) {
+    const Lease* lease = tenancy.find(evidence.lease);
+    if (lease != nullptr) TRY(metering::record(tx, policy.billing, *lease, evidence));
+  }
+  return {};
+}
+
+Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& seen) {
+  if (seen.run != lease.run || lease.observed == seen) return {};
+  if (seen.phase == Phase::pulling && !lease.is_seen(Phase::pulling)) {
+    TRY(leases::note(tx, lease, fmt::format("Pulling {}.", lease.pod.image)));
+  }
+  if (seen.exit_status && lease.wants_gpus() &&
+      (lease.seen() == nullptr || !lease.seen()->exit_status)) {
+    const bool kept = lease.pod.on_exit == protocol::OnExit::keep;
+    TRY(leases::note(
+        tx, lease,
+        fmt::format("Its command ended with status {}.{}", *seen.exit_status,
+                    kept ? " The pod stays up, and is billed, until you stop it." : "")));
+  }
+  // A pull may take any time, so long as it keeps moving.
+  if (lease.state == protocol::LeaseState::provisioning) {
+    lease.deadline = tx.now() + policy.leases.start_timeout;
+  }
+  lease.observed = seen;
+  return leases::save(tx, lease);
+}
+
+// A workload whose lease is known to be over is wiped. One that this database has never heard of
+// may be a customer's, from after the last backup, so it waits for the operator.
+Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
+  std::set<LeaseId> unique;
+  for (const Observed& seen : report.workloads) {
+    if (seen.phase != Phase::wiped && tenancy.find(seen.lease) == nullptr)
+      unique.insert(seen.lease);
+  }
+  const NodeId& node = tenancy.node.id;
+  TRY(fleet::record_strays(tx, node, std::vector(unique.begin(), unique.end())));
+  for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node))) {
+    const auto lease = TRY(leases::find(tx, stray.lease));
+    if (!stray.condemned && lease && is_final(lease->state)) {
+      TRY(fleet::condemn_stray(tx, node, stray.lease.text()));
+    }
+  }
+  return {};
+}
+
+Result<> lift_quarantines(Tx& tx, const NodeId& node, const Report& report) {
+  for (const leases::Claim& claim : TRY(leases::claims_on(tx, node))) {
+    if (claim.quarantined && std::ranges::count(report.busy_gpus, claim.gpu) == 0 &&
+        std::ranges::count(report.gpus, claim.gpu, &protocol::GpuFacts::uuid) > 0) {
+      TRY(leases::lift_quarantine(tx, claim));
+    }
+  }
+  return {};
+}
+
+Result<> stop_the_unfunded(Tx& tx, const Policy& policy, Tenancy& tenancy) {
+  std::map<OrgId, Money> available;
+  for (Lease& lease : tenancy.leases) {
+    if (!is_delivered(lease.state) || lease.terms.price_per_gpu_hour == Money()) continue;
+    if (!available.contains(lease.org))
+      available[lease.org] = TRY(metering::available(tx, lease.org));
+    if (available[lease.org] <= Money()) {
+      TRY(stop(tx, policy, lease, "Stopped, because the credit ran out."));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const NodeId& node,
+                                        const Report& report, std::string_view seen_from) {
+  TRY(check(report));
+  Tenancy tenancy = TRY(lock_tenancy(tx, node));
+  if (report.sequence <= tenancy.node.sequence || tenancy.node.removed) {
+    return protocol::Receipt{false, tenancy.node.sequence, policy.fleet.report_every};
+  }
+  if (!tenancy.node.online) TRY(reconsider(tx, tenancy));
+  TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
+  TRY(record_evidence(tx, policy, tenancy, report));
+  for (const Observed& seen : report.workloads) {
+    if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
+  }
+  TRY(record_strays(tx, tenancy, report));
+  TRY(lift_quarantines(tx, node, report));
+  TRY(stop_the_unfunded(tx, policy, tenancy));
+  return protocol::Receipt{true, report.sequence, policy.fleet.report_every};
+}
+
+Result<> accept_output(Tx& tx, const Policy& policy, const NodeId& node,
+                       const protocol::PodOutput& output) {
+  const auto lease = TRY(leases::find(tx, output.lease));
+  if (!lease || lease->node != node || is_final(lease->state)) {
+    return not_found("this node has no lease {}", output.lease);
+  }
+  return leases::append_output(tx, output, policy.leases.log_size);
+}
+
+}  // namespace sublet::control::lifecycle

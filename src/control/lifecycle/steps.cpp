@@ -1,0 +1,145 @@
+#include "control/lifecycle/steps.hpp"
+
+#include "control/fleet/nodes.hpp"
+#include "control/leases/output.hpp"
+#include "control/leases/timeline.hpp"
+#include "control/lifecycle/endings.hpp"
+#include "control/metering/meters.hpp"
+
+namespace sublet::control::lifecycle {
+namespace {
+
+using leases::Lease;
+using leases::move;
+using protocol::Failure;
+using protocol::LeaseState;
+using protocol::Phase;
+
+Result<> wait(Tx& tx, const Lease& lease) {
+  return leases::rest_until(tx, lease.id, lease.deadline);
+}
+
+bool is_overdue(Tx& tx, const Lease& lease) {
+  return lease.deadline && *lease.deadline <= tx.now();
+}
+
+Failure reported_failure(const Lease& lease) {
+  return lease.seen()->failure.value_or(Failure{"node_fault", "the node gave no reason"});
+}
+
+Result<> wait_for_start(Tx& tx, const Policy& policy, Lease& lease) {
+  if (!is_overdue(tx, lease)) return wait(tx, lease);
+  return abandon(tx, policy, lease,
+                 {"start_timed_out", fmt::format("the node made no progress for {}",
+                                                 format_duration(policy.leases.start_timeout))});
+}
+
+// A lease that is started again waits here until its last run is gone.
+Result<> reserved(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.goal && !lease.is_seen(Phase::stopped)) return wait_for_start(tx, policy, lease);
+  TRY(metering::settle(tx, lease));
+  ++lease.run;
+  lease.goal = protocol::Goal::running;
+  TRY(fleet::desired_changed(tx, lease.node));
+  return move(tx, lease, LeaseState::provisioning, "The node is preparing the pod.",
+              policy.leases.start_timeout);
+}
+
+Result<> provisioning(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
+  if (!lease.is_seen(Phase::checking) && !lease.is_seen(Phase::ready)) {
+    return wait_for_start(tx, policy, lease);
+  }
+  return move(tx, lease, LeaseState::verifying, "Checking the GPUs, the network and SSH.",
+              policy.leases.start_timeout);
+}
+
+// The meter opens here, so a customer never pays for a pod that they could not log in to.
+Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
+  if (!lease.is_seen(Phase::ready)) return wait_for_start(tx, policy, lease);
+  TRY(metering::open(tx, lease));
+  return move(tx, lease, LeaseState::active, "The checks passed. Billing starts now.");
+}
+
+Result<std::optional<Failure>> fault_of(Tx& tx, const Lease& lease) {
+  if (!TRY(fleet::lock(tx, lease.node)).online) {
+    return Failure{"node_silent", "its node has stopped reporting"};
+  }
+  if (lease.is_seen(Phase::ready)) return std::nullopt;
+  return reported_failure(lease);
+}
+
+Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.seen()->exit_status && lease.pod.on_exit != protocol::OnExit::keep) {
+    return lease.pod.on_exit == protocol::OnExit::stop
+               ? stop(tx, policy, lease, "Stopped, because its command ended.")
+               : release(tx, lease, "Terminating, because its command ended.");
+  }
+  const std::optional<Failure> fault = TRY(fault_of(tx, lease));
+  if (fault == lease.failure) return wait(tx, lease);
+  lease.failure = fault;
+  if (!fault) return move(tx, lease, LeaseState::active, "It has recovered.");
+  if (lease.state == LeaseState::impaired) return leases::save(tx, lease);
+  TRY(metering::cut(tx, lease));
+  return move(tx, lease, LeaseState::impaired,
+              fmt::format("It is impaired: {}. Time that the node cannot vouch for is not billed.",
+                          fault->detail));
+}
+
+Result<> stopped(Tx& tx, Lease& lease) {
+  if (is_overdue(tx, lease)) {
+    return release(tx, lease, "Terminating, because it was stopped for as long as disks are kept.");
+  }
+  if (!lease.address || !lease.is_seen(Phase::stopped)) return wait(tx, lease);
+  TRY(vacate(tx, lease, lease.seen()->gpus_in_use));
+  TRY(fleet::desired_changed(tx, lease.node));
+  TRY(leases::note(tx, lease, "The node confirmed the stop, and the GPUs were given up."));
+  return leases::save(tx, lease);
+}
+
+// There is no deadline here: only the node's word, or the operator's, ends a lease.
+Result<> releasing(Tx& tx, Lease& lease) {
+  if (!lease.goal) {
+    TRY(vacate(tx, lease, {}));
+    return finish(tx, lease, "Nothing had been started.");
+  }
+  if (!lease.is_seen(Phase::wiped)) return wait(tx, lease);
+  TRY(vacate(tx, lease, lease.seen()->gpus_in_use));
+  return finish(tx, lease, "Access is revoked, and the node confirmed that the disk is wiped.");
+}
+
+Result<> over(Tx& tx, const Policy& policy, const Lease& lease) {
+  const Time expiry = *lease.ended_at + policy.leases.keep_logs;
+  if (tx.now() < expiry) return leases::rest_until(tx, lease.id, expiry);
+  TRY(leases::erase_output(tx, lease.id));
+  return wait(tx, lease);
+}
+
+}  // namespace
+
+Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
+  switch (lease.state) {
+    case LeaseState::queued:
+      return wait(tx, lease);
+    case LeaseState::reserved:
+      return reserved(tx, policy, lease);
+    case LeaseState::provisioning:
+      return provisioning(tx, policy, lease);
+    case LeaseState::verifying:
+      return verifying(tx, policy, lease);
+    case LeaseState::active:
+    case LeaseState::impaired:
+      return running(tx, policy, lease);
+    case LeaseState::stopped:
+      return stopped(tx, lease);
+    case LeaseState::releasing:
+      return releasing(tx, lease);
+    case LeaseState::ended:
+    case LeaseState::failed:
+      return over(tx, policy, lease);
+  }
+  return {};
+}
+
+}  // namespace sublet::control::lifecycle

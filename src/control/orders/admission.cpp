@@ -1,0 +1,184 @@
+#include "control/orders/admission.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "control/identity/ssh_keys.hpp"
+#include "control/metering/usage.hpp"
+#include "control/orders/stock.hpp"
+#include "control/products/pod.hpp"
+#include "planning/rating.hpp"
+
+namespace sublet::control::orders {
+namespace {
+
+using leases::Lease;
+using protocol::LeaseState;
+
+Result<> check_shape(const protocol::LeaseOrder& order) {
+  if (order.gpus < Eighths::gpus(1)) {
+    return invalid("gpus: offer {} sells whole GPUs, so {} cannot be had; ask for 1 or more",
+                   order.offer, order.gpus);
+  }
+  if (order.gpus > planning::kMostGpus)
+    return invalid("gpus: ask for at most {}", planning::kMostGpus);
+  if (order.nodes.value_or(1) != 1) return invalid("nodes: a lease has exactly one node");
+  if (!order.name) return {};
+  if (LeaseId::parse(*order.name)) return invalid("name: it must not look like a lease's id");
+  return about("name", check_slug(*order.name));
+}
+
+Result<> check_quotas(Tx& tx, const Lease& lease) {
+  const auto over = [](std::string_view whose, int64_t quota, std::string_view unit, int64_t used) {
+    return fail(ErrorKind::conflict, "quota_exceeded",
+                "{} may hold {} and holds {}; release some, or have the quota raised", whose,
+                text::count_of(quota, unit), used);
+  };
+  const protocol::Quota quota = TRY(identity::organisation(tx, lease.org.text())).quota;
+  const auto project = TRY(identity::project(tx, {lease.org}, lease.project.text()));
+  int64_t others = 0, org_gpus = 0, project_gpus = 0;
+  for (const Lease& other : TRY(leases::live_of(tx, lease.org))) {
+    if (other.id == lease.id) continue;
+    if (other.name == lease.name) {
+      return fail(ErrorKind::conflict, "name_taken", "you already have a lease named \"{}\" ({})",
+                  lease.name, name_of(other.state));
+    }
+    others += other.state == LeaseState::releasing ? 0 : 1;
+    org_gpus += other.wants_gpus() ? other.eighths.whole() : 0;
+    project_gpus +=
+        other.wants_gpus() && other.project == lease.project ? other.eighths.whole() : 0;
+  }
+  if (others >= quota.leases) return over("your organisation", quota.leases, "lease", others);
+  if (org_gpus + lease.eighths.whole() > quota.gpus) {
+    return over("your organisation", quota.gpus, "GPU", org_gpus);
+  }
+  if (project.gpu_quota && project_gpus + lease.eighths.whole() > *project.gpu_quota) {
+    return over("project " + project.name, *project.gpu_quota, "GPU", project_gpus);
+  }
+  return {};
+}
+
+Result<> check_credit(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
+  const Money hourly = planning::charge(lease.terms.price_per_gpu_hour, lease.eighths, 3600);
+  const protocol::Balance balance = TRY(metering::balance(tx, policy, lease.org));
+  const Money needed = (balance.spend_per_hour + hourly).scaled(policy.least_credit / 1s, 3600);
+  if (hourly == Money() || (balance.available > Money() && balance.available >= needed)) return {};
+  return fail(ErrorKind::unpaid, "insufficient_credit",
+              "you have {0} {2} of credit and need {1} {2}, enough to run all your leases for {3}; "
+              "ask the operator to add credit",
+              balance.available.rounded(policy.currency_decimals),
+              needed.rounded(policy.currency_decimals), policy.currency,
+              format_duration(policy.least_credit));
+}
+
+planning::Demand demand_of(const Lease& lease, std::optional<int64_t> disk_bytes) {
+  return {lease.eighths.whole(), disk_bytes, 1 + std::ssize(lease.pod.ports), lease.pod.min_cuda};
+}
+
+Result<planning::Plan> plan_on(std::span<const Stock> fleet, const Policy& policy,
+                               const Lease& lease, const planning::Demand& demand) {
+  std::vector<planning::NodeRoom> rooms;
+  for (const Stock& stock : fleet) {
+    if (auto room = stock.room(policy, lease.terms.gpu_model)) rooms.push_back(*std::move(room));
+  }
+  return planning::place(rooms, demand);
+}
+
+// The commit point: locks the node, plans again on what it really has, and fills in the lease.
+// Returns the GPUs to claim.
+Result<std::vector<std::string>> take_room(Tx& tx, const Policy& policy, Lease& lease,
+                                           const planning::Demand& demand) {
+  const Stock stock = TRY(stock_of(tx, TRY(fleet::lock(tx, lease.node))));
+  const planning::Plan plan = TRY(plan_on({&stock, 1}, policy, lease, demand));
+  const int64_t disk_bytes = lease.hardware.resources.disk_bytes + plan.disk_bytes;
+  lease.hardware = {.simulated = stock.node.host.simulated,
+                    .resources = {.disk_bytes = disk_bytes}};
+  for (const fleet::Gpu& gpu : stock.gpus) {
+    if (std::ranges::count(plan.gpus, gpu.uuid) == 0) continue;
+    lease.hardware.gpu_model = gpu.facts.model;
+    lease.hardware.resources.cpu_millis += gpu.facts.cpu_millis;
+    lease.hardware.resources.memory_bytes += gpu.facts.host_memory_bytes;
+  }
+  lease.address = TRY(products::pick_address(tx, policy, stock.node, lease.pod));
+  return plan.gpus;
+}
+
+Result<> reserve(Tx& tx, const Policy& policy, Lease& lease) {
+  return leases::move(
+      tx, lease, LeaseState::reserved,
+      fmt::format("Reserved {} × {}{} at {} {} a GPU-hour.", lease.eighths,
+                  lease.hardware.gpu_model, lease.hardware.simulated ? " (simulated)" : "",
+                  lease.terms.price_per_gpu_hour, policy.billing.currency),
+      policy.leases.start_timeout);
+}
+
+Result<> install_keys(Tx& tx, const identity::Project& project, const LeaseId& lease,
+                      const std::optional<std::string>& pasted) {
+  if (pasted) {
+    const auto keys = TRY(about("ssh_public_key", identity::parse_public_keys(*pasted)));
+    return identity::add_lease_keys(tx, project, lease, keys);
+  }
+  if (!TRY(identity::authorized_keys(tx, project.org, project.id, lease)).empty()) return {};
+  return fail(ErrorKind::invalid, "missing_field",
+              "ssh_public_key: give one, or save one first with `sublet ssh-keys add`");
+}
+
+}  // namespace
+
+Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
+                    const identity::Tenant& tenant, const protocol::LeaseOrder& order) {
+  const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, order.offer));
+  TRY(check_shape(order));
+  const identity::Project project = TRY(identity::project(tx, tenant, order.project));
+  Lease lease{.id = tx.new_id<LeaseId>(),
+              .org = tenant.org,
+              .project = project.id,
+              .name = order.name.value_or("pod-" + tx.random().token(6)),
+              .terms = {offer.id, offer.product, offer.isolation, offer.gpu_model,
+                        offer.price_per_gpu_hour},
+              .eighths = order.gpus,
+              .pod = TRY(products::pod_spec(order)),
+              .sealed = products::seal_secrets(tx, sealer, order),
+              .created_at = tx.now()};
+  TRY(identity::lock(tx, tenant.org));
+  TRY(install_keys(tx, project, lease.id, order.ssh_public_key));
+  TRY(check_quotas(tx, lease));
+  TRY(check_credit(tx, policy.billing, lease));
+
+  const planning::Demand demand =
+      demand_of(lease, offer.disk_gib_per_gpu
+                           ? std::optional(*offer.disk_gib_per_gpu * kGiB * lease.eighths.whole())
+                           : std::nullopt);
+  lease.node = TRY(plan_on(TRY(fleet_stock(tx)), policy, lease, demand)).node;
+  auto gpus = take_room(tx, policy, lease, demand);
+  // The node filled before it was locked, but another may have room.
+  if (!gpus && gpus.error().kind == ErrorKind::conflict) gpus.error().kind = ErrorKind::contention;
+  TRY(gpus);
+  TRY(leases::create(tx, lease));
+  TRY(leases::claim(tx, lease, *gpus));
+  TRY(reserve(tx, policy, lease));
+  return lease;
+}
+
+Result<> restart(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.wants_gpus()) return {};
+  if (lease.state != LeaseState::stopped) {
+    return fail(ErrorKind::conflict, "wrong_state", "{} is {}; only a stopped lease can be started",
+                lease.name, name_of(lease.state));
+  }
+  TRY(check_quotas(tx, lease));
+  TRY(check_credit(tx, policy.billing, lease));
+  // Until the node confirms the stop, the lease still has its claims and simply keeps them.
+  if (!lease.address) {
+    const auto gpus = take_room(tx, policy, lease, demand_of(lease, 0));
+    TRY(leases::claim(tx, lease,
+                      TRY(about(fmt::format("{} can start only on the node that has its disk, "
+                                            "which is kept until {}",
+                                            lease.name, format_time(*lease.deadline)),
+                                gpus))));
+  }
+  lease.failure.reset();
+  return reserve(tx, policy, lease);
+}
+
+}  // namespace sublet::control::orders

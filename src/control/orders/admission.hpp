@@ -1,0 +1,15 @@
+// Admits a lease: quota, credit, placement and claim, in one transaction.
+#pragma once
+
+#include "control/leases/lease.hpp"
+#include "control/policy/policy.hpp"
+
+namespace sublet::control::orders {
+
+Result<leases::Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
+                            const identity::Tenant& tenant, const protocol::LeaseOrder& order);
+
+// Starts a locked, stopped lease again on the node that has its disk. Safe to repeat.
+Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease);
+
+}  // namespace sublet::control::orders

@@ -1,0 +1,142 @@
+#include "control/orders/stock.hpp"
+
+#include <algorithm>
+
+namespace sublet::control::orders {
+namespace {
+
+using protocol::GpuState;
+
+const leases::Claim* claim_on(const Stock& stock, const fleet::Gpu& gpu) {
+  const auto claim = std::ranges::find(stock.claims, gpu.uuid, &leases::Claim::gpu);
+  return claim == stock.claims.end() ? nullptr : &*claim;
+}
+
+void add(protocol::CapacityCount& count, int64_t gpus) {
+  count.nodes += gpus > 0 ? 1 : 0;
+  count.gpus += gpus;
+}
+
+}  // namespace
+
+GpuState Stock::state_of(const fleet::Gpu& gpu) const {
+  if (!gpu.present) return GpuState::missing;
+  if (const leases::Claim* claim = claim_on(*this, gpu)) {
+    return claim->quarantined ? GpuState::quarantined : GpuState::leased;
+  }
+  return gpu.busy ? GpuState::busy : GpuState::free;
+}
+
+std::optional<planning::NodeRoom> Stock::room(const Policy& policy,
+                                              std::string_view gpu_model) const {
+  if (!fleet::off_sale_reasons(node, policy).empty()) return std::nullopt;
+  planning::NodeRoom room{.node = node.id,
+                          .cuda = node.host.cuda_version,
+                          .free_disk_bytes = node.host.disk_bytes,
+                          .free_ports = fleet::port_range(node, policy).size(),
+                          .free_addresses = kAddressesPerNode - 2};
+  for (const fleet::Gpu& gpu : gpus) {
+    if (!gpu.present || !catalog::is_model(gpu_model, gpu.facts.model)) continue;
+    ++room.gpus;
+    if (state_of(gpu) == GpuState::free)
+      room.free_gpus.push_back({gpu.uuid, gpu.facts.numa_node, gpu.facts.index});
+  }
+  if (room.gpus == 0) return std::nullopt;
+  // Half, so that stopped leases can keep their disks without taking GPUs off sale.
+  room.usual_disk_bytes_per_gpu =
+      std::max(node.host.disk_bytes / 2 / std::ssize(gpus) / kMiB, int64_t{256}) * kMiB;
+  for (const leases::Lease& lease : leases) {
+    room.free_disk_bytes -= lease.hardware.resources.disk_bytes;
+    if (!lease.address) continue;
+    room.free_ports -= std::ssize(lease.address->ports);
+    --room.free_addresses;
+  }
+  return room;
+}
+
+Result<Stock> stock_of(Tx& tx, fleet::Node node) {
+  Stock stock{.node = std::move(node)};
+  stock.gpus = TRY(fleet::gpus_of(tx, stock.node.id));
+  stock.claims = TRY(leases::claims_on(tx, stock.node.id));
+  stock.leases = TRY(leases::live_on(tx, stock.node.id));
+  return stock;
+}
+
+Result<std::vector<Stock>> fleet_stock(Tx& tx) {
+  std::vector<Stock> fleet;
+  for (fleet::Node& node : TRY(fleet::all_nodes(tx)))
+    fleet.push_back(TRY(stock_of(tx, std::move(node))));
+  return fleet;
+}
+
+protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
+                        std::span<const Stock> fleet) {
+  protocol::Offer view{offer.id,
+                       offer.product,
+                       offer.isolation,
+                       offer.gpu_model,
+                       offer.price_per_gpu_hour,
+                       policy.billing.currency,
+                       offer.disk_gib_per_gpu,
+                       offer.on_sale};
+  for (const Stock& stock : fleet) {
+    const auto room = stock.room(policy, offer.gpu_model);
+    if (!room) continue;
+    const int64_t disk =
+        offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : room->usual_disk_bytes_per_gpu;
+    const int64_t free =
+        std::clamp<int64_t>(room->free_disk_bytes / disk, 0, std::ssize(room->free_gpus));
+    view.available_gpus += free;
+    view.largest_available = std::max(view.largest_available, free);
+    view.simulated = view.simulated || stock.node.host.simulated;
+  }
+  return view;
+}
+
+Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node) {
+  const Stock stock = TRY(stock_of(tx, node));
+  protocol::Node view{.id = node.id,
+                      .name = node.name,
+                      .online = node.online,
+                      .cordoned = node.cordoned,
+                      .off_sale_reasons = fleet::off_sale_reasons(node, policy),
+                      .ssh_address = fleet::ssh_address(node, policy),
+                      .ports = fleet::port_range(node, policy),
+                      .host = node.host,
+                      .last_seen_at = node.last_seen_at};
+  view.on_sale = view.off_sale_reasons.empty();
+  for (const fleet::Gpu& gpu : stock.gpus) {
+    const leases::Claim* claim = claim_on(stock, gpu);
+    view.gpus.push_back({gpu.facts, stock.state_of(gpu),
+                         claim == nullptr ? std::nullopt : std::optional(claim->lease)});
+  }
+  for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
+    view.unknown_workloads.push_back(stray.lease);
+  }
+  return view;
+}
+
+protocol::Capacity capacity_of(std::span<const Stock> fleet) {
+  protocol::Capacity capacity;
+  for (const Stock& stock : fleet) {
+    int64_t healthy = 0, reserved = 0, active = 0;
+    for (const fleet::Gpu& gpu : stock.gpus) {
+      const GpuState state = stock.state_of(gpu);
+      if (stock.node.is_healthy() && (state == GpuState::free || state == GpuState::leased))
+        ++healthy;
+      if (state != GpuState::leased) continue;
+      ++reserved;
+      const auto holder =
+          std::ranges::find(stock.leases, claim_on(stock, gpu)->lease, &leases::Lease::id);
+      if (holder != stock.leases.end() && holder->state == protocol::LeaseState::active) ++active;
+    }
+    ++capacity.delivered.nodes;
+    capacity.delivered.gpus += std::ssize(stock.gpus);
+    add(capacity.healthy, healthy);
+    add(capacity.reserved, reserved);
+    add(capacity.active, active);
+  }
+  return capacity;
+}
+
+}  // namespace sublet::control::orders

@@ -1,0 +1,30 @@
+// What each node has and what is left of it: the snapshot that placement and the lists read.
+#pragma once
+
+#include "control/catalog/offers.hpp"
+#include "control/fleet/inventory.hpp"
+#include "control/leases/claims.hpp"
+#include "planning/placement.hpp"
+
+namespace sublet::control::orders {
+
+struct Stock {
+  protocol::GpuState state_of(const fleet::Gpu& gpu) const;
+  // Empty if the node is off sale or has no GPU of the model.
+  std::optional<planning::NodeRoom> room(const Policy& policy, std::string_view gpu_model) const;
+
+  fleet::Node node;
+  std::vector<fleet::Gpu> gpus;
+  std::vector<leases::Claim> claims;
+  std::vector<leases::Lease> leases;
+};
+
+Result<Stock> stock_of(Tx& tx, fleet::Node node);
+Result<std::vector<Stock>> fleet_stock(Tx& tx);
+
+protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
+                        std::span<const Stock> fleet);
+Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node);
+protocol::Capacity capacity_of(std::span<const Stock> fleet);
+
+}  // namespace sublet::control::orders

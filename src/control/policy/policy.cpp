@@ -1,0 +1,35 @@
+#include "control/policy/policy.hpp"
+
+#include "base/ids.hpp"
+
+namespace sublet::control {
+
+Result<> check(const Policy& policy) {
+  const auto& [billing, leases, fleet, nodes] = policy;
+  TRY(about("billing.issuer", check_label(billing.issuer)));
+  if (billing.currency.size() != 3 ||
+      billing.currency.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
+    return invalid("billing.currency: use an ISO 4217 code, such as USD");
+  }
+  if (billing.currency_decimals < 0 || billing.currency_decimals > 4) {
+    return invalid("billing.currency_decimals: use 0 to 4");
+  }
+  if (billing.slice < 1s || billing.slice % 1s != 0s || 24h % billing.slice != 0s) {
+    return invalid("billing.slice: use whole seconds that divide a day, such as 1h");
+  }
+  if (leases.start_timeout < 1s) return invalid("leases.start_timeout: use at least 1s");
+  if (fleet.report_every < 100ms || fleet.silent_after < 2 * fleet.report_every) {
+    return invalid("fleet: report_every must be at least 100ms, and silent_after twice that");
+  }
+  if (!fleet.pod_network.is_v4() || fleet.pod_network.size() < kAddressesPerNode) {
+    return invalid("fleet.pod_network: use an IPv4 range of /25 or wider");
+  }
+  for (const auto& [name, node] : nodes) {
+    if (node.ssh_address) {
+      TRY(about(fmt::format("nodes.{}.ssh_address", name), check_host(*node.ssh_address)));
+    }
+  }
+  return {};
+}
+
+}  // namespace sublet::control

@@ -1,0 +1,124 @@
+#include "control/products/pod.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "control/identity/ssh_keys.hpp"
+#include "protocol/image_name.hpp"
+
+namespace sublet::control::products {
+namespace {
+
+constexpr size_t kMostPorts = 16;
+constexpr size_t kMostOrderBytes = 120 * kKiB;
+
+struct Secrets {
+  protocol::Environment env;
+  std::optional<protocol::RegistryLogin> registry_login;
+};
+SUBLET_RECORD(Secrets, env, registry_login)
+
+Result<> check_names(const protocol::Environment& variables) {
+  for (const auto& [name, value] : variables) {
+    if (!text::is_word(name, "_.-") || text::to_integer(name.substr(0, 1))) {
+      return invalid("\"{}\" is not a variable name; use letters, digits and underscores",
+                     text::printable(name));
+    }
+  }
+  return {};
+}
+
+Result<> check_ports(const std::vector<int>& ports) {
+  if (ports.size() > kMostPorts) return invalid("a pod publishes at most {}", kMostPorts);
+  for (const int port : ports) {
+    if (port < 1 || port > 65535) return invalid("{} is not a port; use 1 to 65535", port);
+    if (port == protocol::kSshPort) return invalid("22 is always published, for SSH; leave it out");
+    if (std::ranges::count(ports, port) > 1) return invalid("{} is listed twice", port);
+  }
+  return {};
+}
+
+// Takes a number from `first` to `first + count - 1` that is not in `taken`.
+Result<int> take_free(Random& random, int first, int count, std::set<int>& taken) {
+  const auto start = static_cast<int>(random.below(count));
+  for (int step = 0; step < count; ++step) {
+    const int candidate = first + (start + step) % count;
+    if (taken.insert(candidate).second) return candidate;
+  }
+  return internal("placement chose a node with no free port or address");
+}
+
+}  // namespace
+
+Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
+  TRY(about("env", check_names(order.env)));
+  TRY(about("secrets", check_names(order.secrets)));
+  TRY(about("ports", check_ports(order.ports)));
+  if (const auto& login = order.registry_login;
+      login &&
+      (login->username.empty() || login->username.contains(':') || login->password.empty())) {
+    return invalid("registry_login: give a user name with no colon in it, and a password");
+  }
+  if (json::print(order).size() > kMostOrderBytes) {
+    return invalid("the command, environment and secrets together are over {}",
+                   describe_size(kMostOrderBytes));
+  }
+  leases::PodSpec pod{.image = TRY(about("image", protocol::ImageName::parse(order.image))).text(),
+                      .entrypoint = order.entrypoint,
+                      .command = order.command,
+                      .env = order.env,
+                      .ports = order.ports,
+                      .min_cuda = order.min_cuda,
+                      .on_exit = order.on_exit.value_or(protocol::OnExit::keep)};
+  for (const auto& [name, value] : order.secrets) {
+    if (order.env.contains(name)) return invalid("secrets: {} is in `env` as well", name);
+    pod.secret_names.push_back(name);
+  }
+  return pod;
+}
+
+std::string seal_secrets(Tx& tx, const crypto::Sealer& sealer, const protocol::LeaseOrder& order) {
+  return sealer.seal(json::print(Secrets{order.secrets, order.registry_login}), tx.random());
+}
+
+Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fleet::Node& node,
+                                          const leases::PodSpec& pod) {
+  std::set<int> slots, ports;
+  for (const leases::Lease& other : TRY(leases::live_on(tx, node.id))) {
+    if (!other.address) continue;
+    slots.insert(other.address->slot);
+    for (const protocol::PortMapping& mapping : other.address->ports)
+      ports.insert(mapping.host_port);
+  }
+  // The first and last of a block are left out, since programs mistake them for special addresses.
+  protocol::PodAddress address{.slot =
+                                   TRY(take_free(tx.random(), 1, kAddressesPerNode - 2, slots))};
+  address.ip = policy.fleet.pod_network.at(node.ordinal * kAddressesPerNode + address.slot);
+  address.ports.push_back({.port = protocol::kSshPort});
+  for (const int port : pod.ports) address.ports.push_back({.port = port});
+  const PortRange range = fleet::port_range(node, policy);
+  for (protocol::PortMapping& mapping : address.ports) {
+    mapping.host_port = TRY(take_free(tx.random(), range.first, range.size(), ports));
+  }
+  return address;
+}
+
+Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
+                                     const leases::Lease& lease) {
+  Secrets secrets = TRY(json::parse<Secrets>(TRY(sealer.open(*lease.sealed))));
+  secrets.env.insert(lease.pod.env.begin(), lease.pod.env.end());
+  return protocol::PodOrder{
+      .name = lease.name,
+      .image = lease.pod.image,
+      .registry_login = secrets.registry_login,
+      .entrypoint = lease.pod.entrypoint,
+      .command = lease.pod.command,
+      .env = secrets.env,
+      .authorized_keys = TRY(identity::authorized_keys(tx, lease.org, lease.project, lease.id)),
+      .resources = lease.hardware.resources,
+      .address = *lease.address};
+}
+
+}  // namespace sublet::control::products

@@ -1,0 +1,39 @@
+// A blocking HTTP client that keeps its connection open. One thread at a time may use it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "base/addresses.hpp"
+#include "net/certificates.hpp"
+#include "net/http.hpp"
+
+namespace sublet::net {
+
+struct ClientSettings {
+  std::string base_url;
+  // PEM text of the only authority to trust. Empty means those of the system.
+  std::string authority;
+  std::optional<Credential> credential;
+  // Where to connect in place of the URL's host, with no proxy between.
+  std::optional<Endpoint> connect_to;
+  // Only for fetching something that is then checked against a pinned digest.
+  bool unverified = false;
+  Duration timeout = 60s;
+};
+
+class HttpClient {
+ public:
+  explicit HttpClient(ClientSettings settings);
+
+  // Uses the request's method, target, headers and body. Fails only if no response came.
+  Result<Response> send(const Request& request, const std::stop_token& stop = {});
+
+ private:
+  ClientSettings settings_;
+  std::shared_ptr<void> transfers_;
+};
+
+}  // namespace sublet::net

@@ -1,0 +1,191 @@
+#include "net/http_server.hpp"
+
+#include <array>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <list>
+#include <set>
+#include <thread>
+
+#include "base/crypto.hpp"
+#include "base/log.hpp"
+#include "net/stream.hpp"
+
+namespace sublet::net {
+namespace {
+
+constexpr Duration kShutdownTime = 10s;
+
+struct Listener {
+  Acceptor acceptor;
+  std::optional<TlsContext> tls;
+  Handler& handler;
+  size_t free_connections;
+};
+
+}  // namespace
+
+// Apart from the workers' calls to handlers, everything here runs on the one I/O thread.
+class HttpServer::Core {
+ public:
+  explicit Core(size_t workers) : workers_(workers) {}
+
+  Result<int> listen(ListenerSettings settings, Handler& handler) {
+    std::optional<TlsContext> tls;
+    if (settings.tls) tls = TRY(TlsContext::make(*std::move(settings.tls)));
+    Acceptor acceptor = TRY(open_acceptor(io_, settings.address));
+    Listener& listener = listeners_.emplace_back(std::move(acceptor), std::move(tls), handler,
+                                                 settings.most_connections);
+    asio::co_spawn(io_, accept(listener), asio::detached);
+    return listener.acceptor.local_endpoint().port();
+  }
+
+  void start() {
+    thread_ = std::thread([this] { io_.run(); });
+  }
+
+  void signal(const std::string& topic) {
+    asio::post(io_, [this, topic] {
+      last_signal(topic) = ++signals_;
+      for (auto [entry, end] = waiting_.equal_range(topic); entry != end; ++entry) {
+        entry->second->cancel();
+      }
+    });
+  }
+
+  void stop() {
+    if (!thread_.joinable()) return;
+    asio::co_spawn(io_, wind_down(), asio::detached);
+    thread_.join();
+    workers_.join();
+  }
+
+ private:
+  // Topics share slots, so that memory is bounded. A collision costs one needless repeat.
+  uint64_t& last_signal(const std::string& topic) {
+    return last_signals_[std::hash<std::string>()(topic) % last_signals_.size()];
+  }
+
+  Task<> wind_down() {
+    stopping_ = true;
+    for (Listener& listener : listeners_) listener.acceptor.close();
+    for (const auto& [topic, timer] : waiting_) timer->cancel();
+    for (Stream* stream : idle_) stream->close();
+    const Duration deadline = monotonic_now() + kShutdownTime;
+    while (!open_.empty() && monotonic_now() < deadline) co_await sleep_for(io_, 10ms);
+    for (Stream* stream : open_) stream->close();
+  }
+
+  Task<> accept(Listener& listener) {
+    while (auto socket = co_await next_connection(io_, listener.acceptor)) {
+      if (listener.free_connections == 0) continue;
+      asio::co_spawn(io_, serve(listener, *std::move(socket)), asio::detached);
+    }
+  }
+
+  Task<> serve(Listener& listener, Socket socket) {
+    Stream stream(std::move(socket));
+    --listener.free_connections;
+    open_.insert(&stream);
+    stream.expire_after(kTransferTime);
+    bool usable = !listener.tls || co_await stream.handshake(listener.tls->new_connection());
+    std::string bytes;
+    while (usable && !stopping_) usable = co_await exchange(listener.handler, stream, bytes);
+    open_.erase(&stream);
+    ++listener.free_connections;
+  }
+
+  // One request and its response. Returns whether the connection can carry another.
+  Task<bool> exchange(Handler& handler, Stream& stream, std::string& bytes) {
+    if (bytes.empty()) {
+      stream.expire_after(kIdleTime);
+      idle_.insert(&stream);
+      const bool arrived = co_await stream.read_more(bytes);
+      idle_.erase(&stream);
+      if (!arrived) co_return false;
+    }
+    stream.expire_after(kTransferTime);
+    RequestReader reader;
+    std::optional<Refusal> refusal;
+    while (!(refusal = reader.consume(bytes)) && !reader.is_done()) {
+      if (reader.take_continue()) co_await stream.write("HTTP/1.1 100 Continue\r\n\r\n");
+      if (!co_await stream.read_more(bytes)) co_return false;
+    }
+    Request request = reader.take();
+    request.id = "req-" + random_.token(16);
+    request.peer_address = stream.peer_address();
+    request.client_name = stream.client_name();
+    if (refusal) {
+      co_await stream.write(serialise(handler.refuse(request, *refusal), false));
+      co_await stream.drain();
+      co_return false;
+    }
+    stream.expire_after(24h);
+    const Response response = co_await respond(handler, request);
+    const bool keep_alive = reader.keeps_alive() && !stopping_;
+    stream.expire_after(kTransferTime + 1s * (response.body.size() / 16384));
+    const bool sent =
+        co_await stream.write(serialise(response, keep_alive, request.method != "HEAD"));
+    co_return sent&& keep_alive;
+  }
+
+  Task<Response> respond(Handler& handler, Request& request) {
+    const Duration began = monotonic_now();
+    for (;; ++request.repeats) {
+      const uint64_t signals_before = signals_;
+      Response response = co_await on_worker(handler, request);
+      if (!response.wait || !request.may_wait) co_return response;
+      const Duration deadline = began + response.wait->most;
+      if (!stopping_ && last_signal(response.wait->topic) <= signals_before) {
+        Timer timer(io_, deadline - monotonic_now());
+        const auto entry = waiting_.emplace(response.wait->topic, &timer);
+        co_await timer.async_wait(kAwait);
+        waiting_.erase(entry);
+      }
+      request.may_wait = !stopping_ && monotonic_now() < deadline;
+    }
+  }
+
+  Task<Response> on_worker(Handler& handler, const Request& request) {
+    Response response;
+    Timer done(io_, Timer::time_point::max());
+    asio::post(workers_, [&] {
+      try {
+        response = handler.handle(request);
+      } catch (const std::exception& error) {
+        log::error("a handler threw", {{"request_id", request.id}, {"error", error.what()}});
+        response = handler.refuse(request, {500, "internal", "the server failed; see its log"});
+      }
+      asio::post(io_, [&] { done.cancel(); });
+    });
+    co_await done.async_wait(kAwait);
+    co_return response;
+  }
+
+  asio::io_context io_{1};
+  asio::thread_pool workers_;
+  std::thread thread_;
+  SystemRandom random_;
+  std::list<Listener> listeners_;
+  std::set<Stream*> open_;
+  std::set<Stream*> idle_;
+  std::multimap<std::string, Timer*> waiting_;
+  std::array<uint64_t, 16384> last_signals_{};
+  uint64_t signals_ = 0;
+  bool stopping_ = false;
+};
+
+HttpServer::HttpServer(size_t workers) : core_(std::make_unique<Core>(workers)) {}
+HttpServer::~HttpServer() { stop(); }
+
+Result<int> HttpServer::listen(ListenerSettings settings, Handler& handler) {
+  return core_->listen(std::move(settings), handler);
+}
+void HttpServer::start() { core_->start(); }
+void HttpServer::signal(const std::string& topic) { core_->signal(topic); }
+void HttpServer::stop() { core_->stop(); }
+
+}  // namespace sublet::net

@@ -1,0 +1,53 @@
+// HTTP listeners. One thread moves bytes; handlers are plain functions on a pool of workers.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/addresses.hpp"
+#include "net/framing.hpp"
+#include "net/http.hpp"
+#include "net/tls.hpp"
+
+namespace sublet::net {
+
+// For a handshake, for a request to arrive once it has begun, and for a response to be taken.
+constexpr Duration kTransferTime = 30s;
+constexpr Duration kIdleTime = 75s;
+
+class Handler {
+ public:
+  virtual ~Handler() = default;
+  virtual Response handle(const Request& request) = 0;
+  virtual Response refuse(const Request& request, const Refusal& refusal) = 0;
+};
+
+struct ListenerSettings {
+  Endpoint address;
+  std::optional<TlsSettings> tls;
+  size_t most_connections = 16384;
+};
+
+class HttpServer {
+ public:
+  explicit HttpServer(size_t workers);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
+
+  // Call before `start`. Returns the port, which the system picks if it is given as 0.
+  Result<int> listen(ListenerSettings settings, Handler& handler);
+  void start();
+  // Runs the handlers of the requests that wait on a topic again. Safe from any thread.
+  void signal(const std::string& topic);
+  // Stops accepting, answers the requests under way, and closes every connection.
+  void stop();
+
+ private:
+  class Core;
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace sublet::net

@@ -1,0 +1,120 @@
+#include "net/stream.hpp"
+
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/write.hpp>
+
+#include <algorithm>
+
+#include "net/tls.hpp"
+
+namespace sublet::net {
+
+using ErrorCode = boost::system::error_code;
+
+Result<Acceptor> open_acceptor(asio::io_context& io, const Endpoint& address) {
+  ErrorCode error;
+  const auto host =
+      asio::ip::make_address(address.host == "localhost" ? "127.0.0.1" : address.host, error);
+  if (error) return invalid("cannot listen on {}: give an IP address, such as 0.0.0.0", address);
+  try {
+    return Acceptor(io, {host, static_cast<uint16_t>(address.port)});
+  } catch (const boost::system::system_error& failure) {
+    return fail(ErrorKind::unavailable, "cannot_listen", "cannot listen on {}: {}", address,
+                failure.code().message());
+  }
+}
+
+Task<std::optional<Socket>> next_connection(asio::io_context& io, Acceptor& acceptor) {
+  while (acceptor.is_open()) {
+    Socket socket(io);
+    const auto [error] = co_await acceptor.async_accept(socket, kAwait);
+    if (!error) co_return socket;
+    // Most likely out of descriptors.
+    if (acceptor.is_open()) co_await sleep_for(io, 50ms);
+  }
+  co_return std::nullopt;
+}
+
+Task<> sleep_for(asio::io_context& io, Duration span) {
+  Timer timer(io, span);
+  co_await timer.async_wait(kAwait);
+}
+
+struct Stream::State {
+  explicit State(Socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor()) {}
+
+  void close() {
+    ErrorCode ignored;
+    (void)socket.close(ignored);
+  }
+
+  Socket socket;
+  Timer deadline;
+  std::optional<asio::ssl::stream<Socket&>> tls;
+};
+
+Stream::Stream(Socket socket) : state_(std::make_shared<State>(std::move(socket))) {
+  ErrorCode ignored;
+  (void)state_->socket.set_option(asio::ip::tcp::no_delay(true), ignored);
+}
+
+Stream::~Stream() = default;
+
+void Stream::expire_after(Duration span) {
+  state_->deadline.expires_after(span);
+  state_->deadline.async_wait([weak = std::weak_ptr(state_)](ErrorCode) {
+    const auto state = weak.lock();
+    if (state && state->deadline.expiry() <= Timer::clock_type::now()) state->close();
+  });
+}
+
+Task<bool> Stream::handshake(ssl_st* tls) {
+  if (tls == nullptr) co_return false;
+  state_->tls.emplace(state_->socket, tls);
+  const auto [error] =
+      co_await state_->tls->async_handshake(asio::ssl::stream_base::server, kAwait);
+  co_return !error;
+}
+
+Task<bool> Stream::read_more(std::string& bytes) {
+  const size_t had = bytes.size();
+  bytes.resize(had + std::clamp<size_t>(bytes.capacity() - had, 4096, 65536));
+  const auto room = asio::buffer(bytes) + had;
+  const auto [error, size] = state_->tls ? co_await state_->tls->async_read_some(room, kAwait)
+                                         : co_await state_->socket.async_read_some(room, kAwait);
+  bytes.resize(had + size);
+  co_return !error;
+}
+
+Task<bool> Stream::write(std::string bytes) {
+  const auto all = asio::buffer(std::as_const(bytes));
+  const auto [error, size] = state_->tls ? co_await asio::async_write(*state_->tls, all, kAwait)
+                                         : co_await asio::async_write(state_->socket, all, kAwait);
+  co_return !error;
+}
+
+void Stream::finish_sending() {
+  ErrorCode ignored;
+  (void)state_->socket.shutdown(Socket::shutdown_send, ignored);
+}
+
+Task<> Stream::drain() {
+  finish_sending();
+  expire_after(2s);
+  for (std::string bytes; co_await read_more(bytes);) bytes.clear();
+}
+
+void Stream::close() { state_->close(); }
+
+std::string Stream::peer_address() const {
+  ErrorCode ignored;
+  const std::string address = state_->socket.remote_endpoint(ignored).address().to_string();
+  const auto plain = IpRange::parse(address);  // Gives IPv4 for an IPv4-mapped address.
+  return plain ? plain->text() : address;
+}
+
+std::string Stream::client_name() const {
+  return state_->tls ? net::client_name(state_->tls->native_handle()) : "";
+}
+
+}  // namespace sublet::net

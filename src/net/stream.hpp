@@ -1,0 +1,64 @@
+// A TCP connection, plain or TLS, with a deadline. Private to net/.
+#pragma once
+
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/awaitable.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/addresses.hpp"
+#include "base/time.hpp"
+
+struct ssl_st;
+
+namespace sublet::net {
+
+namespace asio = boost::asio;
+using Acceptor = asio::ip::tcp::acceptor;
+using Socket = asio::ip::tcp::socket;
+using Timer = asio::steady_timer;
+template <class T = void>
+using Task = asio::awaitable<T>;
+
+// Completes with (error, results...) instead of throwing.
+constexpr auto kAwait = asio::as_tuple(asio::use_awaitable);
+
+Result<Acceptor> open_acceptor(asio::io_context& io, const Endpoint& address);
+// Empty once the acceptor is closed.
+Task<std::optional<Socket>> next_connection(asio::io_context& io, Acceptor& acceptor);
+Task<> sleep_for(asio::io_context& io, Duration span);
+
+class Stream {
+ public:
+  explicit Stream(Socket socket);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  // Closes the connection unless it is called again in time.
+  void expire_after(Duration span);
+  // Takes ownership of the TLS state.
+  Task<bool> handshake(ssl_st* tls);
+  // Appends to `bytes`. False at the end of the stream.
+  Task<bool> read_more(std::string& bytes);
+  Task<bool> write(std::string bytes);
+  // Tells the peer that nothing more will be sent.
+  void finish_sending();
+  // Reads and drops what the peer is still sending, so that a reset does not lose our reply.
+  Task<> drain();
+  void close();
+
+  std::string peer_address() const;
+  std::string client_name() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace sublet::net

@@ -1,0 +1,84 @@
+#include "net/tls.hpp"
+
+#include <openssl/ssl.h>
+
+#include <array>
+
+#include "base/log.hpp"
+#include "net/openssl.hpp"
+
+namespace sublet::net {
+namespace {
+
+Owned<X509, X509_free> next_certificate(const Bio& pem) {
+  return Owned<X509, X509_free>(PEM_read_bio_X509(pem.get(), nullptr, &no_password, nullptr));
+}
+
+Result<std::shared_ptr<SSL_CTX>> make_context(const Credential& credential,
+                                              const std::string& client_authority) {
+  std::shared_ptr<SSL_CTX> owned(SSL_CTX_new(TLS_server_method()), &SSL_CTX_free);
+  SSL_CTX* context = owned.get();
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20");
+  SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context, 0);
+
+  const Bio chain = bio_of(credential.certificate);
+  const auto leaf = next_certificate(chain);
+  if (!leaf || SSL_CTX_use_certificate(context, leaf.get()) != 1) {
+    return openssl_failure("read the certificate");
+  }
+  while (const auto link = next_certificate(chain)) SSL_CTX_add1_chain_cert(context, link.get());
+  ERR_clear_error();
+  const Owned<EVP_PKEY, EVP_PKEY_free> key(
+      PEM_read_bio_PrivateKey(bio_of(credential.key).get(), nullptr, &no_password, nullptr));
+  if (!key || SSL_CTX_use_PrivateKey(context, key.get()) != 1 ||
+      SSL_CTX_check_private_key(context) != 1) {
+    return openssl_failure("use the key with the certificate");
+  }
+  if (!client_authority.empty()) {
+    const auto authority = next_certificate(bio_of(client_authority));
+    if (!authority || X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) != 1) {
+      return openssl_failure("trust the clients' authority");
+    }
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  }
+  return owned;
+}
+
+}  // namespace
+
+Result<TlsContext> TlsContext::make(TlsSettings settings) {
+  TlsContext context(std::move(settings));
+  TRY(context.refresh());
+  return context;
+}
+
+Result<> TlsContext::refresh() {
+  checked_at_ = monotonic_now();
+  Credential offered = TRY(settings_.credential());
+  if (context_ && offered.certificate == loaded_.certificate && offered.key == loaded_.key) {
+    return {};
+  }
+  loaded_ = std::move(offered);
+  auto context = TRY(make_context(loaded_, settings_.client_authority));
+  if (std::exchange(context_, std::move(context))) log::info("certificate reloaded");
+  return {};
+}
+
+ssl_st* TlsContext::new_connection() {
+  if (monotonic_now() - checked_at_ >= 1s) log::succeeded(refresh(), "reload the certificate");
+  return SSL_new(context_.get());
+}
+
+std::string client_name(ssl_st* connection) {
+  X509* certificate = SSL_get0_peer_certificate(connection);
+  if (certificate == nullptr || SSL_get_verify_result(connection) != X509_V_OK) return {};
+  std::array<char, 128> name{};
+  X509_NAME_get_text_by_NID(X509_get_subject_name(certificate), NID_commonName, name.data(),
+                            name.size());
+  return name.data();
+}
+
+}  // namespace sublet::net

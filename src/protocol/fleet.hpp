@@ -1,0 +1,131 @@
+// Nodes and their GPUs, as agents describe them and as the operator sees them.
+#pragma once
+
+#include "base/addresses.hpp"
+#include "base/ids.hpp"
+#include "base/shape.hpp"
+
+namespace sublet::protocol {
+
+struct GpuFacts {
+  std::string uuid;
+  int index = 0;
+  std::string model;
+  std::string serial;
+  std::string pci;
+  int64_t memory_bytes = 0;
+  int numa_node = 0;
+  std::vector<int> cpus;
+  int64_t cpu_millis = 0;
+  int64_t host_memory_bytes = 0;
+  std::vector<std::string> links;
+
+  bool operator==(const GpuFacts&) const = default;
+  static constexpr Note kNotes[] = {
+      {"cpu_millis", "The CPU time sold with this GPU, in thousandths of a CPU."},
+      {"host_memory_bytes", "The RAM sold with this GPU."},
+      {"links", "The path to each GPU of the node, in the words of `nvidia-smi topo -m`."}};
+};
+SUBLET_RECORD(GpuFacts, uuid, index, model, serial, pci, memory_bytes, numa_node, cpus, cpu_millis,
+              host_memory_bytes, links)
+
+struct HostFacts {
+  std::string agent_version;
+  std::string hostname;
+  std::string driver_version;
+  Version cuda_version;
+  bool simulated = false;
+  int cpus = 0;
+  int64_t memory_bytes = 0;
+  int64_t disk_bytes = 0;
+
+  bool operator==(const HostFacts&) const = default;
+  static constexpr Note kNotes[] = {{"disk_bytes", "The disk that may be sold."}};
+};
+SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
+              memory_bytes, disk_bytes)
+
+SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing)
+
+struct Gpu {
+  GpuFacts facts;
+  GpuState state{};
+  std::optional<LeaseId> lease;
+
+  static constexpr Note kNotes[] = {
+      {"state", "`quarantined`: a lease left it in use. `busy`: something else is using it."}};
+};
+SUBLET_RECORD(Gpu, facts, state, lease)
+
+struct Node {
+  NodeId id;
+  std::string name;
+  bool online = false;
+  bool cordoned = false;
+  bool on_sale = false;
+  std::vector<std::string> off_sale_reasons;
+  std::string ssh_address;
+  PortRange ports;
+  HostFacts host;
+  std::vector<Gpu> gpus;
+  std::vector<LeaseId> unknown_workloads;
+  Time last_seen_at;
+
+  static constexpr Note kNotes[] = {
+      {"unknown_workloads",
+       "Pods that no live lease accounts for. They run on, cut off from "
+       "the network, and keep their GPUs until you delete them."}};
+};
+SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
+              gpus, unknown_workloads, last_seen_at)
+
+struct NodeChange {
+  std::optional<bool> cordoned;
+
+  static constexpr Note kNotes[] = {{"cordoned", "A cordoned node takes no new leases."}};
+};
+SUBLET_RECORD(NodeChange, cordoned)
+
+struct NodeRemoval {
+  bool force = false;
+
+  static constexpr Note kNotes[] = {
+      {"force", "For a node that is lost for good: ends its leases with no confirmed wipe."}};
+};
+SUBLET_RECORD(NodeRemoval, force)
+
+struct NewJoinToken {
+  std::optional<std::string> name;
+  std::optional<Duration> expires_in;
+
+  static constexpr Note kNotes[] = {{"name", "The node's name; its host name unless given."},
+                                    {"expires_in", "One day unless given, and 30 at most."}};
+};
+SUBLET_RECORD(NewJoinToken, name, expires_in)
+
+struct JoinToken {
+  std::string token;
+  Time expires_at;
+};
+SUBLET_RECORD(JoinToken, token, expires_at)
+
+struct CapacityCount {
+  int64_t nodes = 0;
+  int64_t gpus = 0;
+};
+SUBLET_RECORD(CapacityCount, nodes, gpus)
+
+struct Capacity {
+  CapacityCount delivered;
+  CapacityCount healthy;
+  CapacityCount reserved;
+  CapacityCount active;
+
+  static constexpr Note kNotes[] = {{"delivered", "Joined to the fleet."},
+                                    {"healthy", "Reporting, with no problem."},
+                                    {"reserved", "Claimed by a lease in any state."},
+                                    {"active", "Claimed by an active lease."}};
+};
+SUBLET_RECORD(Capacity, delivered, healthy, reserved, active)
+
+}  // namespace sublet::protocol

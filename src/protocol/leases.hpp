@@ -1,0 +1,206 @@
+// Orders and leases on the wire.
+#pragma once
+
+#include "base/addresses.hpp"
+#include "base/ids.hpp"
+#include "base/money.hpp"
+#include "base/shape.hpp"
+#include "protocol/envelope.hpp"
+#include "protocol/offers.hpp"
+
+namespace sublet::protocol {
+
+SUBLET_ENUM(LeaseState, queued, reserved, provisioning, verifying, active, impaired, stopped,
+            releasing, ended, failed)
+SUBLET_ENUM(OnExit, keep, stop, terminate)
+
+constexpr bool is_final(LeaseState state) {
+  return state == LeaseState::ended || state == LeaseState::failed;
+}
+
+// Whether the customer has the product: its meter is open.
+constexpr bool is_delivered(LeaseState state) {
+  return state == LeaseState::active || state == LeaseState::impaired;
+}
+
+using Environment = std::map<std::string, std::string>;
+
+struct RegistryLogin {
+  std::string username;
+  std::string password;
+};
+SUBLET_RECORD(RegistryLogin, username, password)
+
+struct LeaseOrder {
+  std::string offer;
+  Eighths gpus;
+  std::string image;
+  std::optional<std::string> ssh_public_key;
+  std::optional<int> nodes;
+  std::optional<std::string> name;
+  std::optional<std::string> project;
+  std::optional<std::vector<std::string>> entrypoint;
+  std::vector<std::string> command;
+  Environment env;
+  Environment secrets;
+  std::vector<int> ports;
+  std::optional<RegistryLogin> registry_login;
+  std::optional<Version> min_cuda;
+  std::optional<OnExit> on_exit;
+
+  static constexpr Note kNotes[] = {
+      {"gpus", "GPUs on each node."},
+      {"image", "An OCI image. With no registry in the name, it comes from Docker Hub."},
+      {"ssh_public_key", "One key or several, a line each. Your saved SSH keys work as well."},
+      {"nodes", "Must be 1."},
+      {"name", "Unique among the organisation's live leases."},
+      {"project", "An id or a name; `default` unless given."},
+      {"entrypoint", "Replaces the image's entrypoint and drops its command."},
+      {"command", "Replaces the image's command."},
+      {"secrets", "Environment variables that are stored encrypted and never shown again."},
+      {"ports", "Up to 16 TCP ports of the pod to publish. Anyone can connect to them."},
+      {"min_cuda", "Place the pod only where the driver supports this CUDA version."},
+      {"on_exit",
+       "What the end of the command does. With `keep`, the default, the pod stays "
+       "up and is billed."}};
+};
+SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
+              command, env, secrets, ports, registry_login, min_cuda, on_exit)
+
+struct Failure {
+  std::string code;
+  std::string detail;
+
+  bool operator==(const Failure&) const = default;
+};
+SUBLET_RECORD(Failure, code, detail)
+
+struct LeasedGpu {
+  std::string uuid;
+  int64_t eighths = 0;
+};
+SUBLET_RECORD(LeasedGpu, uuid, eighths)
+
+struct Resources {
+  int64_t cpu_millis = 0;
+  int64_t memory_bytes = 0;
+  int64_t disk_bytes = 0;
+};
+SUBLET_RECORD(Resources, cpu_millis, memory_bytes, disk_bytes)
+
+struct SshAccess {
+  std::string host;
+  int port = 0;
+  std::string user;
+  std::string host_key;
+  std::string command;
+};
+SUBLET_RECORD(SshAccess, host, port, user, host_key, command)
+
+struct PublishedPort {
+  int port = 0;
+  std::string host;
+  int host_port = 0;
+};
+SUBLET_RECORD(PublishedPort, port, host, host_port)
+
+struct Lease {
+  LeaseId id;
+  std::string name;
+  OrgId org;
+  ProjectId project;
+  LeaseState state{};
+  int64_t revision = 0;
+  std::string offer;
+  Product product{};
+  Isolation isolation{};
+  Money price_per_gpu_hour;
+  Eighths gpu_count;
+  std::string gpu_model;
+  std::vector<LeasedGpu> gpus;
+  NodeId node;
+  bool simulated = false;
+  Resources resources;
+  std::string image;
+  std::vector<std::string> command;
+  Environment env;
+  std::vector<std::string> secret_names;
+  OnExit on_exit{};
+  std::optional<SshAccess> ssh;
+  std::vector<PublishedPort> ports;
+  std::optional<IpRange> private_ip;
+  std::optional<std::string> progress;
+  std::optional<Failure> failure;
+  std::optional<int> exit_status;
+  int64_t billed_seconds = 0;
+  std::string stop_keeps;
+  std::optional<Time> kept_until;
+  Time created_at;
+  std::optional<Time> ended_at;
+
+  static constexpr Note kNotes[] = {
+      {"revision", "Grows whenever the lease changes, apart from `billed_seconds`."},
+      {"price_per_gpu_hour", "Frozen when the lease was ordered."},
+      {"gpus", "The GPUs that it holds now."},
+      {"ssh", "Set while the lease is `active` or `impaired`."},
+      {"progress", "What the node is doing while the lease starts."},
+      {"failure", "Why the last start failed, or why the lease is impaired."},
+      {"exit_status", "Set once the pod's command has ended."},
+      {"stop_keeps", "What a stop keeps and what it gives up."},
+      {"kept_until", "When a stopped lease is terminated and its disk wiped."}};
+};
+SUBLET_RECORD(Lease, id, name, org, project, state, revision, offer, product, isolation,
+              price_per_gpu_hour, gpu_count, gpu_model, gpus, node, simulated, resources, image,
+              command, env, secret_names, on_exit, ssh, ports, private_ip, progress, failure,
+              exit_status, billed_seconds, stop_keeps, kept_until, created_at, ended_at)
+
+struct LeaseListQuery {
+  std::optional<std::string> after;
+  std::optional<int> limit;
+  bool live = false;
+
+  static constexpr Note kNotes[] = {
+      kAfterNote, kLimitNote, {"live", "Leaves out leases that have ended or failed."}};
+};
+SUBLET_RECORD(LeaseListQuery, after, limit, live)
+
+struct LeaseQuery {
+  std::optional<int64_t> after_revision;
+
+  static constexpr Note kNotes[] = {
+      {"after_revision", "Waits up to 20 seconds for the lease to pass this revision."}};
+};
+SUBLET_RECORD(LeaseQuery, after_revision)
+
+struct TimelineEntry {
+  int64_t number = 0;
+  Time at;
+  LeaseState state{};
+  std::string message;
+
+  static constexpr Note kNotes[] = {{"number", "Counts from 1, and can be given as `after`."}};
+};
+SUBLET_RECORD(TimelineEntry, number, at, state, message)
+
+struct LogQuery {
+  std::optional<int64_t> offset;
+  bool wait = false;
+
+  static constexpr Note kNotes[] = {{"offset", "The `next_offset` of the piece before."},
+                                    {"wait", "Waits up to 20 seconds if there is nothing new."}};
+};
+SUBLET_RECORD(LogQuery, offset, wait)
+
+struct LogPiece {
+  std::string text;
+  int64_t offset = 0;
+  int64_t next_offset = 0;
+  bool complete = false;
+
+  static constexpr Note kNotes[] = {
+      {"offset", "Where `text` begins. It is past the one asked for if older output was dropped."},
+      {"complete", "The pod is not running and all of its output has been read."}};
+};
+SUBLET_RECORD(LogPiece, text, offset, next_offset, complete)
+
+}  // namespace sublet::protocol

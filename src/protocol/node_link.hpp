@@ -1,0 +1,151 @@
+// What the server and an agent say to each other. Each skips fields that it does not know.
+#pragma once
+
+#include "protocol/fleet.hpp"
+#include "protocol/leases.hpp"
+
+namespace sublet::protocol {
+
+// The name in the agent listener's certificate, whatever address leads to it.
+constexpr std::string_view kAgentListenerName = "sublet-server";
+// An agent gives up on a report after this long, so none arrives later than this.
+constexpr Duration kReportTimeout = 20s;
+
+// What a join token holds.
+struct Invitation {
+  static Result<Invitation> from_token(std::string_view token);
+  std::string token() const;
+
+  Endpoint server;
+  std::string authority_sha256;
+  std::string secret;
+};
+SUBLET_RECORD(Invitation, server, authority_sha256, secret)
+
+struct Authority {
+  std::string certificate;
+};
+SUBLET_RECORD(Authority, certificate)
+
+struct JoinRequest {
+  std::string secret;
+  std::string hostname;
+  std::string signing_request;
+};
+SUBLET_RECORD(JoinRequest, secret, hostname, signing_request)
+
+struct JoinReply {
+  NodeId node;
+  std::string name;
+  std::string certificate;
+};
+SUBLET_RECORD(JoinReply, node, name, certificate)
+
+constexpr int kSshPort = 22;
+
+struct PortMapping {
+  int port = 0;
+  int host_port = 0;
+};
+SUBLET_RECORD(PortMapping, port, host_port)
+
+struct PodAddress {
+  int slot = 0;  // Unique on the node.
+  IpRange ip;
+  std::vector<PortMapping> ports;  // SSH comes first.
+};
+SUBLET_RECORD(PodAddress, slot, ip, ports)
+
+struct PodOrder {
+  std::string name;
+  std::string image;
+  std::optional<RegistryLogin> registry_login;
+  std::optional<std::vector<std::string>> entrypoint;
+  std::vector<std::string> command;
+  Environment env;  // Secrets included.
+  std::vector<std::string> authorized_keys;
+  Resources resources;
+  PodAddress address;
+};
+SUBLET_RECORD(PodOrder, name, image, registry_login, entrypoint, command, env, authorized_keys,
+              resources, address)
+
+SUBLET_ENUM(Goal, running, stopped, wiped)
+
+struct WorkloadOrder {
+  LeaseId lease;
+  std::optional<OrgId> org;
+  int64_t run = 0;  // Counts the lease's starts.
+  Goal goal{};
+  std::vector<std::string> gpus;
+  std::optional<PodOrder> pod;  // Set when the goal is `running`.
+};
+SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, pod)
+
+struct DesiredQuery {
+  std::optional<int64_t> generation;  // Waits while this is the current one.
+};
+SUBLET_RECORD(DesiredQuery, generation)
+
+struct Desired {
+  int64_t generation = 0;
+  std::vector<WorkloadOrder> workloads;
+};
+SUBLET_RECORD(Desired, generation, workloads)
+
+SUBLET_ENUM(Phase, pulling, starting, checking, ready, impaired, failed, stopped, wiped, fenced)
+
+struct Observed {
+  LeaseId lease;
+  int64_t run = 0;
+  Phase phase{};
+  std::optional<std::string> progress;
+  std::optional<Failure> failure;
+  std::string host_key;
+  std::optional<int> exit_status;
+  // When stopped or wiped, the GPUs not seen to be empty. When fenced, those that it holds.
+  std::vector<std::string> gpus_in_use;
+
+  bool operator==(const Observed&) const = default;
+};
+SUBLET_RECORD(Observed, lease, run, phase, progress, failure, host_key, exit_status, gpus_in_use)
+
+// The lease was in its contracted state over this interval of one boot's monotonic clock.
+struct Evidence {
+  LeaseId lease;
+  int64_t run = 0;
+  std::string boot;
+  int64_t from_ms = 0;
+  int64_t to_ms = 0;
+};
+SUBLET_RECORD(Evidence, lease, run, boot, from_ms, to_ms)
+
+// Each report is complete: it repeats whatever has not been acknowledged.
+struct Report {
+  int64_t sequence = 0;
+  std::string boot;
+  int64_t sent_ms = 0;
+  HostFacts host;
+  std::vector<GpuFacts> gpus;
+  std::vector<std::string> busy_gpus;
+  std::vector<std::string> problems;  // Any of these takes the node off sale.
+  std::vector<Observed> workloads;
+  std::vector<Evidence> evidence;
+};
+SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence)
+
+struct Receipt {
+  bool accepted = false;  // False if the server had already seen this sequence number or a later.
+  int64_t sequence = 0;
+  Duration report_every{};
+};
+SUBLET_RECORD(Receipt, accepted, sequence, report_every)
+
+struct PodOutput {
+  LeaseId lease;
+  int64_t offset = 0;
+  std::string text;
+};
+SUBLET_RECORD(PodOutput, lease, offset, text)
+
+}  // namespace sublet::protocol

@@ -1,0 +1,28 @@
+// What the agent and the programs that it mounts into a pod (podinit/) agree on.
+#pragma once
+
+namespace sublet::protocol::pod {
+
+// Read-only, and shared by the node's pods. bin/ has the init under each of its names, libexec/
+// has the host's SSH programs, and lib/ has their loader and libraries.
+constexpr const char* kTools = "/.sublet/tools";
+constexpr const char* kInit = "/.sublet/tools/bin/init";
+constexpr const char* kLogin = "/.sublet/tools/bin/login";
+
+// Read-only, and the pod's own. Lists hold NUL-terminated entries.
+constexpr const char* kFiles = "/.sublet/pod";
+constexpr const char* kCommand = "command";
+constexpr const char* kEnvironment = "environment";
+constexpr const char* kUser = "user";
+constexpr const char* kFolder = "folder";
+constexpr const char* kHostKey = "host_key";
+constexpr const char* kAuthorizedKeys = ".ssh/authorized_keys";
+
+// One line from the init: "ready", "failed REASON" or "exited STATUS". Nothing of the image runs
+// until the agent answers "ready" with SIGUSR1; after that the tenant can write anything here.
+constexpr const char* kStatus = "/.sublet/status";
+constexpr int kStatusBytes = 512;
+
+constexpr const char* kDriverLibraries = "/usr/local/nvidia/lib64";
+
+}  // namespace sublet::protocol::pod

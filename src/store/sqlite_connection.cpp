@@ -1,0 +1,105 @@
+#include <sqlite3.h>
+
+#include <unordered_map>
+
+#include "store/connection.hpp"
+
+namespace sublet::store {
+namespace {
+
+using Handle = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
+using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+Value column(sqlite3_stmt* statement, int index) {
+  const int type = sqlite3_column_type(statement, index);
+  if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_INTEGER) return sqlite3_column_int64(statement, index);
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement, index));
+  return std::string(bytes, sqlite3_column_bytes(statement, index));
+}
+
+void bind(sqlite3_stmt* statement, int index, const Value& value) {
+  if (const auto* number = std::get_if<int64_t>(&value)) {
+    sqlite3_bind_int64(statement, index, *number);
+  } else if (const auto* text = std::get_if<std::string>(&value)) {
+    sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+}
+
+class SqliteConnection final : public Connection {
+ public:
+  explicit SqliteConnection(Handle handle) : handle_(std::move(handle)) {}
+
+  Dialect dialect() const override { return Dialect::sqlite; }
+  bool is_usable() const override { return true; }
+
+  Result<Answer> query(const std::string& sql, std::span<const Value> parameters) override {
+    sqlite3_stmt* statement = TRY(prepare(sql));
+    require(std::ssize(parameters) == sqlite3_bind_parameter_count(statement), sql);
+    for (int index = 1; const Value& value : parameters) bind(statement, index++, value);
+    Result<Answer> answer;
+    int status = 0;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+      Row& row = answer->rows.emplace_back(sqlite3_column_count(statement));
+      for (int index = 0; Value& value : row) value = column(statement, index++);
+    }
+    answer->changed = sqlite3_changes(handle_.get());
+    if (status != SQLITE_DONE) answer = failure();
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return answer;
+  }
+
+  Result<> script(const std::string& sql) override {
+    if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK) return {};
+    return failure();
+  }
+
+ private:
+  Result<sqlite3_stmt*> prepare(const std::string& sql) {
+    if (const auto known = statements_.find(sql); known != statements_.end()) {
+      return known->second.get();
+    }
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v3(handle_.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                           nullptr) != SQLITE_OK) {
+      return failure();
+    }
+    statements_.emplace(sql, Statement(statement, &sqlite3_finalize));
+    return statement;
+  }
+
+  std::unexpected<Error> failure() const {
+    const int status = sqlite3_errcode(handle_.get());
+    const char* message = sqlite3_errmsg(handle_.get());
+    if (status == SQLITE_ERROR || status == SQLITE_CONSTRAINT)
+      return internal("SQLite: {}", message);
+    return fail(ErrorKind::unavailable, "database_unavailable", "SQLite: {}", message);
+  }
+
+  Handle handle_;
+  std::unordered_map<std::string, Statement> statements_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Access access) {
+  const bool writes = access == Access::read_write;
+  sqlite3* opened = nullptr;
+  const int status =
+      sqlite3_open_v2(path.c_str(), &opened,
+                      SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+                                                    : SQLITE_OPEN_READONLY),
+                      nullptr);
+  Handle handle(opened, &sqlite3_close_v2);
+  if (status != SQLITE_OK) return internal("cannot open {}: {}", path, sqlite3_errstr(status));
+  sqlite3_busy_timeout(opened, 10'000);
+  auto connection = std::make_unique<SqliteConnection>(std::move(handle));
+  if (writes) {
+    TRY(about(path, connection->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                       "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST")));
+  }
+  return connection;
+}
+
+}  // namespace sublet::store
