@@ -18,13 +18,6 @@ namespace {
 
 namespace contract = sublet::protocol::pod;
 
-void put(const char* path, const std::string& text, int flags = 0) {
-  const int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0644);
-  if (file < 0) return;
-  if (write(file, text.data(), text.size()) < 0) std::perror(path);
-  close(file);
-}
-
 // In place, so that it works on a full disk.
 void tell_agent(const std::string& line) {
   put(contract::kStatus, line.substr(0, contract::kStatusBytes - 1) + "\n");
@@ -94,8 +87,7 @@ struct Workload {
     register_driver_libraries();
     if (command.empty()) _exit(0);
     dup2(input, STDIN_FILENO);
-    // When memory runs out, the kernel should take the workload before the way in.
-    put("/proc/self/oom_score_adj", "500");
+    go_first_when_memory_is_short();
     // So that a program which is not root can open /dev/stdout.
     for (int stream = 0; stream < 3; ++stream) fchmod(stream, 0666);
     if (setgroups(account.groups.size(), account.groups.data()) != 0 || setgid(account.gid) != 0 ||

@@ -21,6 +21,7 @@ std::string choose_shell(const Account& account) {
 }  // namespace
 
 int run_login(const Strings& arguments) {
+  go_first_when_memory_is_short();
   const Account root = *find_account("root");
   load_environment(root);
   const char* home = std::getenv("HOME");

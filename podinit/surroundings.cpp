@@ -1,5 +1,6 @@
 #include "surroundings.hpp"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -52,6 +53,15 @@ bool is_program(const std::string& path) {
 }
 
 }  // namespace
+
+void put(const char* path, const std::string& text, int flags) {
+  const int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | flags, 0644);
+  if (file < 0) return;
+  if (write(file, text.data(), text.size()) < 0) std::perror(path);
+  close(file);
+}
+
+void go_first_when_memory_is_short() { put("/proc/self/oom_score_adj", "500"); }
 
 Strings read_list(const char* name) {
   std::string bytes;

@@ -19,6 +19,11 @@ struct Account {
   std::string shell;
 };
 
+// Writes at the start of a file, if it can.
+void put(const char* path, const std::string& text, int flags = 0);
+// Has the kernel kill this process and its children before the init and the SSH server.
+void go_first_when_memory_is_short();
+
 // One of the pod's files that the agent wrote, as its entries.
 Strings read_list(const char* name);
 // For an image's USER: "name", "uid", or either with ":group".

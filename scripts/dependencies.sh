@@ -19,7 +19,7 @@ declare -A needs=(
     rsync:rsync busybox-static:busybox ca-certificates:"
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
     dnsmasq-base:dnsmasq iptables:iptables containernetworking-plugins: procps:ps
-    qemu-system-x86:qemu-system-x86_64 cpio:cpio"
+    qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
 )
 

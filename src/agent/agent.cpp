@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "agent/pods/container.hpp"
 #include "agent/pods/pod.hpp"
 #include "agent/pods/toolbox.hpp"
 #include "base/log.hpp"
@@ -45,7 +46,7 @@ class Agent {
         images_(layout, settings, podman, clock_),
         network_(layout, settings.network),
         watch_(layout, settings, network_),
-        shop_{layout, settings, podman, images_, network_, watch_, std::move(toolbox)},
+        shop_{layout, settings, podman, images_, network_, watch_, gpus_, std::move(toolbox)},
         spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
         output_(layout, connect(settings, identity, protocol::kReportTimeout)) {}
 
@@ -208,6 +209,7 @@ class Agent {
   Images images_;
   PodNetwork network_;
   Watch watch_;
+  GpuHolders gpus_;
   Workshop shop_;
   Spool spool_;
   OutputSender output_;
@@ -227,7 +229,13 @@ Result<> run(const Layout& layout, const Settings& settings, const Identity& ide
 }
 
 Result<> take_down(const Layout& layout, const Settings& settings) {
-  TRY(TRY(Podman::open(layout, settings)).remove_everything());
+  const Podman podman = TRY(Podman::open(layout, settings));
+  for (const host::Path& folder : host::list_folder(layout.data() / "pods")) {
+    const LeaseId lease = TRY(LeaseId::parse(folder.filename().native()));
+    halt_container(layout, lease, 0s);
+    TRY(remove_container(layout, podman, lease));
+  }
+  TRY(podman.remove_cgroups());
   // Each link went with its container's namespace.
   TRY(PodNetwork(layout, settings.network).remove_table());
   return layout.close();
@@ -237,7 +245,11 @@ Result<> import_image(const Layout& layout, const Settings& settings, const host
                       const std::string& name) {
   const Podman podman = TRY(Podman::open(layout, settings));
   if (podman.run({"image", "exists", name})) return {};
-  TRY(podman.run({"import", "--quiet", R"(--change=CMD ["/bin/sh"])", archive, name}));
+  // On standard input, because Podman takes some paths for URLs.
+  host::Command command =
+      podman.command({"import", "--quiet", R"(--change=CMD ["/bin/sh"])", "-", name});
+  command.input = TRY(host::read_file(archive));
+  TRY(host::run(command));
   return {};
 }
 

@@ -93,8 +93,9 @@ std::shared_ptr<const Condition> Watch::look() {
   if (!host::exists(layout_.driver_root() / "dev/nvidia-uvm")) {
     condition.problems.emplace_back("/dev/nvidia-uvm is missing; run `sublet doctor`");
   }
-  if (std::ranges::any_of(condition.survey.cards,
-                          [](const Card& card) { return card.fabric_ready == false; })) {
+  if (!condition.driver_fault && std::ranges::any_of(condition.survey.cards, [](const Card& card) {
+        return card.fabric_ready == false;
+      })) {
     condition.problems.emplace_back("the NVSwitch fabric is not up; run `sublet doctor`");
   }
   if (layout_.is_disk_nearly_full()) condition.problems.emplace_back("its disk is nearly full");

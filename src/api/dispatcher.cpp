@@ -10,8 +10,9 @@ namespace sublet::api {
 namespace {
 
 // The values of the pattern's placeholders, if the path fits it.
-std::optional<std::vector<std::string>> match(std::string_view pattern, std::string_view path) {
-  const auto wanted = text::split(pattern, '/'), given = text::split(path, '/');
+std::optional<std::vector<std::string>> match(std::string_view pattern,
+                                              std::span<const std::string> given) {
+  const auto wanted = text::split(pattern, '/');
   if (wanted.size() != given.size()) return std::nullopt;
   std::vector<std::string> values;
   for (size_t i = 0; i < wanted.size(); ++i) {
@@ -149,7 +150,7 @@ Result<net::Response> Dispatcher::serve(Exchange& exchange) {
   if (route == nullptr && other_methods.empty()) {
     return fail(ErrorKind::not_found, "no_such_route",
                 "the {} listener has no route {}; /openapi.json lists its routes",
-                name_of(listener_), text::printable(target->path));
+                name_of(listener_), text::printable(text::join(target->path, "/")));
   }
   if (route == nullptr) {
     const std::string allowed = text::join(other_methods, ", ");

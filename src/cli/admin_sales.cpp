@@ -114,8 +114,8 @@ Command org_commands(const Option& org) {
 
 Result<> credit(Api& api, const Given& given) {
   const auto print = [&](const auto& reply) {
-    print_line(
-        fmt::format("{} has {} of credit.", given.text("ORG"), fine_amount(reply.available)));
+    print_line(fmt::format("{} has {} {} of credit.", given.text("ORG"),
+                           fine_amount(reply.available), reply.currency));
   };
   const std::optional<Money> amount = TRY(given.get<Money>("AMOUNT"));
   if (!amount) return show(given, api.get<protocol::Balance>(org_path(given, "/balance")), print);
@@ -154,7 +154,8 @@ Command lease_admin_commands() {
       {{"ls",
         "List leases",
         {flag("-a,--all", "Include those that have ended"), json_flag()},
-        admin([](Api& api, const Given& given) { return show_leases(api, given, kPath); })},
+        admin(
+            [](Api& api, const Given& given) { return show_leases(api, given, Role::operator_); })},
        {"rm",
         "Terminate a lease and wipe its disk",
         {argument("ID", "The lease's id"), json_flag()},

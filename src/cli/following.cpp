@@ -45,7 +45,9 @@ Result<Lease> follow(Lease lease, int64_t told, const std::function<bool(const L
         fmt::format("{}/timeline?after={}", path, told)));
     progress.clear();
     for (const protocol::TimelineEntry& entry : news.items) {
-      tell("  " + entry.message);
+      // The error that ends a failed start says the same.
+      if (!lease.failure || !entry.message.contains(lease.failure->detail))
+        tell("  " + entry.message);
       told = entry.number;
     }
     if (is_done(lease)) return lease;

@@ -74,9 +74,9 @@ Result<> launch(Api& api, const Given& given) {
   const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
   if (key_file) remember_key(lease.id, *key_file);
   tell(fmt::format(
-      "Ordered {} ({}), which costs {} an hour once it is ready. `sublet rm {}` ends it.",
+      "Ordered {} ({}), which costs {} {} an hour once it is ready. `sublet rm {}` ends it.",
       lease.name, lease.id, planning::charge(lease.price_per_gpu_hour, lease.gpu_count, 3600),
-      lease.name));
+      lease.currency, lease.name));
   return await_start(given, lease, 0);
 }
 

@@ -41,11 +41,11 @@ void print_history(const LeaseHistory& history) {
                                              lease.simulated ? " (simulated)" : "")}};
   for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
   rows.push_back(
-      {"Host",
+      {"With",
        fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
                    describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
-  rows.push_back({"Billed", fmt::format("{} at {} a GPU-hour", elapsed(lease.billed_seconds),
-                                        lease.price_per_gpu_hour)});
+  rows.push_back({"Billed", fmt::format("{} at {} {} a GPU-hour", elapsed(lease.billed_seconds),
+                                        lease.price_per_gpu_hour, lease.currency)});
   if (lease.kept_until) rows.push_back({"Kept until", clock_time(*lease.kept_until) + " UTC"});
   if (lease.ssh) rows.push_back({"SSH", ssh_command(lease)});
   for (const protocol::PublishedPort& port : lease.ports) {
@@ -99,7 +99,8 @@ Result<> end_run(Api& api, const Given& given, std::string_view method, std::str
   }
   if (lease && lease->state >= LeaseState::releasing) forget_key(lease->id);
   return show(given, lease, [](const Lease& now) {
-    print_line(fmt::format("{} is {}. It has been billed for {}.", now.name, name_of(now.state),
+    print_line(fmt::format("{} {} {}. It has been billed for {}.", now.name,
+                           is_final(now.state) ? "has" : "is", name_of(now.state),
                            elapsed(now.billed_seconds)));
   });
 }
@@ -136,7 +137,7 @@ std::vector<Command> lease_commands() {
       {"ls",
        "List your leases",
        {flag("-a,--all", "Include those that have ended"), json_flag()},
-       tenant([](Api& api, const Given& given) { return show_leases(api, given, "/v1/leases"); })},
+       tenant([](Api& api, const Given& given) { return show_leases(api, given, Role::tenant); })},
       {"show",
        "Show a lease and its timeline",
        {lease, json_flag()},
@@ -156,7 +157,7 @@ std::vector<Command> lease_commands() {
        tenant(&logs)},
       {"stop", "Stop billing and give up the GPUs, but keep the disk", change, tenant(&stop),
        "The disk is kept for a time that the operator sets. Starting again needs free GPUs on "
-       "the\nsame node."},
+       "the\nsame node, and runs the command again."},
       {"start", "Start a stopped pod", change, tenant(&start)},
       {"rm", "Terminate a lease and wipe its disk", change, tenant(&terminate)}};
 }

@@ -1,6 +1,7 @@
 // sublet server
 #include <sys/stat.h>
 
+#include <csignal>
 #include <thread>
 
 #include "agent/enrolment.hpp"
@@ -29,15 +30,19 @@ Result<net::TlsSettings> own_certificate(const control::identity::Keyring& keys,
   return net::TlsSettings{.credential = [credential] { return credential; }};
 }
 
+net::TlsSettings supplied_certificate(const CertificateFiles& files) {
+  return {.credential = [files]() -> Result<net::Credential> {
+    return net::Credential{TRY(host::read_file(files.certificate)),
+                           TRY(host::read_file(files.key))};
+  }};
+}
+
 Result<std::optional<net::TlsSettings>> tls_for(const ListenerSettings& listener,
                                                 const ServerSettings& settings,
                                                 const control::identity::Keyring& keys, Time now) {
   if (!listener.uses_tls()) return std::nullopt;
   if (settings.tls.key.empty()) return TRY(own_certificate(keys, settings.public_host, now));
-  return net::TlsSettings{.credential = [files = settings.tls]() -> Result<net::Credential> {
-    return net::Credential{TRY(host::read_file(files.certificate)),
-                           TRY(host::read_file(files.key))};
-  }};
+  return supplied_certificate(settings.tls);
 }
 
 // A commit wakes this at once. The timer is for deadlines, and is the safety net.
@@ -61,7 +66,12 @@ void reconcile(control::lifecycle::Reconciler& reconciler, store::Database& data
 
 Result<> serve(const Given& given) {
   auto settings = TRY(settings_from<ServerSettings>(given, kUsualFile));
-  if (given.has("--check")) return {};
+  if (!settings.tls.key.empty())
+    TRY(about("tls", net::TlsContext::make(supplied_certificate(settings.tls))));
+  if (given.has("--check")) {
+    fmt::print("The configuration is sound.\n");
+    return {};
+  }
   if (settings.public_host.empty()) settings.public_host = agent::hostname();
   umask(077);
   host::hold_stop_signals();
@@ -108,7 +118,8 @@ Result<> serve(const Given& given) {
                                {"operator", operators.address},
                                {"agents", agents.address}});
 
-  while (!host::await_stop_signal(1h)) {
+  // Renewal hooks send SIGHUP out of habit; the certificate is reloaded without it.
+  while (host::await_stop_signal(1h).value_or(SIGHUP) == SIGHUP) {
   }
   http.stop();
   log::info("server stopped");

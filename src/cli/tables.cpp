@@ -1,5 +1,8 @@
 #include "cli/tables.hpp"
 
+#include <fcntl.h>
+
+#include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
 
 namespace sublet::cli {
@@ -48,20 +51,31 @@ Result<> show_offers(Api& api, const Given& given, const std::string& path) {
                    });
 }
 
-Result<> show_leases(Api& api, const Given& given, const std::string& path) {
-  const bool all = given.has("--all");
+Result<> show_leases(Api& api, const Given& given, Role role) {
+  const bool all = given.has("--all"), own = role == Role::tenant;
+  std::map<std::string, std::string> names;
+  if (!own) {
+    for (const auto& org :
+         TRY(api.list<protocol::Organisation>("/operator/v1/organisations")).items)
+      names[org.id.text()] = org.name;
+    for (const auto& node : TRY(api.list<protocol::Node>("/operator/v1/nodes")).items)
+      names[node.id.text()] = node.name;
+  }
+  Row heading{"NAME", "STATE", "GPUS", "BILLED", own ? "IMAGE" : "CUSTOMER", "ID"};
+  if (!own) heading.emplace_back("NODE");
   return show_list(
-      given, api.list<protocol::Lease>(path + (all ? "" : "?live=true")),
-      {"NAME", "STATE", "GPUS", "BILLED", "IMAGE", "ID"},
-      all ? "There are no leases." : "There are no live leases; --all lists past ones.",
-      [](const protocol::Lease& lease) -> Row {
+      given,
+      api.list<protocol::Lease>(fmt::format("{}/v1/leases?live={}", own ? "" : "/operator", !all)),
+      heading, all ? "There are no leases." : "There are no live leases; --all lists past ones.",
+      [&](const protocol::Lease& lease) -> Row {
         return {lease.name,
                 std::string(name_of(lease.state)),
                 fmt::format("{} × {}{}", lease.gpu_count, lease.offer,
                             lease.simulated ? " (simulated)" : ""),
                 elapsed(lease.billed_seconds),
-                lease.image,
-                lease.id.text()};
+                own ? lease.image : names[lease.org.text()],
+                lease.id.text(),
+                names[lease.node.text()]};
       });
 }
 
@@ -84,7 +98,8 @@ Result<> save_evidence(Api& api, const Given& given, const std::string& path) {
     fmt::print("{}", document);
     return {};
   }
-  TRY(host::write_file(given.text("--output"), document));
+  TRY(host::write_to(
+      TRY(host::open_file(given.text("--output"), O_WRONLY | O_CREAT | O_TRUNC, 0666)), document));
   tell(fmt::format("Saved. Check it with `sublet invoice verify {}`.", given.text("--output")));
   return {};
 }

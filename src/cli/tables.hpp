@@ -10,9 +10,9 @@ namespace sublet::cli {
 
 // `path` is the collection, on either listener.
 Result<> show_offers(Api& api, const Given& given, const std::string& path);
-Result<> show_leases(Api& api, const Given& given, const std::string& path);
 Result<> show_invoices(Api& api, const Given& given, const std::string& path);
 Result<> save_evidence(Api& api, const Given& given, const std::string& path);
+Result<> show_leases(Api& api, const Given& given, Role role);
 void print_invoice(const protocol::Invoice& invoice);
 
 // ls, create and rm for the API keys in the collection that `path_of` gives.

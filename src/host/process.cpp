@@ -197,10 +197,11 @@ void hold_stop_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-bool await_stop_signal(Duration most) {
+std::optional<int> await_stop_signal(Duration most) {
   const sigset_t signals = stop_signals();
   const timespec span{.tv_sec = most / 1s, .tv_nsec = (most % 1s) / 1ns};
-  return sigtimedwait(&signals, nullptr, &span) > 0;
+  const int number = sigtimedwait(&signals, nullptr, &span);
+  return number > 0 ? std::optional(number) : std::nullopt;
 }
 
 void allow_many_files() {

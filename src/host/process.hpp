@@ -91,9 +91,9 @@ Path own_program();
 // The helpers installed beside the program: ../lib/sublet.
 Path helper_folder();
 
-// Call before starting threads, so that SIGINT and SIGTERM go only to `await_stop_signal`.
+// Call before starting threads, so that SIGINT, SIGTERM and SIGHUP go only to `await_stop_signal`.
 void hold_stop_signals();
-bool await_stop_signal(Duration most);
+std::optional<int> await_stop_signal(Duration most);
 // Raises the soft limit on open files to the hard one.
 void allow_many_files();
 

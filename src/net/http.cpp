@@ -9,11 +9,11 @@
 namespace sublet::net {
 namespace {
 
-Result<std::string> percent_decode(std::string_view encoded) {
+Result<std::string> percent_decode(std::string_view encoded, char plus = ' ') {
   std::string plain;
   for (size_t i = 0; i < encoded.size(); ++i) {
     if (encoded[i] != '%') {
-      plain += encoded[i] == '+' ? ' ' : encoded[i];
+      plain += encoded[i] == '+' ? plus : encoded[i];
       continue;
     }
     const std::string_view digits = encoded.substr(i + 1, 2);
@@ -32,7 +32,10 @@ Result<std::string> percent_decode(std::string_view encoded) {
 
 Result<Target> parse_target(std::string_view target) {
   const size_t mark = target.find('?');
-  Target parsed{.path = TRY(percent_decode(target.substr(0, mark)))};
+  Target parsed;
+  for (const std::string_view part : text::split(target.substr(0, mark), '/')) {
+    parsed.path.push_back(TRY(percent_decode(part, '+')));
+  }
   if (mark == std::string_view::npos) return parsed;
   for (const std::string_view pair : text::split(target.substr(mark + 1), '&')) {
     if (pair.empty()) continue;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.hpp"
 #include "base/time.hpp"
@@ -46,7 +47,7 @@ struct Response {
 };
 
 struct Target {
-  std::string path;
+  std::vector<std::string> path;  // Between the slashes, so the first is empty.
   std::map<std::string, std::string> query;
 };
 

@@ -117,9 +117,9 @@ Result<Response> HttpClient::send(const Request& request, const std::stop_token&
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
 
   if (const CURLcode status = perform(transfers_.get(), curl, stop); status != CURLE_OK) {
-    return fail(ErrorKind::unavailable,
-                status == CURLE_PEER_FAILED_VERIFICATION ? "untrusted_server" : "unreachable",
-                "cannot reach {}: {}",
+    const bool untrusted = status == CURLE_PEER_FAILED_VERIFICATION;
+    return fail(ErrorKind::unavailable, untrusted ? "untrusted_server" : "unreachable",
+                "cannot {} {}: {}", untrusted ? "trust" : "reach",
                 settings_.connect_to ? settings_.connect_to->text() : settings_.base_url,
                 complaint[0] == '\0' ? curl_easy_strerror(status) : complaint.data());
   }

@@ -31,8 +31,9 @@ struct Credit {
   EventId event;
   Money amount;
   Money available;
+  std::string currency;
 };
-SUBLET_RECORD(Credit, event, amount, available)
+SUBLET_RECORD(Credit, event, amount, available, currency)
 
 struct UsageQuery {
   std::optional<Time> from;

@@ -115,6 +115,7 @@ struct Lease {
   Product product{};
   Isolation isolation{};
   Money price_per_gpu_hour;
+  std::string currency;
   Eighths gpu_count;
   std::string gpu_model;
   std::vector<LeasedGpu> gpus;
@@ -150,8 +151,8 @@ struct Lease {
       {"kept_until", "When a stopped lease is terminated and its disk wiped."}};
 };
 SUBLET_RECORD(Lease, id, name, org, project, state, revision, offer, product, isolation,
-              price_per_gpu_hour, gpu_count, gpu_model, gpus, node, simulated, resources, image,
-              command, env, secret_names, on_exit, ssh, ports, private_ip, progress, failure,
+              price_per_gpu_hour, currency, gpu_count, gpu_model, gpus, node, simulated, resources,
+              image, command, env, secret_names, on_exit, ssh, ports, private_ip, progress, failure,
               exit_status, billed_seconds, stop_keeps, kept_until, created_at, ended_at)
 
 struct LeaseListQuery {

@@ -78,9 +78,10 @@ struct WorkloadOrder {
   int64_t run = 0;  // Counts the lease's starts.
   Goal goal{};
   std::vector<std::string> gpus;
+  bool has_disk = false;        // It has run here before, so it must not be started from nothing.
   std::optional<PodOrder> pod;  // Set when the goal is `running`.
 };
-SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, pod)
+SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod)
 
 struct DesiredQuery {
   std::optional<int64_t> generation;  // Waits while this is the current one.

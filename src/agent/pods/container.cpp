@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <csignal>
 #include <set>
 
 #include "base/text.hpp"
@@ -14,11 +15,20 @@ namespace {
 using host::Arguments;
 using host::Path;
 
-Path pid_file(const Layout& layout, const LeaseId& lease) {
-  return layout.volatile_files(lease) / "pid";
-}
-Path id_file(const Layout& layout, const LeaseId& lease) {
-  return layout.volatile_files(lease) / "id";
+// Among the pod's volatile files.
+constexpr const char* kContainerId = "id";
+constexpr const char* kInitPid = "pid";
+constexpr const char* kMonitorPid = "monitor";
+
+// A process id can be reused, so the container's id must stand in that file of /proc/PID too.
+std::optional<host::Process> find_process(const Layout& layout, const LeaseId& lease,
+                                          const char* pid_file, const char* proof) {
+  const auto pid = text::to_integer(host::read_value(layout.volatile_files(lease) / pid_file));
+  const std::string id = host::read_value(layout.volatile_files(lease) / kContainerId);
+  if (!pid || id.empty()) return std::nullopt;
+  auto process = host::Process::find(static_cast<pid_t>(*pid));
+  const bool same = host::read_value(fmt::format("/proc/{}/{}", *pid, proof)).contains(id);
+  return process && same && process->is_running() ? std::move(process) : std::nullopt;
 }
 
 std::string list_of(const std::set<int>& numbers) {
@@ -71,6 +81,7 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
                           const protocol::PodOrder& order, const Disk& disk,
                           const Arguments& flags) {
   const Layout& layout = shop.layout;
+  const Path files = layout.volatile_files(record.lease);
   const std::string ids = fmt::format("0:{}:{}", record.first_uid, kIdsPerPod);
   Arguments arguments{
       "create", "--name=" + record.lease.text(), "--hostname=" + order.name, "--pull=never",
@@ -78,7 +89,8 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
       "--cgroupns=private", "--network=none", "--no-hosts", "--http-proxy=false",
       "--image-volume=ignore", "--no-healthcheck", "--systemd=false", "--stop-timeout=0",
       "--log-driver=k8s-file", "--log-opt=path=" + output_file(layout, record.lease).native(),
-      "--log-opt=max-size=16mb", "--pidfile=" + pid_file(layout, record.lease).native(),
+      "--log-opt=max-size=16mb", "--pidfile=" + (files / kInitPid).native(),
+      "--conmon-pidfile=" + (files / kMonitorPid).native(),
       // The init takes on the image's user, folder and command itself.
       "--user=0:0", "--workdir=/", "--env=NVIDIA_VISIBLE_DEVICES=void",
       fmt::format("--entrypoint={}", protocol::pod::kInit)};
@@ -90,7 +102,7 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
                        record.lease.text()}));
   const auto words = text::words(facts);
   if (words.size() != 2) return internal("Podman did not say where the writable layer is");
-  TRY(host::write_file(id_file(layout, record.lease), words[0], {.durable = false}));
+  TRY(host::write_file(files / kContainerId, words[0], {.durable = false}));
   return disk.back(words[1]);
 }
 
@@ -102,17 +114,23 @@ Result<host::Process> start_container(const Workshop& shop, const LeaseId& lease
 }
 
 std::optional<host::Process> find_container(const Layout& layout, const LeaseId& lease) {
-  const auto pid = text::to_integer(host::read_value(pid_file(layout, lease)));
-  const std::string id = host::read_value(id_file(layout, lease));
-  if (!pid || id.empty()) return std::nullopt;
-  auto process = host::Process::find(static_cast<pid_t>(*pid));
-  const bool same = host::read_value(fmt::format("/proc/{}/cgroup", *pid)).contains(id);
-  return process && same && process->is_running() ? std::move(process) : std::nullopt;
+  return find_process(layout, lease, kInitPid, "cgroup");
 }
 
-Result<> remove_container(const Workshop& shop, const LeaseId& lease) {
-  TRY(shop.podman.run({"rm", "--force", "--ignore", lease.text()}));
-  return host::remove_tree(shop.layout.volatile_files(lease));
+void halt_container(const Layout& layout, const LeaseId& lease, Duration grace) {
+  const auto init = find_container(layout, lease);
+  if (!init) return;
+  if (grace > 0s) init->signal(SIGTERM);
+  if (!init->ends_within(grace)) init->signal(SIGKILL);
+}
+
+Result<> remove_container(const Layout& layout, const Podman& podman, const LeaseId& lease) {
+  // When a container ends, its monitor unmounts it. A removal that overlaps this can fail, and
+  // leave the pod's /dev/shm mounted.
+  if (const auto monitor = find_process(layout, lease, kMonitorPid, "cmdline"))
+    monitor->ends_within(30s);
+  TRY(podman.run({"rm", "--force", "--ignore", lease.text()}));
+  return host::remove_tree(layout.volatile_files(lease));
 }
 
 Result<> check_devices(const host::Process& init, const Survey& survey,

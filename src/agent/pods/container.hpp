@@ -19,7 +19,9 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
 Result<host::Process> start_container(const Workshop& shop, const LeaseId& lease);
 // Its init, if the container is running.
 std::optional<host::Process> find_container(const Layout& layout, const LeaseId& lease);
-Result<> remove_container(const Workshop& shop, const LeaseId& lease);
+// Asks its processes to end, and kills those that are left after `grace`.
+void halt_container(const Layout& layout, const LeaseId& lease, Duration grace);
+Result<> remove_container(const Layout& layout, const Podman& podman, const LeaseId& lease);
 
 // Checks that the GPU devices in the pod are exactly those of its lease.
 Result<> check_devices(const host::Process& init, const Survey& survey,

@@ -65,10 +65,11 @@ Result<> check_fits(const Image& image, const protocol::PodOrder& order, Version
                 order.image, text::printable(image.Architecture, 20), kArchitecture, kArchitecture);
   }
   if (const auto needed = cuda_needed(environment_for(image, order)); needed > cuda) {
-    return fail(ErrorKind::invalid, "cuda_too_old",
-                "{0} needs CUDA {1}, and the node's driver supports {2}; use an image for {2} or "
-                "older, or order with min_cuda {1} to get a node that fits",
-                order.image, *needed, cuda);
+    return fail(
+        ErrorKind::invalid, "cuda_too_old",
+        "{0} needs CUDA {1}, and the node's driver supports {2}; use an image for {2} or older, "
+        "or order with --min-cuda {1} (min_cuda in the API) to get a node that fits",
+        order.image, *needed, cuda);
   }
   return {};
 }

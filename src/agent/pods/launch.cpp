@@ -5,7 +5,6 @@
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
-#include "base/text.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -26,13 +25,14 @@ Result<> obtain_image(const Workshop& shop, PodRecord& record, const PodOrder& o
   return {};
 }
 
-Result<> check_node(const Condition& node, std::span<const std::string> gpus) {
+Result<> take_gpus(const Workshop& shop, const Condition& node, const LeaseId& lease,
+                   std::span<const std::string> gpus) {
   if (const auto fault = node.fault_for(gpus)) {
     return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
   }
-  if (const auto busy = node.in_use(gpus); !busy.empty()) {
-    return fail(ErrorKind::unavailable, "gpu_in_use", "something else is using {}; order again",
-                text::join(busy, ", "));
+  if (!node.in_use(gpus).empty() || !shop.gpus.take(lease, gpus)) {
+    return fail(ErrorKind::unavailable, "gpu_in_use",
+                "something else is using its GPUs; try again");
   }
   return {};
 }
@@ -78,7 +78,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   TRY(obtain_image(shop, record, order, on_progress));
   first_look.wait();
   const auto node = shop.watch.latest();
-  TRY(check_node(*node, record.gpus));
+  TRY(take_gpus(shop, *node, lease, record.gpus));
   TRY(check_fits(*record.image, order, node->survey.cuda_version));
   const host::Path device = TRY(disk_device.get());
   log_step(lease, "prepared");

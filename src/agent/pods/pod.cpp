@@ -48,7 +48,10 @@ Pod::Pod(const Workshop& shop, Outlets outlets, PodRecord record, bool is_new)
       may_have_container_(!is_new) {
   if (record_.image) shop_.images.hold(record_.lease, record_.image->Id);
   auto init = find_container(shop_.layout, record_.lease);
-  if (init && record_.address) shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
+  if (init && record_.address) {
+    shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
+    shop_.gpus.take(record_.lease, record_.gpus);
+  }
   if (init && record_.handed_over) serve(*std::move(init));
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
@@ -113,6 +116,8 @@ void Pod::work(const std::stop_token& stop) {
 Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) {
   if (order.goal != Goal::running) return end_run(order, stop);
   if (order.run != record_.run) TRY(begin_run(order, stop));
+  if (order.has_disk && !record_.image)
+    record_.failure = {"disk_lost", "its node no longer has its disk; terminate it"};
   if (record_.failure) {
     Observed failed = in_phase(Phase::failed);
     failed.failure = record_.failure;
@@ -219,14 +224,12 @@ Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
   lock.unlock();
   outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
   outlets_.spool.save();
-  if (const auto init = find_container(shop_.layout, record_.lease)) {
-    if (grace > 0s) init->signal(SIGTERM);
-    if (!init->ends_within(grace)) init->signal(SIGKILL);
-  }
+  halt_container(shop_.layout, record_.lease, grace);
   TRY(shop_.network.disconnect(record_.lease));
   log_step(record_.lease, "disconnected");
-  TRY(remove_container(shop_, record_.lease));
+  TRY(remove_container(shop_.layout, shop_.podman, record_.lease));
   may_have_container_ = false;
+  shop_.gpus.give_up(record_.lease);
   log_step(record_.lease, "removed");
   while (outlets_.output.send_some(record_.lease, stop).value_or(false)) {
   }

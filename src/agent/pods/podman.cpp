@@ -91,8 +91,7 @@ void Podman::await_earlier_commands() const {
   }
 }
 
-Result<> Podman::remove_everything() const {
-  TRY(run({"rm", "--all", "--force"}));
+Result<> Podman::remove_cgroups() const {
   std::vector<Path> hierarchies = host::list_folder("/sys/fs/cgroup");
   hierarchies.emplace_back("/sys/fs/cgroup");
   // Each container's monitor stays in the group until its own clean-up command has run.

@@ -19,8 +19,8 @@ class Podman {
     return host::run(command(arguments));
   }
 
-  // Removes every container and the agent's cgroups. Images stay.
-  Result<> remove_everything() const;
+  // Once every container is gone.
+  Result<> remove_cgroups() const;
 
  private:
   explicit Podman(const Layout& layout) : layout_(layout) {}

@@ -1,6 +1,7 @@
 // What all of a node's pods share.
 #pragma once
 
+#include "agent/pods/gpu_holders.hpp"
 #include "agent/pods/images.hpp"
 #include "agent/watch.hpp"
 
@@ -13,6 +14,7 @@ struct Workshop {
   Images& images;
   PodNetwork& network;
   Watch& watch;
+  GpuHolders& gpus;
   host::Path toolbox;
 };
 

@@ -63,8 +63,9 @@ void add_customer_routes(Routes& routes, const Service& service) {
              });
   routes.add("POST", "/operator/v1/organisations/{org}/credits",
              {"postCredit", "Add or take away prepaid credit", kOperator, 201},
-             [](Call& call, const protocol::NewCredit& request) -> Result<protocol::Credit> {
-               return billing::post_credit(call.tx, TRY(org_in(call)), request);
+             [&](Call& call, const protocol::NewCredit& request) -> Result<protocol::Credit> {
+               return billing::post_credit(call.tx, service.policy.billing, TRY(org_in(call)),
+                                           request);
              });
   routes.add("GET", "/operator/v1/organisations/{org}/balance",
              {"getBalance", "Show an organisation's credit", kOperator},

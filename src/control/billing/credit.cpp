@@ -6,7 +6,8 @@
 
 namespace sublet::control::billing {
 
-Result<protocol::Credit> post_credit(Tx& tx, const OrgId& org, const protocol::NewCredit& request) {
+Result<protocol::Credit> post_credit(Tx& tx, const BillingPolicy& policy, const OrgId& org,
+                                     const protocol::NewCredit& request) {
   const Money most = *Money::parse("1000000000000");
   if (request.amount == Money() || request.amount > most || request.amount < -most) {
     return invalid("amount: it must not be zero, nor more than {} either way", most);
@@ -20,7 +21,8 @@ Result<protocol::Credit> post_credit(Tx& tx, const OrgId& org, const protocol::N
                         .debit = ledger::Account::funding,
                         .credit = ledger::Account::wallet,
                         .amount = request.amount}));
-  return protocol::Credit{event, request.amount, TRY(metering::available(tx, org))};
+  return protocol::Credit{event, request.amount, TRY(metering::available(tx, org)),
+                          policy.currency};
 }
 
 }  // namespace sublet::control::billing

@@ -13,8 +13,9 @@ Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
   protocol::Desired desired{.generation = node.generation};
   for (const leases::Lease& lease : TRY(leases::live_on(tx, node.id))) {
     if (!lease.goal) continue;
-    protocol::WorkloadOrder order{lease.id, lease.org, lease.run, *lease.goal,
-                                  TRY(leases::gpus_of(tx, lease.id))};
+    protocol::WorkloadOrder order{
+        lease.id,        lease.org, lease.run, *lease.goal, TRY(leases::gpus_of(tx, lease.id)),
+        lease.was_active};
     if (order.goal == protocol::Goal::running)
       order.pod = TRY(products::pod_order(tx, sealer, lease));
     desired.workloads.push_back(std::move(order));

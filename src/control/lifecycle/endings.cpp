@@ -73,7 +73,7 @@ std::string what_a_stop_keeps(const Policy& policy) {
   return fmt::format(
       "A stop keeps the disk and the SSH host key for {}, free of charge. It gives up memory, "
       "/dev/shm, the GPUs, the address and the ports. Starting again needs free GPUs on the same "
-      "node.",
+      "node, and runs the command again.",
       format_duration(policy.leases.keep_stopped));
 }
 

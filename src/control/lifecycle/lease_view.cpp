@@ -34,6 +34,7 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .product = lease.terms.product,
                        .isolation = lease.terms.isolation,
                        .price_per_gpu_hour = lease.terms.price_per_gpu_hour,
+                       .currency = policy.billing.currency,
                        .gpu_count = lease.eighths,
                        .gpu_model = lease.hardware.gpu_model,
                        .node = lease.node,

@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED CONFIG)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test-support STATIC ${sources})
+target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test-support PUBLIC sublet_cli GTest::gmock)
+target_precompile_headers(test-support PRIVATE ../cmake/precompiled.hpp <gmock/gmock.h>)
+# Optimising the tests themselves would double the time that a build takes.
+target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
+
+# One program for each folder, so that a folder can be built and run by itself.
+add_custom_target(unit-tests)
+foreach(folder base net store planning control api agent e2e)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test-${folder} ${sources})
+  target_link_libraries(test-${folder} PRIVATE test-support)
+  target_precompile_headers(test-${folder} REUSE_FROM test-support)
+  set_target_properties(test-${folder} PROPERTIES OUTPUT_NAME ${folder}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests-bin)
+  if(NOT folder STREQUAL "e2e")
+    add_dependencies(unit-tests test-${folder})
+  endif()
+endforeach()
+
+add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
+target_link_options(crash-at-step PRIVATE -nostdlib++)
+target_compile_options(crash-at-step PRIVATE -fno-exceptions)
+add_dependencies(test-e2e product crash-at-step)
+
+find_path(NVML_INCLUDE nvml.h NO_DEFAULT_PATH PATHS
+          ${PROJECT_SOURCE_DIR}/build/tools/nvml/targets/x86_64-linux/include
+          ${PROJECT_SOURCE_DIR}/build/tools/nvml/targets/sbsa-linux/include)
+if(NVML_INCLUDE)
+  set_source_files_properties(agent/nvml_abi_test.cpp PROPERTIES
+                              COMPILE_OPTIONS "-isystem${NVML_INCLUDE};-DHAVE_NVML_HEADER")
+endif()

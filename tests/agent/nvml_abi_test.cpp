@@ -1,0 +1,80 @@
+#include <gmock/gmock.h>
+
+#include "agent/gpus/nvml.hpp"
+
+#ifdef HAVE_NVML_HEADER
+#include <nvml.h>
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+namespace {
+
+namespace ours = sublet::agent::nvml;
+
+// The size of a value, or of what a pointer leads to. A handle leads to nothing that we know.
+template <class T>
+std::string passed_as() {
+  if constexpr (!std::is_pointer_v<T>) {
+    return std::to_string(sizeof(T));
+  } else if constexpr (std::is_same_v<T, ours::Device> || std::is_same_v<T, nvmlDevice_t>) {
+    return "handle";
+  } else {
+    return "*" + passed_as<std::remove_pointer_t<T>>();
+  }
+}
+
+template <class Returned, class... Parameters>
+std::vector<std::string> call_of(Returned (*)(Parameters...)) {
+  return {passed_as<Returned>(), passed_as<Parameters>()...};
+}
+
+TEST(NvmlAbi, MatchesNvidiasHeader) {
+#define SAME_CALL(name, ...)                                                                      \
+  EXPECT_EQ(call_of(static_cast<ours::signature::name*>(nullptr)), call_of(decltype (&::name)())) \
+      << #name;
+  SUBLET_NVML_FUNCTIONS(SAME_CALL)
+
+  EXPECT_EQ(offsetof(ours::PciInfo, bus), offsetof(nvmlPciInfo_t, bus));
+  EXPECT_EQ(offsetof(ours::PciInfo, bus_id), offsetof(nvmlPciInfo_t, busId));
+  EXPECT_EQ(offsetof(ours::Memory, total), offsetof(nvmlMemory_v2_t, total));
+  EXPECT_EQ(offsetof(ours::Memory, reserved), offsetof(nvmlMemory_v2_t, reserved));
+  EXPECT_EQ(offsetof(ours::Memory, free), offsetof(nvmlMemory_v2_t, free));
+  EXPECT_EQ(offsetof(ours::ProcessInfo, used_memory), offsetof(nvmlProcessInfo_t, usedGpuMemory));
+  EXPECT_EQ(offsetof(ours::FabricInfo, status), offsetof(nvmlGpuFabricInfo_t, status));
+  EXPECT_EQ(offsetof(ours::FabricInfo, state), offsetof(nvmlGpuFabricInfo_t, state));
+
+  const std::pair<unsigned, unsigned> constants[] = {
+      {ours::kSuccess, NVML_SUCCESS},
+      {ours::kInvalidArgument, NVML_ERROR_INVALID_ARGUMENT},
+      {ours::kNotSupported, NVML_ERROR_NOT_SUPPORTED},
+      {ours::kInsufficientSize, NVML_ERROR_INSUFFICIENT_SIZE},
+      {ours::kDriverNotLoaded, NVML_ERROR_DRIVER_NOT_LOADED},
+      {ours::kFunctionNotFound, NVML_ERROR_FUNCTION_NOT_FOUND},
+      {ours::kGpuIsLost, NVML_ERROR_GPU_IS_LOST},
+      {ours::kVersionMismatch, NVML_ERROR_LIB_RM_VERSION_MISMATCH},
+      {ours::kArgumentVersionMismatch, NVML_ERROR_ARGUMENT_VERSION_MISMATCH},
+      {ours::kTextSize, NVML_DEVICE_UUID_V2_BUFFER_SIZE},
+      {ours::kTextSize, NVML_DEVICE_NAME_V2_BUFFER_SIZE},
+      {ours::kMostNvLinks, NVML_NVLINK_MAX_LINKS},
+      {ours::kMemoryVersion, nvmlMemory_v2},
+      {ours::kFabricNotSupported, NVML_GPU_FABRIC_STATE_NOT_SUPPORTED},
+      {ours::kFabricInProgress, NVML_GPU_FABRIC_STATE_IN_PROGRESS},
+      {ours::kFabricCompleted, NVML_GPU_FABRIC_STATE_COMPLETED},
+      {ours::kSameSwitch, NVML_TOPOLOGY_SINGLE},
+      {ours::kSameSwitches, NVML_TOPOLOGY_MULTIPLE},
+      {ours::kSameHostBridge, NVML_TOPOLOGY_HOSTBRIDGE},
+      {ours::kSameNumaNode, NVML_TOPOLOGY_NODE},
+      {ours::kSameSystem, NVML_TOPOLOGY_SYSTEM},
+      {ours::kRemoteSwitch, NVML_NVLINK_DEVICE_TYPE_SWITCH},
+      {ours::kAffinityScopeNode, NVML_AFFINITY_SCOPE_NODE}};
+  for (size_t i = 0; const auto& [mine, theirs] : constants)
+    EXPECT_EQ(mine, theirs) << "constant " << i++;
+}
+
+}  // namespace
+
+#else
+
+TEST(NvmlAbi, MatchesNvidiasHeader) { GTEST_SKIP() << "./dev needs micromamba to fetch nvml.h"; }
+
+#endif

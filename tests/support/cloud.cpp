@@ -1,0 +1,270 @@
+#include "support/cloud.hpp"
+
+#include <algorithm>
+
+#include "control/billing/statement.hpp"
+#include "control/events/chain.hpp"
+#include "control/leases/claims.hpp"
+#include "control/ledger/ledger.hpp"
+#include "control/lifecycle/lease_view.hpp"
+#include "store/migrations.hpp"
+
+namespace sublet {
+namespace {
+
+using api::Listener;
+using namespace control;
+
+// Once the planned crash has happened, the server can do nothing until it is restarted.
+class CrashingEngine final : public store::Engine {
+ public:
+  CrashingEngine(std::unique_ptr<store::Engine> real, CrashPlan& plan)
+      : real_(std::move(real)), plan_(plan) {}
+
+  Result<> read(const Work& work) override { return dead_ ? crashed() : real_->read(work); }
+
+  Result<> write(const Work& work) override {
+    if (dead_) return crashed();
+    if (plan_.writes_left == 0 || --plan_.writes_left > 0) return real_->write(work);
+    (void)real_->write([&](store::Connection& connection) -> Result<> {
+      TRY(work(connection));
+      return plan_.after_commit ? Result<>() : crashed();
+    });
+    dead_ = plan_.happened = true;
+    return crashed();
+  }
+
+ private:
+  static Result<> crashed() { return fail(ErrorKind::conflict, "crashed", "the server crashed"); }
+
+  std::unique_ptr<store::Engine> real_;
+  CrashPlan& plan_;
+  bool dead_ = false;
+};
+
+void check_books(Tx& tx, const OrgId& org) {
+  std::map<ledger::Account, Money> replayed;
+  for (const auto& transfer : must(tx.all<ledger::Transfer>("WHERE org = ?", org))) {
+    replayed[transfer.debit] += -transfer.amount;
+    replayed[transfer.credit] += transfer.amount;
+  }
+  Money sum;
+  for (const auto account : {ledger::Account::funding, ledger::Account::wallet,
+                             ledger::Account::revenue, ledger::Account::rounding}) {
+    EXPECT_EQ(must(ledger::balance(tx, org, account)), replayed[account]);
+    sum += must(ledger::balance(tx, org, account));
+  }
+  EXPECT_EQ(sum, Money());
+  // Composing also refuses any time that is billed twice, or outside a meter.
+  const auto chain = must(events::range(tx, org, 1, INT64_MAX));
+  EXPECT_EQ(must(billing::compose(chain, 2)).accrued, replayed[ledger::Account::revenue]);
+}
+
+}  // namespace
+
+struct Cloud::Server {
+  Server(Cloud& cloud)
+      : database(std::make_unique<CrashingEngine>(must(store::open_engine(cloud.location_)),
+                                                  cloud.crash),
+                 cloud.clock, cloud.random_),
+        keys((must(store::migrate(database)), must(database.write([&](Tx& tx) {
+                return identity::open_keyring(tx, std::string(32, 'k'), cloud.policy.billing);
+              })))),
+        service{database, cloud.policy, keys, metrics, {"cloud.example.com", 8472}},
+        reconciler(database, cloud.policy, cloud.clock.now()) {
+    for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
+      dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
+    }
+  }
+
+  store::Database database;
+  identity::Keyring keys;
+  api::Metrics metrics;
+  api::Service service;
+  lifecycle::Reconciler reconciler;
+  std::map<Listener, api::Dispatcher> dispatchers;
+};
+
+net::Response Party::raw(std::string method, std::string target, std::string body,
+                         net::Headers headers) const {
+  if (!key.empty()) headers["authorization"] = "Bearer " + key;
+  return cloud->dispatcher(listener).handle({.id = "req-test",
+                                             .method = std::move(method),
+                                             .target = std::move(target),
+                                             .headers = std::move(headers),
+                                             .body = std::move(body),
+                                             .peer_address = address,
+                                             .client_name = certified_as});
+}
+
+Result<std::string> Party::fetch(std::string method, std::string target, std::string body,
+                                 net::Headers headers) const {
+  const net::Response response =
+      raw(std::move(method), std::move(target), std::move(body), std::move(headers));
+  if (response.status < 300) return response.body;
+  const auto problem = must(json::parse<protocol::Problem>(response.body));
+  return fail(ErrorKind::conflict, fmt::format("{} {}", response.status, problem.code), "{}",
+              problem.detail);
+}
+
+Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
+    : policy(std::move(policy)),
+      location_(empty_database(dialect, scratch_)),
+      gate_(std::move(gate)) {
+  restart_server();
+  admin.key = *must(database().write([](Tx& tx) {
+                 return identity::create_api_key(tx, std::nullopt,
+                                                 {.name = "test", .expires_in = 700 * 24h});
+               })).secret;
+  must(admin.send<protocol::Offer>("POST", "/operator/v1/offers",
+                                   protocol::NewOffer{"h100", "H100", money("2.40")}));
+}
+
+Cloud::~Cloud() = default;
+
+void Cloud::restart_server() {
+  server_.reset();
+  const int writes_left = std::exchange(crash.writes_left, 0);
+  server_ = std::make_unique<Server>(*this);
+  crash.writes_left = writes_left;
+}
+
+api::Dispatcher& Cloud::dispatcher(Listener listener) { return server_->dispatchers.at(listener); }
+store::Database& Cloud::database() { return server_->database; }
+
+Party Cloud::add_tenant(const std::string& name, std::string_view credit) {
+  const auto org = must(admin.send<protocol::Organisation>(
+      "POST", "/operator/v1/organisations",
+      protocol::NewOrganisation{name, protocol::Quota{100, 100}}));
+  const auto key = must(admin.send<protocol::ApiKey>(
+      "POST", fmt::format("/operator/v1/organisations/{}/api-keys", org.id),
+      protocol::NewApiKey{"test"}));
+  const Party tenant{this, Listener::tenant, *key.secret, org.id};
+  if (credit != "0") add_credit(tenant, credit);
+  return tenant;
+}
+
+void Cloud::add_credit(const Party& tenant, std::string_view amount) {
+  must(admin.send<protocol::Credit>(
+      "POST", fmt::format("/operator/v1/organisations/{}/credits", tenant.org),
+      protocol::NewCredit{money(amount)}));
+}
+
+FakeNode& Cloud::add_node(const std::string& name, int gpus) {
+  const auto token = must(admin.send<protocol::JoinToken>("POST", "/operator/v1/join-tokens",
+                                                          protocol::NewJoinToken{name}));
+  const protocol::JoinRequest request{must(protocol::Invitation::from_token(token.token)).secret,
+                                      "host",
+                                      must(net::make_signing_request(must(net::make_key())))};
+  Party link{this, Listener::agent};
+  const NodeId id = must(link.send<protocol::JoinReply>("POST", "/agent/v1/join", request)).node;
+  link.certified_as = id.text();
+  FakeNode& node = nodes_.emplace_back(id, name, gpus, [link](auto method, auto target, auto body) {
+    return link.fetch(std::move(method), std::move(target), std::move(body));
+  });
+  node.sync();
+  return node;
+}
+
+protocol::LeaseOrder Cloud::order(int gpus) {
+  return {.offer = "h100",
+          .gpus = Eighths::gpus(gpus),
+          .image = "busybox",
+          .ssh_public_key = kPublicKey};
+}
+
+Result<protocol::Lease> Cloud::place(const Party& tenant, const protocol::LeaseOrder& order) {
+  return tenant.send<protocol::Lease>("POST", "/v1/leases", order);
+}
+
+LeaseId Cloud::launch(const Party& tenant, const protocol::LeaseOrder& order) {
+  LeaseId id = must(place(tenant, order)).id;
+  settle();
+  EXPECT_EQ(state(id), protocol::LeaseState::active);
+  return id;
+}
+
+Result<protocol::Lease> Cloud::ask(const Party& tenant, const LeaseId& lease,
+                                   const std::string& action) {
+  if (action == "terminate")
+    return tenant.send<protocol::Lease>("DELETE", fmt::format("/v1/leases/{}", lease));
+  return tenant.send<protocol::Lease>("POST", fmt::format("/v1/leases/{}/{}", lease, action));
+}
+
+protocol::Lease Cloud::lease(const LeaseId& id) {
+  return must(database().read(
+      [&](Tx& tx) { return lifecycle::view_of(tx, policy, must(leases::find(tx, id)).value()); }));
+}
+
+std::string Cloud::timeline(const Party& tenant, const LeaseId& lease) {
+  std::string all;
+  for (const auto& entry : tenant
+                               .get<protocol::Page<protocol::TimelineEntry>>(
+                                   fmt::format("/v1/leases/{}/timeline", lease))
+                               .items) {
+    all += fmt::format("{}: {}\n", name_of(entry.state), entry.message);
+  }
+  return all;
+}
+
+int64_t Cloud::free_gpus() {
+  return admin.get<protocol::Page<protocol::Offer>>("/operator/v1/offers")
+      .items.at(0)
+      .available_gpus;
+}
+
+Money Cloud::available(const Party& tenant) {
+  return tenant.get<protocol::Balance>("/v1/balance").available;
+}
+
+Result<protocol::Invoice> Cloud::invoice(const Party& tenant) {
+  return admin.send<protocol::Invoice>("POST", "/operator/v1/invoices",
+                                       protocol::NewInvoice{tenant.org.text()});
+}
+
+bool Cloud::reconcile() {
+  (void)server_->reconciler.notice_silent_nodes();
+  bool any = false;
+  while (server_->reconciler.step_due_leases().value_or(0) > 0) any = true;
+  return any;
+}
+
+void Cloud::settle() {
+  for (bool moved = true; moved;) {
+    reconcile();
+    moved = false;
+    for (FakeNode& node : nodes_) moved |= node.sync();
+    moved |= reconcile();
+  }
+}
+
+void Cloud::run_for(Duration span) {
+  while (span > 0s) {
+    const Duration tick = std::min(span, policy.fleet.report_every);
+    clock.advance(tick);
+    for (FakeNode& node : nodes_) node.uptime += tick;
+    span -= tick;
+    settle();
+  }
+}
+
+void Cloud::check_promises() {
+  must(database().read([](Tx& tx) -> Result<> {
+    EXPECT_THAT(
+        must(tx.select<std::string>("SELECT gpu FROM claims GROUP BY gpu HAVING SUM(eighths) > 8")),
+        IsEmpty());
+    EXPECT_THAT(must(tx.select<std::string>("SELECT gpu FROM claims JOIN leases ON lease = id "
+                                            "WHERE ended_at IS NOT NULL AND quarantined = 0")),
+                IsEmpty());
+    EXPECT_THAT(
+        must(tx.select<std::string>(
+            "SELECT id FROM leases WHERE ended_at IS NOT NULL AND (address IS NOT NULL "
+            "OR sealed IS NOT NULL OR id IN (SELECT lease FROM meters WHERE settled = 0))")),
+        IsEmpty());
+    for (const OrgId& org : must(tx.select<OrgId>("SELECT id FROM organisations")))
+      check_books(tx, org);
+    return {};
+  }));
+}
+
+}  // namespace sublet

@@ -1,0 +1,120 @@
+// The real routes, control code and store in one thread, with a clock that the test moves and
+// simulated nodes. Requests go straight to the dispatchers, with no sockets.
+#pragma once
+
+#include <list>
+
+#include "api/dispatcher.hpp"
+#include "control/lifecycle/reconciler.hpp"
+#include "protocol/billing.hpp"
+#include "support/databases.hpp"
+#include "support/fake_node.hpp"
+
+namespace sublet {
+
+constexpr const char* kPublicKey =
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEdsvHHjDFMHqFRBK1pMKcRrDKHc3rFMlDpPOXWgN0Tp test";
+
+// One party's way into the API.
+struct Party {
+  net::Response raw(std::string method, std::string target, std::string body = {},
+                    net::Headers headers = {}) const;
+  Result<std::string> fetch(std::string method, std::string target, std::string body = {},
+                            net::Headers headers = {}) const;
+
+  template <class Reply>
+  Reply get(const std::string& target) const {
+    return must(json::parse<Reply>(must(fetch("GET", target))));
+  }
+  template <class Reply, class Body = protocol::Nothing>
+  Result<Reply> send(const std::string& method, const std::string& target,
+                     const Body& body = {}) const {
+    return json::parse<Reply>(TRY(fetch(method, target, json::print(body))));
+  }
+
+  class Cloud* cloud;
+  api::Listener listener;
+  std::string key;
+  OrgId org;
+  std::string certified_as;
+  std::string address = "192.0.2.7";
+};
+
+// Where the next crash of the server falls: in its Nth write from now.
+struct CrashPlan {
+  int writes_left = 0;
+  bool after_commit = false;
+  bool happened = false;
+};
+
+class Cloud {
+ public:
+  explicit Cloud(store::Dialect dialect, control::Policy policy = {},
+                 api::Gate gate = {{1'000'000, 1'000'000}});
+  Cloud(const Cloud&) = delete;
+  Cloud& operator=(const Cloud&) = delete;
+  ~Cloud();
+
+  Party add_tenant(const std::string& name, std::string_view credit = "1000");
+  FakeNode& add_node(const std::string& name, int gpus = 8);
+  void add_credit(const Party& tenant, std::string_view amount);
+
+  static protocol::LeaseOrder order(int gpus = 1);
+  Result<protocol::Lease> place(const Party& tenant,
+                                const protocol::LeaseOrder& order = Cloud::order());
+  // Orders, and runs until it is active.
+  LeaseId launch(const Party& tenant, const protocol::LeaseOrder& order = Cloud::order());
+  // `action` is "stop", "start" or "terminate".
+  Result<protocol::Lease> ask(const Party& tenant, const LeaseId& lease, const std::string& action);
+  protocol::Lease lease(const LeaseId& id);
+  protocol::LeaseState state(const LeaseId& id) { return lease(id).state; }
+  std::string timeline(const Party& tenant, const LeaseId& lease);
+  int64_t free_gpus();
+  Money available(const Party& tenant);
+  Result<protocol::Invoice> invoice(const Party& tenant);
+
+  // Returns whether any lease was due.
+  bool reconcile();
+  // Lets the nodes and the reconciler do all they can, with the clock standing still.
+  void settle();
+  void run_for(Duration span);
+  // Forgets everything that is not in the database.
+  void restart_server();
+  // Never sold twice, never lost or doubled, always traceable.
+  void check_promises();
+
+  api::Dispatcher& dispatcher(api::Listener listener);
+  store::Database& database();
+
+  ManualClock clock;
+  control::Policy policy;
+  CrashPlan crash;
+  Party admin{this, api::Listener::operator_};
+
+ private:
+  struct Server;
+
+  Scratch scratch_;
+  SystemRandom random_;
+  std::string location_;
+  api::Gate gate_;
+  std::unique_ptr<Server> server_;
+  std::list<FakeNode> nodes_;
+};
+
+// One node with eight GPUs, the offer "h100" at 2.40, and two tenants with 1000 each.
+class CloudTest : public OnBothDatabases {
+ public:
+  void TearDown() override { cloud.check_promises(); }
+
+  Cloud cloud{GetParam()};
+  FakeNode& node = cloud.add_node("gpu-1");
+  Party alice = cloud.add_tenant("alice");
+  Party bob = cloud.add_tenant("bob");
+};
+
+}  // namespace sublet
+
+namespace sublet::protocol {
+inline void PrintTo(LeaseState state, std::ostream* out) { *out << name_of(state); }
+}  // namespace sublet::protocol

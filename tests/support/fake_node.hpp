@@ -1,0 +1,48 @@
+// A simulated node: it speaks the agent's protocol, with the agent's own spool, and runs nothing.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "agent/spool.hpp"
+#include "support/scratch.hpp"
+
+namespace sublet {
+
+class FakeNode {
+ public:
+  using Link =
+      std::function<Result<std::string>(std::string method, std::string target, std::string body)>;
+
+  FakeNode(NodeId id, const std::string& name, int gpus, Link link);
+
+  // Fetches orders, moves each pod on one phase, and reports. Returns whether any pod moved.
+  bool sync();
+  protocol::Report next_report();
+  void reboot();
+
+  NodeId id;
+  Link link;
+  protocol::HostFacts host;
+  std::vector<protocol::GpuFacts> gpus;
+  Duration uptime = 1000s;
+  protocol::Desired desired;
+  std::map<LeaseId, protocol::Observed> pods;
+
+  bool powered = true;
+  bool reaches_server = true;
+  bool network_up = true;
+  std::set<std::string> busy_gpus;
+  std::optional<protocol::Phase> stuck_at;
+  std::optional<std::pair<protocol::Phase, protocol::Failure>> fails_at;
+
+ private:
+  void advance(const protocol::WorkloadOrder& order, protocol::Observed& pod);
+  void sample();
+
+  Scratch scratch_;
+  int boots_ = 1;
+  std::optional<agent::Spool> spool_;
+};
+
+}  // namespace sublet
