@@ -44,8 +44,9 @@ void become_ssh_server() {
   clearenv();
   setenv("HOME", contract::kFiles, 1);
   if (chdir(contract::kFiles) != 0) return;
+  // A megabyte is the largest window that Ubuntu 22.04's Dropbear takes.
   execute_tool("dropbear",
-               {"-F", "-E", "-s", "-m", "-p", "22", "-W", "4194304", "-K", "60", "-P", "/dev/null",
+               {"-F", "-E", "-s", "-m", "-p", "22", "-W", "1048576", "-K", "60", "-P", "/dev/null",
                 "-r", std::string(contract::kFiles) + "/" + contract::kHostKey});
 }
 
@@ -129,7 +130,10 @@ int run_init() {
     if (number < 0 && ssh_server <= 0) ssh_server = spawn(become_ssh_server);
     if (number == SIGUSR1 && from_agent && !started) {
       started = true;
-      command = spawn([&] { workload.become(input[0]); });
+      command = spawn([&] {
+        if (obstacle.empty()) return workload.become(input[0]);
+        std::fprintf(stderr, "sublet: %s\n", obstacle.c_str());
+      });
     }
     if (number == SIGTERM && from_agent) {
       stopping = true;

@@ -141,6 +141,8 @@ class Agent {
       if (trouble.is_over(desired, stop)) {
         obey(*desired);
       } else {
+        // A node that has been removed has no leases left.
+        if (desired.error().code == "unknown_node") obey({});
         pause_for(stop, trouble.pause());
       }
     }
@@ -190,10 +192,9 @@ class Agent {
 
   void send_output(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      bool any = false;
       // A failure here is the link's, which the reports already log.
-      for (const auto& [lease, pod] : pods()) any |= output_.send_some(lease, stop).value_or(false);
-      pause_for(stop, any ? 100ms : 300ms);
+      for (const auto& [lease, pod] : pods()) (void)output_.send_some(lease, stop);
+      pause_for(stop, 250ms);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/pods/podman.hpp"
 #include "base/text.hpp"
 
 namespace sublet::agent {
@@ -77,70 +78,30 @@ void check_cards(const Symptoms& symptoms, Findings& findings) {
 void check_software(const Symptoms& symptoms, Findings& findings) {
   const std::string podman = symptoms.podman ? symptoms.podman->text() : "not installed";
   findings.add("Podman", symptoms.podman >= kOldestPodman,
-               podman + (symptoms.podman < Version{4, 1}
+               podman + (symptoms.podman < kFirstPodmanWithCdi
                              ? ", which has no CDI: GPUs are passed as plain devices"
                              : ""),
                Verdict::failure, podman + "; 3.4 or later is needed", "Run `apt install podman`.");
   const std::string missing = text::join(symptoms.missing_packages, " ");
   findings.add("programs", missing.empty(), "all present", Verdict::failure, "missing " + missing,
                fmt::format("Run `apt install {}`.", missing));
-  findings.add(
-      "kernel", symptoms.kernel >= Version{5, 19}, symptoms.kernel.text(),
-      symptoms.kernel >= Version{5, 8} ? Verdict::warning : Verdict::failure,
-      symptoms.kernel.text() + "; 5.8 is needed, and before 5.19 a large image starts slowly",
-      "On Ubuntu 22.04, run `apt install linux-generic-hwe-22.04` and reboot.");
+  findings.add("kernel", symptoms.kernel >= Version{5, 8}, symptoms.kernel.text(), Verdict::failure,
+               symptoms.kernel.text() + "; 5.8 or later is needed", "Upgrade it, and reboot.");
+  if (symptoms.podman >= kOldestPodman) {
+    findings.add(
+        "large images", maps_image_owners(*symptoms.podman, symptoms.kernel), "start at once",
+        Verdict::warning, "start slowly, because the owner of every file must be changed",
+        "Podman 4.3 on Linux 5.19 or later avoids that, as on Debian 12 and Ubuntu 24.04.");
+  }
   findings.add("loop devices", symptoms.has_loop_devices, "present", Verdict::failure,
                "/dev/loop-control is missing, so pods can have no disks", "Run `modprobe loop`.");
 }
 
-// The first table with a forward chain that drops by default and no rule for our links.
-std::optional<std::string> dropping_table(std::string_view ruleset) {
-  std::map<std::string, std::string> tables;
-  std::string name;
-  for (const std::string_view line : text::split(ruleset, '\n')) {
-    if (line.starts_with("table ")) name = text::trim(line.substr(6, line.find('{') - 6));
-    tables[name] += std::string(line) + "\n";
-  }
-  for (const auto& [table, body] : tables) {
-    if (body.contains("\"sublet") || !(table.starts_with("ip ") || table.starts_with("inet ")))
-      continue;
-    if (table == "inet firewalld") return table;
-    for (const std::string_view line : text::split(body, '\n')) {
-      if (line.contains("hook forward") && line.contains("policy drop")) return table;
-    }
-  }
-  return std::nullopt;
-}
-
 void check_firewall(const Symptoms& symptoms, Findings& findings) {
-  const bool legacy = symptoms.legacy_iptables.contains("-P FORWARD DROP") &&
-                      !symptoms.legacy_iptables.contains("sublet");
-  const std::optional<std::string> table = legacy ? "ip filter" : dropping_table(symptoms.nftables);
-  const std::string& rules = legacy ? symptoms.legacy_iptables : symptoms.nftables;
-  const auto with_iptables = [](std::string_view chain) {
-    return fmt::format(
-        "Run `iptables -I {0} -i sublet+ -j ACCEPT` and `iptables -I {0} -o sublet+ -j "
-        "ACCEPT`, now and at each boot.",
-        chain);
-  };
-  std::string culprit = "the table " + table.value_or("");
-  std::string remedy =
-      R"(Add `iifname "sublet*" accept` and `oifname "sublet*" accept` to its forward chain.)";
-  if (table == "inet firewalld") {
-    culprit = "firewalld";
-    remedy =
-        "Run `firewall-cmd --permanent --zone=trusted --add-interface=sublet+` and `firewall-cmd "
-        "--reload`.";
-  } else if (table == "ip filter" && rules.contains("ufw-before-forward")) {
-    culprit = "ufw";
-    remedy = "Run `ufw route allow in on sublet+` and `ufw route allow out on sublet+`.";
-  } else if (table == "ip filter") {
-    const bool docker = rules.contains("DOCKER-USER");
-    culprit = docker ? "Docker" : "iptables";
-    remedy = with_iptables(docker ? "DOCKER-USER" : "FORWARD");
-  }
-  findings.add("firewall", !table, "nothing drops forwarded packets", Verdict::failure,
-               culprit + " drops forwarded packets, so pods would be cut off",
+  const auto blocker = find_blocker(symptoms.firewall);
+  const auto [name, remedy] = blocker.value_or(Blocker());
+  findings.add("firewall", !blocker, "nothing drops forwarded packets", Verdict::failure,
+               name + " drops forwarded packets, so pods would be cut off",
                remedy + " Sublet's own table still isolates the pods.");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/gpus/survey.hpp"
+#include "agent/networks/host_firewall.hpp"
 #include "agent/settings.hpp"
 
 namespace sublet::agent {
@@ -28,8 +29,7 @@ struct Symptoms {
   bool forwards = false;
   std::string uplink;
   bool has_resolver = false;
-  std::string nftables;         // `nft list ruleset`
-  std::string legacy_iptables;  // `iptables-legacy -S`
+  HostFirewall firewall;
 };
 
 Symptoms examine(const Settings& settings);

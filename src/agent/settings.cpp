@@ -5,7 +5,7 @@
 namespace sublet::agent {
 
 Result<> check(const Settings& settings) {
-  const auto& [allow, deny, dns, uplink, space] = settings.network;
+  const auto& [allow, deny, dns, uplink, space, check_firewall] = settings.network;
   for (const auto* ranges : {&allow, &deny, &dns}) {
     for (const IpRange& range : *ranges) {
       if (!range.is_v4()) return invalid("network: {} is IPv6, and pods have only IPv4", range);

@@ -19,8 +19,9 @@ struct NetworkSettings {
   std::vector<IpRange> dns;
   std::string uplink;
   std::string namespace_;
+  bool check_firewall = true;
 };
-SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_)
+SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_, check_firewall)
 
 struct ImageSettings {
   std::vector<std::string> private_registries;

@@ -24,18 +24,21 @@ Spool::Spool(host::Path file, std::string boot) : file_(std::move(file)), boot_(
     entry.open = entry.open && entry.evidence.boot == boot_;
 }
 
-void Spool::sample(const LeaseId& lease, int64_t run, bool healthy, Duration at) {
+void Spool::sample(const LeaseId& lease, int64_t run, bool healthy, Duration at, Duration took) {
   const std::scoped_lock lock(mutex_);
   const Duration longest_gap = std::max<Duration>(3 * content_.report_every, 10s);
-  for (auto& [evidence, open] : content_.entries) {
+  for (auto& [evidence, open, checked_until_ms] : content_.entries) {
     if (!open || evidence.lease != lease) continue;
-    open = healthy && evidence.run == run && at - Duration(evidence.to_ms) <= longest_gap;
+    open = healthy && evidence.run == run && at - Duration(checked_until_ms) <= longest_gap;
     if (!open) break;
     evidence.to_ms = std::max(evidence.to_ms, at.count());
+    checked_until_ms = std::max(checked_until_ms, (at + took).count());
     return;
   }
   std::erase_if(content_.entries, is_spent);
-  if (healthy) content_.entries.push_back({{lease, run, boot_, at.count(), at.count()}});
+  if (healthy)
+    content_.entries.push_back(
+        {{lease, run, boot_, at.count(), at.count()}, true, (at + took).count()});
   if (content_.entries.size() > kMostEntries) content_.entries.erase(content_.entries.begin());
 }
 
@@ -54,7 +57,8 @@ void Spool::acknowledge(const protocol::Report& report, const protocol::Receipt&
   content_.report_every = receipt.report_every;
   if (!receipt.accepted) return;
   for (const protocol::Evidence& sent : report.evidence) {
-    for (auto& [held, open] : content_.entries) {
+    for (SpoolEntry& entry : content_.entries) {
+      protocol::Evidence& held = entry.evidence;
       if (held.lease == sent.lease && held.boot == sent.boot && held.from_ms == sent.from_ms) {
         held.from_ms = sent.to_ms;
       }

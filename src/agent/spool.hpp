@@ -12,8 +12,9 @@ namespace sublet::agent {
 struct SpoolEntry {
   protocol::Evidence evidence;
   bool open = true;  // The next healthy sample may extend it.
+  int64_t checked_until_ms = 0;
 };
-SUBLET_RECORD(SpoolEntry, evidence, open)
+SUBLET_RECORD(SpoolEntry, evidence, open, checked_until_ms)
 
 struct SpoolContent {
   int64_t sequence = 0;
@@ -26,8 +27,9 @@ class Spool {
  public:
   Spool(host::Path file, std::string boot);
 
-  // Time is covered only between two healthy samples that are close together.
-  void sample(const LeaseId& lease, int64_t run, bool healthy, Duration at);
+  // Time is covered only between two healthy samples that are close together. The time that
+  // the checks behind a sample `took` does not count against that.
+  void sample(const LeaseId& lease, int64_t run, bool healthy, Duration at, Duration took = 0s);
   // Gives the report its sequence number, boot and evidence.
   void fill(protocol::Report& report);
   void acknowledge(const protocol::Report& report, const protocol::Receipt& receipt);

@@ -38,7 +38,7 @@ Symptoms examine(const Settings& settings) {
       .has_uvm = host::exists(host::Path(settings.gpus.driver_root) / "dev/nvidia-uvm"),
       .fabric_manager_runs = is_running("nv-fabricmanager"),
       .missing_packages = missing_packages(),
-      .kernel = Version::parse(host::read_value("/proc/sys/kernel/osrelease")).value_or(Version()),
+      .kernel = kernel_version(),
       .has_loop_devices = host::exists("/dev/loop-control"),
       .has_resolver = !resolvers_for_pods(settings.network).empty()};
   if (const auto version = podman_version()) symptoms.podman = *version;
@@ -48,11 +48,7 @@ Symptoms examine(const Settings& settings) {
   symptoms.forwards = is_forwarding();
   symptoms.uplink =
       settings.network.uplink.empty() ? default_route_link() : settings.network.uplink;
-  symptoms.nftables = host::run({"nft", "list", "ruleset"}).value_or("");
-  // Asking when the table is not in use would load it.
-  if (host::read_value("/proc/thread-self/net/ip_tables_names").contains("filter")) {
-    symptoms.legacy_iptables = host::run({"iptables-legacy", "-S"}).value_or("");
-  }
+  if (settings.network.check_firewall) symptoms.firewall = HostFirewall::read();
   return symptoms;
 }
 

@@ -43,19 +43,27 @@ Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network
   latest_ = std::make_shared<const Condition>(std::move(first));
 }
 
-Result<> Watch::take_survey(Condition& condition, Survey found) const {
-  // When a card falls off the bus, the others keep the shares that they had.
-  if (std::ranges::all_of(
-          found.cards, [&](const Card& card) { return condition.survey.find(card.facts.uuid); })) {
-    for (Card& card : found.cards) {
-      const protocol::GpuFacts& before = condition.survey.find(card.facts.uuid)->facts;
-      card.facts.cpus = before.cpus;
-      card.facts.cpu_millis = before.cpu_millis;
-      card.facts.host_memory_bytes = before.host_memory_bytes;
-    }
-  } else {
+// When a card falls off the bus, the others keep the shares that their pods were given.
+Result<> Watch::share_out(Survey& found) const {
+  const host::Path file = layout_.run() / "fullest-survey.json";
+  const Survey fullest = host::read_json<Survey>(file).value_or(Survey());
+  if (found.cards.size() >= fullest.cards.size() ||
+      !std::ranges::all_of(found.cards,
+                           [&](const Card& card) { return fullest.find(card.facts.uuid); })) {
     divide_host(topology_, settings_.pods.memory_percent, found.cards);
+    return host::write_file(file, json::print(found), {.durable = false});
   }
+  for (Card& card : found.cards) {
+    const protocol::GpuFacts& before = fullest.find(card.facts.uuid)->facts;
+    card.facts.cpus = before.cpus;
+    card.facts.cpu_millis = before.cpu_millis;
+    card.facts.host_memory_bytes = before.host_memory_bytes;
+  }
+  return {};
+}
+
+Result<> Watch::take_survey(Condition& condition, Survey found) const {
+  TRY(share_out(found));
   condition.survey = std::move(found);
   const Survey& survey = condition.survey;
   condition.numa_local = is_numa_local(topology_, survey.cards);
@@ -100,6 +108,7 @@ std::shared_ptr<const Condition> Watch::look() {
   }
   if (layout_.is_disk_nearly_full()) condition.problems.emplace_back("its disk is nearly full");
 
+  condition.took = monotonic_now() - condition.at;
   const std::scoped_lock lock(mutex_);
   return latest_ = std::make_shared<const Condition>(std::move(condition));
 }

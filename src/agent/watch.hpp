@@ -17,6 +17,7 @@ struct Condition {
   std::vector<std::string> in_use(std::span<const std::string> gpus) const;
 
   Duration at{};  // On the monotonic clock, when the checks began.
+  Duration took{};
   Survey survey;  // The last that succeeded.
   std::optional<std::string> driver_fault;
   std::optional<std::string> network_fault;
@@ -35,6 +36,7 @@ class Watch {
   std::shared_ptr<const Condition> latest() const;
 
  private:
+  Result<> share_out(Survey& found) const;
   Result<> take_survey(Condition& condition, Survey found) const;
 
   const Layout& layout_;

@@ -9,8 +9,9 @@ namespace sublet::api {
 struct Limits {
   int requests_per_second = 200;           // For each organisation, each node, and the operator.
   int anonymous_requests_per_second = 20;  // For each address, without a valid key.
+  int connections_per_address = 1024;
 };
-SUBLET_RECORD(Limits, requests_per_second, anonymous_requests_per_second)
+SUBLET_RECORD(Limits, requests_per_second, anonymous_requests_per_second, connections_per_address)
 
 struct Gate {
   Limits limits;

@@ -119,7 +119,9 @@ Result<> terminate(Api& api, const Given& given) {
 Result<> start(Api& api, const Given& given) {
   const LeaseHistory before = TRY(history_of(api, given));
   return await_start(
-      given, TRY(api.send<Lease>("POST", path_of(before.lease, "/start"), protocol::Nothing())),
+      given,
+      TRY(api.send<Lease>("POST", path_of(before.lease, "/start"),
+                          protocol::LeaseStart{TRY(given.get<protocol::OnExit>("--on-exit"))})),
       std::ssize(before.timeline));
 }
 
@@ -158,7 +160,13 @@ std::vector<Command> lease_commands() {
       {"stop", "Stop billing and give up the GPUs, but keep the disk", change, tenant(&stop),
        "The disk is kept for a time that the operator sets. Starting again needs free GPUs on "
        "the\nsame node, and runs the command again."},
-      {"start", "Start a stopped pod", change, tenant(&start)},
+      {"start",
+       "Start a stopped pod",
+       {lease,
+        {"--on-exit", "ACTION", "Change what the end of its command does: keep, stop or terminate"},
+        change[1],
+        json_flag()},
+       tenant(&start)},
       {"rm", "Terminate a lease and wipe its disk", change, tenant(&terminate)}};
 }
 

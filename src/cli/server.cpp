@@ -98,14 +98,20 @@ Result<> serve(const Given& given) {
 
   Wakeup due;
   net::HttpServer http(kWorkers);
-  TRY(about("listeners.tenant",
-            http.listen({tenants.address, TRY(tls_for(tenants, settings, data.keys, clock.now()))},
-                        tenant_api)));
-  TRY(about(
-      "listeners.operator",
-      http.listen({operators.address, TRY(tls_for(operators, settings, data.keys, clock.now()))},
-                  operator_api)));
-  TRY(about("listeners.agent", http.listen({agents.address, agent_tls}, agent_api)));
+  const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
+                          std::optional<net::TlsSettings> tls) {
+    return about(name, http.listen({.address = address,
+                                    .tls = std::move(tls),
+                                    .most_from_one_address = static_cast<size_t>(
+                                        settings.limits.connections_per_address),
+                                    .proxies = settings.trusted_proxies},
+                                   handler));
+  };
+  TRY(listen(tenant_api, "listeners.tenant", tenants.address,
+             TRY(tls_for(tenants, settings, data.keys, clock.now()))));
+  TRY(listen(operator_api, "listeners.operator", operators.address,
+             TRY(tls_for(operators, settings, data.keys, clock.now()))));
+  TRY(listen(agent_api, "listeners.agent", agents.address, agent_tls));
   database.listen([&](const std::string& topic) {
     topic == control::leases::kReconcileTopic ? due.signal() : http.signal(topic);
   });

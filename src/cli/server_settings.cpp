@@ -11,8 +11,9 @@ Result<> check(const ServerSettings& settings) {
     return invalid("tls: give both `certificate` and `key`, or neither");
   }
   for (const int rate :
-       {settings.limits.requests_per_second, settings.limits.anonymous_requests_per_second}) {
-    if (rate < 1 || rate > 1'000'000) return invalid("limits: a rate is from 1 to 1000000");
+       {settings.limits.requests_per_second, settings.limits.anonymous_requests_per_second,
+        settings.limits.connections_per_address}) {
+    if (rate < 1 || rate > 1'000'000) return invalid("limits: each is from 1 to 1000000");
   }
   return control::check(settings.policy());
 }

@@ -101,6 +101,7 @@ Result<Child> Child::start(const Command& command, const Descriptor& output,
   if (pid == 0) {
     setsid();
     umask(022);
+    if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) _exit(127);
     prctl(PR_SET_PDEATHSIG, command.orphan_signal);
     std::signal(SIGPIPE, SIG_DFL);
     sigset_t none;

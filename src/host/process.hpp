@@ -22,6 +22,7 @@ struct Command {
   std::vector<std::string> environment;
   bool inherit_environment = false;
   std::string input;
+  Path folder;  // Where it runs; ours unless given.
   // Sent to the child if the thread that started it ends first; 0 lets the child finish.
   int orphan_signal = 0;
   Duration timeout = 2min;

@@ -23,7 +23,16 @@ struct Listener {
   Acceptor acceptor;
   std::optional<TlsContext> tls;
   Handler& handler;
-  size_t free_connections;
+  ListenerSettings settings;
+  size_t connections = 0;
+  std::map<std::string, size_t> connections_from;
+
+  bool has_room_for(const std::string& peer) const {
+    const auto held = connections_from.find(peer);
+    return connections < settings.most_connections &&
+           (held == connections_from.end() || held->second < settings.most_from_one_address ||
+            any_contains(settings.proxies, IpRange::parse(peer).value_or(IpRange())));
+  }
 };
 
 }  // namespace
@@ -35,10 +44,10 @@ class HttpServer::Core {
 
   Result<int> listen(ListenerSettings settings, Handler& handler) {
     std::optional<TlsContext> tls;
-    if (settings.tls) tls = TRY(TlsContext::make(*std::move(settings.tls)));
+    if (settings.tls) tls = TRY(TlsContext::make(*settings.tls));
     Acceptor acceptor = TRY(open_acceptor(io_, settings.address));
-    Listener& listener = listeners_.emplace_back(std::move(acceptor), std::move(tls), handler,
-                                                 settings.most_connections);
+    Listener& listener =
+        listeners_.emplace_back(std::move(acceptor), std::move(tls), handler, std::move(settings));
     asio::co_spawn(io_, accept(listener), asio::detached);
     return listener.acceptor.local_endpoint().port();
   }
@@ -81,21 +90,24 @@ class HttpServer::Core {
 
   Task<> accept(Listener& listener) {
     while (auto socket = co_await next_connection(io_, listener.acceptor)) {
-      if (listener.free_connections == 0) continue;
       asio::co_spawn(io_, serve(listener, *std::move(socket)), asio::detached);
     }
   }
 
   Task<> serve(Listener& listener, Socket socket) {
     Stream stream(std::move(socket));
-    --listener.free_connections;
+    const std::string peer = stream.peer_address();
+    if (!listener.has_room_for(peer)) co_return;
+    ++listener.connections;
+    ++listener.connections_from[peer];
     open_.insert(&stream);
     stream.expire_after(kTransferTime);
     bool usable = !listener.tls || co_await stream.handshake(listener.tls->new_connection());
     std::string bytes;
     while (usable && !stopping_) usable = co_await exchange(listener.handler, stream, bytes);
     open_.erase(&stream);
-    ++listener.free_connections;
+    --listener.connections;
+    if (--listener.connections_from[peer] == 0) listener.connections_from.erase(peer);
   }
 
   // One request and its response. Returns whether the connection can carry another.

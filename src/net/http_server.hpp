@@ -28,6 +28,8 @@ struct ListenerSettings {
   Endpoint address;
   std::optional<TlsSettings> tls;
   size_t most_connections = 16384;
+  size_t most_from_one_address = 1024;
+  std::vector<IpRange> proxies;  // These may have any number.
 };
 
 class HttpServer {

@@ -66,7 +66,9 @@ std::unexpected<Error> refuse(std::span<const NodeRoom> nodes, const Demand& dem
                                  most_free,
                                  most_free > 0 ? "ask for fewer or try later" : "try again later"));
     case Obstacle::disk:
-      return no_room("the nodes with free GPUs have too little free disk; try again later");
+      return no_room(
+          "the nodes with free GPUs have too little free disk; terminate any stopped leases that "
+          "you no longer need, or try again later");
     case Obstacle::ports:
       return no_room("the nodes with free GPUs are out of ports or addresses; publish fewer ports");
     default:

@@ -155,6 +155,13 @@ SUBLET_RECORD(Lease, id, name, org, project, state, revision, offer, product, is
               image, command, env, secret_names, on_exit, ssh, ports, private_ip, progress, failure,
               exit_status, billed_seconds, stop_keeps, kept_until, created_at, ended_at)
 
+struct LeaseStart {
+  std::optional<OnExit> on_exit;
+
+  static constexpr Note kNotes[] = {{"on_exit", "Replaces the order's, from this run on."}};
+};
+SUBLET_RECORD(LeaseStart, on_exit)
+
 struct LeaseListQuery {
   std::optional<std::string> after;
   std::optional<int> limit;

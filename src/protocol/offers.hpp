@@ -38,7 +38,8 @@ struct NewOffer {
 
   static constexpr Note kNotes[] = {
       {"gpu_model", "Words that a GPU's name must all contain, such as `H100` or `A100 80GB`."},
-      {"disk_gib_per_gpu", "Unless given, half of the node's disk is divided among its GPUs."}};
+      {"disk_gib_per_gpu",
+       "Unless given, a quarter of the node's disk is divided among its GPUs."}};
 };
 SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu)
 

@@ -5,10 +5,15 @@ namespace sublet::store {
 Result<> Database::run(Access access, const std::function<Result<>(Tx&)>& work) {
   constexpr int kMostAttempts = 20;
   Effects effects;
-  const Engine::Work attempt = [&](Connection& connection) {
+  const Engine::Work attempt = [&](Connection& connection) -> Result<> {
     effects = {};
     Tx tx(connection, clock_, random_, effects);
-    return work(tx);
+    // Left to fly, an exception would leave half of the work in a commit that others share.
+    try {
+      return work(tx);
+    } catch (const std::exception& error) {
+      return internal("a transaction threw: {}", error.what());
+    }
   };
   for (int attempts = 1;; ++attempts) {
     Result<> result =

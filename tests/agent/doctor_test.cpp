@@ -54,12 +54,12 @@ TEST(Doctor, FindsEachFaultAndGivesItsRemedy) {
               says("failure forwarding", "ip_forward=1"));
 }
 
-TEST(Doctor, AcceptsUbuntu2204WithAWordOnItsKernel) {
+TEST(Doctor, AcceptsUbuntu2204WithAWordOnLargeImages) {
   EXPECT_THAT(complaints([](Symptoms& s) {
                 s.podman = Version{3, 4};
                 s.kernel = {5, 15};
               }),
-              AllOf(says("warning kernel", "hwe-22.04"), Not(HasSubstr("failure"))));
+              AllOf(says("warning large images", "24.04"), Not(HasSubstr("failure"))));
 }
 
 TEST(Doctor, WantsFabricManagerOnlyOnNvswitchBoards) {
@@ -76,7 +76,7 @@ TEST(Doctor, WantsFabricManagerOnlyOnNvswitchBoards) {
 TEST(Doctor, KnowsWhoseFirewallDropsForwardedPackets) {
   const auto with = [](const std::string& table, const std::string& rule) {
     return complaints([&](Symptoms& s) {
-      s.nftables = fmt::format(
+      s.firewall.nftables = fmt::format(
           "table {} {{\n\tchain FORWARD {{\n\t\ttype filter hook forward priority filter; policy "
           "drop;\n\t\t{}\n\t}}\n}}\n",
           table, rule);
@@ -87,9 +87,10 @@ TEST(Doctor, KnowsWhoseFirewallDropsForwardedPackets) {
   EXPECT_THAT(with("inet firewalld", ""), says("failure firewall: firewalld", "firewall-cmd"));
   EXPECT_THAT(with("inet mine", ""), says("failure firewall: the table inet mine", "iifname"));
   EXPECT_EQ(with("ip6 filter", ""), "");
-  EXPECT_THAT(
-      complaints([](Symptoms& s) { s.legacy_iptables = "-P FORWARD DROP\n-N DOCKER-USER\n"; }),
-      says("failure firewall: Docker", "-I DOCKER-USER"));
+  EXPECT_THAT(complaints([](Symptoms& s) {
+                s.firewall.legacy_iptables = "-P FORWARD DROP\n-N DOCKER-USER\n";
+              }),
+              says("failure firewall: Docker", "-I DOCKER-USER"));
 }
 
 TEST(Resolvers, BehindSystemdResolvedAreTheOnesThatItUses) {

@@ -99,5 +99,11 @@ TEST_F(SpoolTest, CarriesOnAfterARestartButNotAcrossAReboot) {
   EXPECT_EQ(pending(spool), "a:0-5 b:6-8 ");
 }
 
+TEST_F(SpoolTest, CoversTimeThatSlowChecksTook) {
+  Spool spool(scratch / "spool", "a");
+  for (const Duration at : {0s, 25s, 50s}) spool.sample(lease, 1, true, at, 20s);
+  EXPECT_EQ(pending(spool), "a:0-50 ");
+}
+
 }  // namespace
 }  // namespace sublet::agent

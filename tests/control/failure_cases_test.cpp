@@ -77,7 +77,7 @@ TEST_P(FailureCases, L4EveryWayOfFailingToStartReturnsAllOfTheCapacity) {
   EXPECT_EQ(cloud.available(alice), money("1000"));
 }
 
-TEST_P(FailureCases, L5AWorkloadWhoseLeaseIsOverIsRemovedWhenItsNodeReturns) {
+TEST_P(FailureCases, L5AWorkloadWhoseLeaseIsOverIsRemovedWhenItsMachineJoinsAgain) {
   const LeaseId old = cloud.launch(alice);
   node.powered = false;
   must(cloud.admin.fetch("DELETE", "/operator/v1/nodes/gpu-1?force=true"));
@@ -171,6 +171,15 @@ TEST_P(FailureCases, L9PlacementMatchesTheCudaVersionOrSaysThatItCannot) {
   newer.host.cuda_version = {13, 1};
   cloud.settle();
   EXPECT_EQ(must(cloud.place(alice, order)).node, newer.id);
+}
+
+TEST_P(FailureCases, L8OneCustomersKeptDisksCannotTakeANodeOffSale) {
+  for (int kept = 0; kept < 2; ++kept) {
+    must(cloud.ask(alice, cloud.launch(alice, Cloud::order(8)), "stop"));
+    cloud.settle();
+  }
+  EXPECT_THAT(refusal(cloud.place(alice)), HasSubstr("terminate any stopped leases"));
+  cloud.launch(bob, Cloud::order(8));
 }
 
 }  // namespace

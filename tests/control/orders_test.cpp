@@ -141,7 +141,7 @@ TEST_P(Orders, GetHostResourcesInProportionToTheirGpus) {
   const protocol::Resources has = must(cloud.place(alice, Cloud::order(3))).resources;
   EXPECT_EQ(has.cpu_millis, 36'000);
   EXPECT_EQ(has.memory_bytes, 600 * kGiB);
-  EXPECT_EQ(has.disk_bytes, 300 * kGiB);
+  EXPECT_EQ(has.disk_bytes, 150 * kGiB);
 }
 
 TEST_P(Orders, KeepThePriceThatTheyWereMadeAt) {

@@ -52,6 +52,10 @@ TEST(Images, ThatArePrivateNeedEachTenantsOwnLoginEvenWhenCached) {
               AllOf(HasSubstr("image_access_denied"), HasSubstr("needs a registry login")));
   EXPECT_THAT(failure_of(demo.bob, image + login),
               AllOf(HasSubstr("image_access_denied"), HasSubstr("password")));
+  const std::string digest = sh(
+      R"sh(jq -r '.[] | select(.names[0] | test("private")).digest' /run/sublet*/data/containers/overlay-images/images.json)sh");
+  EXPECT_THAT(failure_of(demo.bob, "--image localhost/any@" + digest),
+              HasSubstr("image_not_found"));
   registry.process().stop(SIGKILL);
   EXPECT_THAT(failure_of(demo.bob, image), HasSubstr("image_pull_failed"));
   demo.alice.run("sublet stop first; sublet start first");

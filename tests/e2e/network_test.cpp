@@ -147,5 +147,17 @@ TEST_F(Network, L1ANodeWhoseUplinkIsDownIsOffSaleAndNotCharged) {
   EXPECT_LE(1s * (lease.billed_seconds - billed), SystemClock().now() - up_at);
 }
 
+TEST_F(Network, L1AFirewallThatArrivesLaterCountsAsANetworkThatIsDown) {
+  sh("iptables -P FORWARD DROP");
+  EXPECT_FALSE(pod_reaches(kInternet));
+  site->alice.await_state("pod", LeaseState::impaired);
+  EXPECT_THAT(site->node().off_sale_reasons,
+              ElementsAre(HasSubstr("iptables drops forwarded packets")));
+  sh("iptables -I FORWARD -i sublet+ -j ACCEPT; iptables -I FORWARD -o sublet+ -j ACCEPT");
+  site->alice.await_state("pod", LeaseState::active);
+  EXPECT_TRUE(pod_reaches(kInternet));
+  EXPECT_FALSE(pod_reaches(kLinkLocal));
+}
+
 }  // namespace
 }  // namespace sublet

@@ -145,6 +145,29 @@ TEST(Nodes, L5FenceAPodThatTheServerHasForgottenAndNeverReviveOneThatIsGone) {
   EXPECT_FALSE(host::exists("/proc/" + init));
 }
 
+TEST(Nodes, L5ThatWereWrittenOffFenceTheirPodsOnReturnAndWipeThemOnJoiningAgain) {
+  Site site;
+  site.open();
+  const Registry registry(5000, false);
+  const Lease lease = site.alice.launch("--image " + registry.push("busybox"));
+  const std::string login = fmt::format("ssh {} pod true", site.alice.ssh_options(lease));
+  site.agent->stop(SIGKILL);
+  site.admin.run("sublet admin nodes rm gpu-1 --force");
+  site.alice.run(login);
+  site.agent->start();
+  eventually([&] { return site.alice.attempt(login).status != 0; }, "the pod fenced");
+
+  site.agent->stop(SIGTERM);
+  site.admin.run(site.on_node("agent") +
+                 " --only-join --join $(sublet admin nodes token --name gpu-1)");
+  site.agent.emplace(host::Arguments{site.admin.programs / "sublet", "agent", "--config",
+                                     site.scratch / "agent.toml"});
+  eventually([&] { return host::list_folder(site.scratch / "agent/pods").empty(); },
+             "the pod wiped");
+  eventually([&] { return site.admin.run("sublet admin nodes ls").contains("8 of 8"); },
+             "the GPUs on sale");
+}
+
 TEST(TheSimulatedDriver, AnswersAsTheCapturedOnesDid) {
   const char* datasets = std::getenv("SUBLET_DATASETS");
   if (datasets == nullptr) GTEST_SKIP() << "SUBLET_DATASETS is not set";

@@ -1,5 +1,9 @@
 #include <set>
 
+#include <fcntl.h>
+
+#include <csignal>
+
 #include "e2e/demo.hpp"
 #include "e2e/registry.hpp"
 #include "e2e/site.hpp"
@@ -124,6 +128,8 @@ TEST(Pods, AreToldOfAStopAndCannotHoldItUp) {
       "job",
       R"(-- sh -c 'trap "echo saving > /note" TERM; touch /armed; while :; do sleep 0.1; done')");
   demo.alice.inside("job", "until [ -e /armed ]; do sleep 0.1; done");
+  // Ten seconds of running earn one of grace.
+  eventually([&] { return demo.alice.lease("job").billed_seconds >= 10; }, "ten seconds billed");
   demo.alice.run("sublet stop job; sublet start job");
   EXPECT_EQ(demo.alice.inside("job", "cat /note"), "saving");
 }
@@ -153,8 +159,37 @@ TEST(Pods, L7AreImpairedAloneWhenTheirGpuFallsOffTheBus) {
              "the other meter go on");
   EXPECT_EQ(demo.alice.lease("hit").billed_seconds, billed);
   EXPECT_EQ(demo.free_gpus(), 6);
+  demo.kill("agent");
   demo.alice.run("sublet rm hit");
+  EXPECT_EQ(demo.launch("next").resources.memory_bytes,
+            demo.alice.lease("spared").resources.memory_bytes);
+  demo.alice.run("sublet rm next");
   EXPECT_EQ(demo.free_gpus(), 6);
+}
+
+TEST(Pods, LetTheirOwnerBackInWhenTheirCommandIsGone) {
+  Demo demo;
+  demo.launch("job", "--on-exit stop -- /bin/sh -c 'rm /bin/sh; echo result > /result'");
+  demo.alice.await_state("job", LeaseState::stopped);
+  demo.alice.run("sublet start job --on-exit keep");
+  eventually([&] { return demo.alice.lease("job").exit_status == 127; }, "the command fail");
+  EXPECT_EQ(demo.alice.run("sublet ssh job cat /result"), "result");
+  eventually([&] { return demo.alice.run("sublet logs job").contains("is not in the image"); },
+             "the reason in the output");
+}
+
+TEST(Pods, CannotHoldUpTheAgentThroughTheirStatusFile) {
+  Demo demo;
+  demo.launch("job");
+  // As the pod's root could. The kernel would make an ordinary open wait 45 seconds.
+  const auto status =
+      must(host::open_file(sh("echo /run/sublet*/data/pods/*/disk/status"), O_RDONLY));
+  std::signal(SIGIO, SIG_IGN);
+  eventually([&] { return fcntl(status.get(), F_SETLEASE, F_WRLCK) == 0; }, "a lease on the file");
+  const int64_t billed = demo.alice.lease("job").billed_seconds;
+  eventually([&] { return demo.alice.lease("job").billed_seconds > billed + 3; },
+             "the meter go on");
+  EXPECT_THAT(demo.alice.run("sublet show job"), Not(HasSubstr("impaired")));
 }
 
 }  // namespace

@@ -145,5 +145,18 @@ TEST_F(HttpServer, StoppingAnswersWhatIsUnderWayAndTakesNothingNew) {
   EXPECT_EQ(must(working.get()).body, "finished");
 }
 
+TEST_F(HttpServer, HoldsOneAddressToItsNumberOfConnections) {
+  url = fmt::format(
+      "http://127.0.0.1:{}",
+      must(server.listen({.address = {"127.0.0.1", 0}, .most_from_one_address = 1}, *this)));
+  server.start();
+  {
+    net::HttpClient holder({.base_url = url});
+    must(holder.send({.method = "GET", .target = "/"}));
+    EXPECT_FALSE(get());
+  }
+  eventually([&] { return get().has_value(); }, "room for a connection");
+}
+
 }  // namespace
 }  // namespace sublet

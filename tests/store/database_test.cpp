@@ -158,5 +158,15 @@ TEST(Postgres, ABadUrlIsNotRepeatedWithItsPassword) {
               AllOf(HasSubstr("malformed"), Not(HasSubstr("hunter2"))));
 }
 
+TEST_P(Database, AnExceptionUndoesTheWork) {
+  const Result<> thrown = database.write([](Tx& tx) -> Result<> {
+    TRY(tx.insert(Thing{.id = "half"}));
+    throw std::out_of_range("a bug");
+  });
+  EXPECT_THAT(refusal(thrown), HasSubstr("a bug"));
+  must(add({.id = "next"}));
+  EXPECT_THAT(things(), ElementsAre(Thing{.id = "next"}));
+}
+
 }  // namespace
 }  // namespace sublet

@@ -4,6 +4,7 @@
 #include <net/if.h>
 #include <sys/socket.h>
 
+#include "agent/networks/host_firewall.hpp"
 #include "agent/networks/host_network.hpp"
 #include "base/log.hpp"
 #include "host/namespaces.hpp"
@@ -18,6 +19,12 @@ Result<> run_script(host::Arguments arguments, std::string script) {
 }
 
 Result<> run_ip(std::string script) { return run_script({"ip", "-batch", "-"}, std::move(script)); }
+
+// A kernel that has no IPv6 refuses the request.
+std::string without_ipv6(std::string_view link) {
+  return host::exists("/proc/sys/net/ipv6") ? fmt::format("link set {} addrgenmode none\n", link)
+                                            : "";
+}
 
 }  // namespace
 
@@ -46,23 +53,22 @@ Result<> PodNetwork::connect(const protocol::PodAddress& address, pid_t process)
   const std::string link = link_name(layout_.name(), address.slot);
   const int mtu = link_state(uplink()).mtu;
   TRY(delete_link(address.slot));
-  TRY(
-      run_ip(fmt::format("link add {0} mtu {1} type veth peer name eth0 mtu {1} netns {2}\n"
-                         "link set {0} addrgenmode none\n"
-                         "address add {3}/32 dev {0}\n"
-                         "link set {0} up\n"
-                         "route add {4}/32 dev {0}\n",
-                         link, mtu, process, kGateway, address.ip)));
+  // With an address of our own choosing, udev does not change it after the pod has learnt it.
+  TRY(run_ip(fmt::format(
+      "link add {0} address ee:ee:ee:ee:ee:ee mtu {1} type veth peer name eth0 mtu {1} netns {2}\n"
+      "{5}address add {3}/32 dev {0}\n"
+      "link set {0} up\n"
+      "route add {4}/32 dev {0}\n",
+      link, mtu, process, kGateway, address.ip, without_ipv6(link))));
   // Lets the node's own loopback address reach published ports. The table drops whatever a pod
   // sends to that range.
   TRY(host::write_value(fmt::format("/proc/sys/net/ipv4/conf/{}/route_localnet", link), "1"));
   const auto inside = TRY(host::NetworkScope::enter(fmt::format("/proc/{}/ns/net", process)));
   return run_ip(
-      fmt::format("link set eth0 addrgenmode none\n"
-                  "address add {}/32 dev eth0\n"
+      fmt::format("{}address add {}/32 dev eth0\n"
                   "link set eth0 up\n"
                   "route add default via {} dev eth0 onlink\n",
-                  address.ip, kGateway));
+                  without_ipv6("eth0"), address.ip, kGateway));
 }
 
 Result<> PodNetwork::disconnect(const LeaseId& lease) {
@@ -92,13 +98,17 @@ bool PodNetwork::is_connected(const LeaseId& lease) {
 
 Result<> PodNetwork::check() {
   const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
+  const HostFirewall firewall = HostFirewall::read();
   {
     const std::scoped_lock lock(mutex_);
-    const auto listed = host::run({"nft", "list", "chain", "inet", layout_.name(), "sources"});
-    const bool intact = listed && listed->contains("drop");
-    if (applied_ && !intact)
-      log::warning("something removed the agent's firewall table; restoring it");
+    const bool intact =
+        firewall.nftables.contains(fmt::format(R"(iifname != "{}-*")", layout_.name()));
+    if (applied_ && !intact) log::warning("the agent's firewall table is missing; restoring it");
     if (!applied_ || !intact) TRY(apply());
+  }
+  if (const auto blocker = find_blocker(firewall); blocker && settings_.check_firewall) {
+    return internal("{} drops forwarded packets, so pods have no network; run `sublet doctor`",
+                    blocker->name);
   }
   if (!is_forwarding()) return internal("net.ipv4.ip_forward is off, so pods have no network");
   const std::string link = uplink();

@@ -125,10 +125,14 @@ void halt_container(const Layout& layout, const LeaseId& lease, Duration grace) 
 }
 
 Result<> remove_container(const Layout& layout, const Podman& podman, const LeaseId& lease) {
-  // When a container ends, its monitor unmounts it. A removal that overlaps this can fail, and
-  // leave the pod's /dev/shm mounted.
+  // When a container ends, its monitor clears up after it, and a removal must not overlap that.
   if (const auto monitor = find_process(layout, lease, kMonitorPid, "cmdline"))
     monitor->ends_within(30s);
+  // Now and then Podman 4.3 leaves the pod's /dev/shm mounted, and then cannot remove it.
+  if (const std::string id = host::read_value(layout.volatile_files(lease) / kContainerId);
+      !id.empty()) {
+    TRY(host::unmount_beneath(layout.data() / "containers/overlay-containers" / id));
+  }
   TRY(podman.run({"rm", "--force", "--ignore", lease.text()}));
   return host::remove_tree(layout.volatile_files(lease));
 }

@@ -17,10 +17,11 @@ SUBLET_RECORD(ImageConfig, Env, Entrypoint, Cmd, User, WorkingDir)
 
 struct Image {
   std::string Id;
+  std::vector<std::string> RepoTags;
   std::string Architecture;
   ImageConfig Config;
 };
-SUBLET_RECORD(Image, Id, Architecture, Config)
+SUBLET_RECORD(Image, Id, RepoTags, Architecture, Config)
 
 // The image's own, overridden as `docker run` would.
 std::vector<std::string> command_for(const Image& image, const protocol::PodOrder& order);

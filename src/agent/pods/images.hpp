@@ -29,7 +29,9 @@ class Images {
   Result<> evict();
 
  private:
-  Result<std::string> find_or_pull(const PullRequest& request);
+  Result<Image> find_local(const protocol::ImageName& name) const;
+  Result<std::string> pull_or_recall(const PullRequest& request);
+  Result<Image> describe(const std::string& id);
   Result<Image> inspect(const std::string& name) const;
   void save_index() const;
 
@@ -42,6 +44,8 @@ class Images {
   std::mutex mutex_;
   ImageIndex index_;
   std::map<LeaseId, std::string> held_;
+  std::map<std::string, Image> described_;
+  std::atomic<int64_t> held_bytes_ = 0;  // As of the last eviction.
 };
 
 }  // namespace sublet::agent

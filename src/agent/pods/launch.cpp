@@ -50,15 +50,16 @@ Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& o
   return create_container(shop, record, order, disk, flags);
 }
 
-Result<> await_ssh(const Workshop& shop, const Disk& disk, const host::Process& init,
-                   int host_port) {
+Result<> await_ssh(const Workshop& shop, const PodRecord& record, const host::Process& init) {
   const Duration deadline = monotonic_now() + kHandOverTime;
   do {
-    const std::string status = read_status(disk);
-    if (status.starts_with("failed ")) {
+    const std::string status = read_status(disk_of(shop.layout, record));
+    // Once the disk holds a customer's work, a broken command must not lock them out of it.
+    if (status.starts_with("failed ") && !record.ever_served) {
       return fail(ErrorKind::invalid, "command_failed", "{}", status.substr(7));
     }
-    if (status == "ready" && shop.network.answers_ssh(host_port)) return {};
+    if (!status.empty() && shop.network.answers_ssh(record.address->ports.front().host_port))
+      return {};
   } while (!init.ends_within(3ms) && monotonic_now() < deadline);
   return fail(ErrorKind::unavailable, "ssh_failed", "its SSH server did not answer");
 }
@@ -100,7 +101,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
 
   TRY(on_progress(Phase::checking, "Checking the pod"));
   TRY(check_devices(init, node->survey, record.gpus));
-  TRY(await_ssh(shop, disk, init, order.address.ports.front().host_port));
+  TRY(await_ssh(shop, record, init));
   log_step(lease, "checked");
   return init;
 }

@@ -18,7 +18,7 @@ using protocol::Observed;
 using protocol::Phase;
 using protocol::WorkloadOrder;
 
-constexpr Duration kStopGrace = 10s;
+constexpr Duration kLongestGrace = 10s;
 constexpr Duration kSteadyTime = 10min;
 // The driver frees a process's memory a little after the process is gone.
 constexpr int kEmptyChecks = 6;
@@ -31,12 +31,6 @@ Failure failure_for_tenant(const Error& error) {
 }
 
 Failure container_down() { return {"pod_down", "its container ended, and is being started again"}; }
-
-std::optional<int> exit_status_in(const std::string& status) {
-  const auto number =
-      status.starts_with("exited ") ? text::to_integer(status.substr(7)) : std::nullopt;
-  return number ? std::optional(static_cast<int>(*number & 0xFF)) : std::nullopt;
-}
 
 }  // namespace
 
@@ -52,7 +46,7 @@ Pod::Pod(const Workshop& shop, Outlets outlets, PodRecord record, bool is_new)
     shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
     shop_.gpus.take(record_.lease, record_.gpus);
   }
-  if (init && record_.handed_over) serve(*std::move(init));
+  if (init && record_.handed_over) serve(*std::move(init), kLongAgo);
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
 
@@ -84,16 +78,13 @@ void Pod::sample(const Condition& node) {
   } else if (!fault && !shop_.network.is_connected(record.lease)) {
     fault = {"network_down", "its link is down"};
   }
-  outlets_.spool.sample(record.lease, record.run, !fault, node.at);
+  outlets_.spool.sample(record.lease, record.run, !fault, node.at, node.took);
   Observed seen{.lease = record.lease,
                 .run = record.run,
                 .phase = fault ? Phase::impaired : Phase::ready,
                 .failure = fault,
                 .host_key = record.host_key,
-                .exit_status = exit_status_in(read_status(disk_of(shop_.layout, record)))};
-  // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
-  if (observed_ && observed_->run == seen.run && observed_->exit_status)
-    seen.exit_status = observed_->exit_status;
+                .exit_status = service_->exit_status};
   if (std::exchange(observed_, seen) != seen) outlets_.report.signal();
 }
 
@@ -131,8 +122,9 @@ Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) 
 
 Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop) {
   TRY(tear_down(0s, stop));
-  PodRecord next{record_.lease,    order.org, record_.first_uid, record_.image,
-                 record_.host_key, order.run, order.gpus,        order.pod->address};
+  PodRecord next{record_.lease, order.org,        record_.first_uid,
+                 record_.image, record_.host_key, record_.ever_served,
+                 order.run,     order.gpus,       order.pod->address};
   TRY(save(shop_.layout, next));
   record_ = std::move(next);
   restart_at_ = kLongAgo;
@@ -182,6 +174,7 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
         return {};
       });
   if (!init) {
+    log::succeeded(tear_down(0s, stop), "clear up after a failed start");
     // A pod that has been sold is tried again; one that has not is given up.
     if (record_.handed_over || init.error().code == "superseded")
       return std::unexpected(init.error());
@@ -191,10 +184,10 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
     log::succeeded(save(shop_.layout, record_), "record the failure");
     return converge(order, stop);
   }
-  record_.handed_over = true;
+  record_.handed_over = record_.ever_served = true;
   TRY(save(shop_.layout, record_));
   log_step(record_.lease, "handed_over");
-  serve(*std::move(init));
+  serve(*std::move(init), monotonic_now());
   Condition node = *shop_.watch.latest();
   node.at = monotonic_now();
   sample(node);
@@ -208,7 +201,13 @@ Result<> Pod::tend(const protocol::PodOrder& order) {
     TRY(shop_.network.admit(record_.lease, {*record_.org, *record_.address}));
     TRY(shop_.network.connect(*record_.address, service_->init.pid()));
   }
+  // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
+  const auto exit_status = service_->exit_status ? service_->exit_status : read_exit_status();
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(service_->exit_status, exit_status) != exit_status && observed_) {
+    observed_->exit_status = exit_status;
+    outlets_.report.signal();
+  }
   service_->fenced = false;
   // Lets the init run the pod's command. It heeds only the first of these.
   service_->init.signal(SIGUSR1);
@@ -244,7 +243,9 @@ Result<> Pod::end_run(const WorkloadOrder& order, const std::stop_token& stop) {
     if (last->phase == seen.phase && last->run == seen.run) return {};
     seen.exit_status = last->exit_status;
   }
-  TRY(tear_down(wipe ? 0s : kStopGrace, stop));
+  // The grace is not billed, so a pod earns it by running: stopping often must gain nothing.
+  const Duration served = service_ && !wipe ? monotonic_now() - service_->since : 0s;
+  TRY(tear_down(std::min(served / 10, kLongestGrace), stop));
   if (wipe) {
     TRY(disk_of(shop_.layout, record_).wipe());
     log_step(record_.lease, "erased");
@@ -278,9 +279,18 @@ Result<> Pod::fence() {
   return {};
 }
 
-void Pod::serve(host::Process init) {
+// The file is on the tenant's disk, so only the pod's own thread may be kept waiting for it.
+std::optional<int> Pod::read_exit_status() const {
+  const std::string status = read_status(disk_of(shop_.layout, record_));
+  const auto number =
+      status.starts_with("exited ") ? text::to_integer(status.substr(7)) : std::nullopt;
+  return number ? std::optional(static_cast<int>(*number & 0xFF)) : std::nullopt;
+}
+
+void Pod::serve(host::Process init, Duration since) {
+  auto service = std::make_unique<Service>(std::move(init), record_, since, read_exit_status());
   const std::scoped_lock lock(mutex_);
-  service_ = std::make_unique<Service>(std::move(init), record_);
+  service_ = std::move(service);
 }
 
 void Pod::announce(const Observed& seen) {

@@ -43,7 +43,8 @@ class Pod {
   Result<> end_run(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> tear_down(Duration grace, const std::stop_token& stop);
   Result<> fence();
-  void serve(host::Process init);
+  std::optional<int> read_exit_status() const;
+  void serve(host::Process init, Duration since);
   void announce(const protocol::Observed& seen);
   protocol::Observed in_phase(protocol::Phase phase) const;
 
@@ -67,6 +68,8 @@ class Pod {
   struct Service {
     host::Process init;
     PodRecord record;
+    Duration since;
+    std::optional<int> exit_status;
     bool fenced = false;
   };
   std::unique_ptr<Service> service_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fcntl.h>
+
 #include "base/text.hpp"
 #include "protocol/pod_contract.hpp"
 
@@ -95,10 +97,11 @@ Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
 }
 
 std::string read_status(const Disk& disk) {
+  // Without O_NONBLOCK, a file lease taken in the pod would make this wait.
+  const auto file = host::open_file(disk.path_of(Path(contract::kStatus).filename().native()),
+                                    O_RDONLY | O_NONBLOCK);
   const std::string status =
-      host::read_file(disk.path_of(Path(contract::kStatus).filename().native()),
-                      contract::kStatusBytes)
-          .value_or("");
+      file ? host::read_from(*file, contract::kStatusBytes).value_or("") : "";
   return text::printable(status.substr(0, status.find('\n')), contract::kStatusBytes);
 }
 

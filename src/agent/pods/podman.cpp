@@ -37,9 +37,14 @@ Result<Version> podman_version() {
   return Version::parse(words.empty() ? "" : words.back());
 }
 
+Version kernel_version() {
+  return Version::parse(host::read_value("/proc/sys/kernel/osrelease")).value_or(Version());
+}
+
 Result<Podman> Podman::open(const Layout& layout, const Settings& settings) {
   Podman podman(layout);
-  podman.reads_cdi_ = settings.gpus.cdi.value_or(TRY(podman_version()) >= Version{4, 1});
+  const Version version = TRY(podman_version());
+  podman.reads_cdi_ = settings.gpus.cdi.value_or(version >= kFirstPodmanWithCdi);
   const std::string run = layout.run();
   // An empty hooks folder keeps out NVIDIA's hook, which would obey NVIDIA_VISIBLE_DEVICES.
   TRY(host::make_folder(run + "/hooks"));
@@ -55,11 +60,11 @@ Result<Podman> Podman::open(const Layout& layout, const Settings& settings) {
                     "--cgroup-manager=cgroupfs",
                     "--events-backend=none",
                     host::find_program("runc") ? "--runtime=runc" : "--runtime=crun"};
-  // Without ID-mapped overlays Podman changes the owner of every file; this spares copying them.
-  if (Version::parse(host::read_value("/proc/sys/kernel/osrelease")).value_or(Version()) <
-      Version{5, 19}) {
+  // Layers that were once made this way need the option from then on.
+  const Path used_metacopy = layout.data() / "metacopy";
+  if (!maps_image_owners(version, kernel_version())) TRY(host::write_file(used_metacopy, ""));
+  if (host::exists(used_metacopy))
     podman.prefix_.emplace_back("--storage-opt=overlay.mountopt=nodev,metacopy=on");
-  }
   podman.await_earlier_commands();
   return podman;
 }
@@ -70,6 +75,8 @@ host::Command Podman::command(const host::Arguments& arguments) const {
       .arguments = prefix_,
       .environment = {"CONTAINERS_CONF=" + (layout_.run() / "containers.conf").native(),
                       "HOME=" + (layout_.run() / "private").native()},
+      // A container's monitor writes a file here when the pod runs out of memory.
+      .folder = layout_.run() / "private",
       .timeout = 14min};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   return command;
@@ -83,9 +90,8 @@ void Podman::await_earlier_commands() const {
     // A tenant can name a process anything, but not run it in our mount namespace.
     std::error_code error;
     if (process && host::read_value(entry / "comm") == "podman" &&
-        host::read_value(entry / "cmdline").contains(mark) &&
         std::filesystem::equivalent(entry / "ns/mnt", "/proc/self/ns/mnt", error) &&
-        !process->ends_within(1min)) {
+        host::read_value(entry / "cmdline").contains(mark) && !process->ends_within(1min)) {
       process->signal(SIGKILL);
     }
   }

@@ -6,7 +6,16 @@
 
 namespace sublet::agent {
 
+constexpr Version kFirstPodmanWithCdi{4, 1};
+
 Result<Version> podman_version();
+Version kernel_version();
+
+// Whether an image can be given to a user namespace as it is. If not, Podman changes the owner of
+// every file, and we have it use overlayfs's metacopy so that at least their data is not copied.
+inline bool maps_image_owners(Version podman, Version kernel) {
+  return podman >= Version{4, 3} && kernel >= Version{5, 19};
+}
 
 class Podman {
  public:

@@ -15,6 +15,9 @@ namespace {
 
 using host::Path;
 
+// Less than this within the stall timeout is a stall, so that a trickle cannot hold GPUs.
+constexpr int64_t kLeastProgress = kMiB;
+
 std::string host_of(const std::string& registry) {
   const auto endpoint = Endpoint::parse(registry);
   return endpoint ? endpoint->host : registry;
@@ -96,7 +99,7 @@ Result<> Puller::check_registry(const std::string& registry) const {
   return {};
 }
 
-Result<std::string> Puller::download(const PullRequest& request, const Path& folder,
+Result<std::string> Puller::download(const PullRequest& request, int64_t room, const Path& folder,
                                      const Path& auth_file) {
   TRY(host::make_folder(folder));
   TRY(host::write_file(auth_file, auth_document(request), {.durable = false}));
@@ -114,8 +117,9 @@ Result<std::string> Puller::download(const PullRequest& request, const Path& fol
   command.timeout = 30 * 24h;
 
   // Layers are downloaded into the folder, and then unpacked through a pipe.
-  int64_t downloaded = 0, written = 0, unpacked = 0;
-  Duration moved_at = monotonic_now();
+  int64_t downloaded = 0, written = 0, unpacked = 0, next_mark = kLeastProgress;
+  const Duration began = monotonic_now();
+  Duration moved_at = began;
   command.watch = [&](pid_t process) -> Result<> {
     const int64_t fetched = std::max<int64_t>(host::tree_size(folder) - downloaded, 0);
     const int64_t other = bytes_written_by(process) - written - fetched;
@@ -125,31 +129,37 @@ Result<std::string> Puller::download(const PullRequest& request, const Path& fol
     unpacked += unpacking ? other : 0;
     const Duration now = monotonic_now();
     if (unpacking) last_unpacking_ = now;
-    if (fetched > 0) moved_at = now;
+    if (downloaded >= next_mark) {
+      moved_at = now;
+      next_mark = downloaded + kLeastProgress;
+    }
     if (now - std::max(moved_at, last_unpacking_.load()) > settings_.images.stall_timeout) {
       return fail(ErrorKind::unavailable, "image_pull_stalled",
                   "the pull of {} made no progress for {}", request.image,
                   format_duration(settings_.images.stall_timeout));
     }
-    if (downloaded > layout_.disk_for_images() || layout_.is_disk_nearly_full()) {
+    if (std::max(downloaded, unpacked) > room || layout_.is_disk_nearly_full()) {
       return fail(ErrorKind::invalid, "image_too_large",
-                  "{} does not fit in the node's room for images, {}", request.image,
-                  describe_size(layout_.disk_for_images()));
+                  "{} does not fit in the {} that the node has left for images", request.image,
+                  describe_size(room));
     }
+    // The minutes tell the server that the pull is alive even when its sizes round the same.
+    const int64_t minutes = (now - began) / 1min;
     return request.on_progress(
-        fmt::format("Pulling the image: {} downloaded{}", describe_size(downloaded),
-                    unpacked > 0 ? ", " + describe_size(unpacked) + " unpacked" : ""));
+        fmt::format("Pulling the image: {} downloaded{}{}", describe_size(downloaded),
+                    unpacked > 0 ? ", " + describe_size(unpacked) + " unpacked" : "",
+                    minutes > 0 ? ", in " + text::count_of(minutes, "minute") : ""));
   };
   const host::Outcome outcome = TRY(host::execute(command));
   if (outcome.status != 0) return explain(request, outcome.errors);
   return std::string(text::trim(outcome.output));
 }
 
-Result<std::string> Puller::pull(const PullRequest& request) {
+Result<std::string> Puller::pull(const PullRequest& request, int64_t room) {
   TRY(check_registry(request.image.registry));
   const Path folder = layout_.data() / "downloads" / request.lease.text();
   const Path auth_file = layout_.volatile_files(request.lease) / "auth.json";
-  Result<std::string> id = download(request, folder, auth_file);
+  Result<std::string> id = download(request, room, folder, auth_file);
   TRY(host::remove_tree(auth_file));
   TRY(host::remove_tree(folder));
   return id;

@@ -24,14 +24,14 @@ class Puller {
       : layout_(layout), settings_(settings), podman_(podman) {}
 
   // Always asks the registry, which is what checks the credentials; cached layers are not fetched
-  // again. Returns the image's id.
-  Result<std::string> pull(const PullRequest& request);
+  // again. Returns the image's id. New layers may take `room` bytes.
+  Result<std::string> pull(const PullRequest& request, int64_t room);
   // Clears what a killed agent left behind.
   Result<> remove_downloads() const { return host::remove_tree(layout_.data() / "downloads"); }
 
  private:
   Result<> check_registry(const std::string& registry) const;
-  Result<std::string> download(const PullRequest& request, const host::Path& folder,
+  Result<std::string> download(const PullRequest& request, int64_t room, const host::Path& folder,
                                const host::Path& auth_file);
 
   const Layout& layout_;

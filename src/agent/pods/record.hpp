@@ -12,6 +12,7 @@ struct PodRecord {
   int64_t first_uid = 0;
   std::optional<Image> image;  // Fixed at the first start, since the disk lies over it.
   std::string host_key;
+  bool ever_served = false;
 
   // Of the current run.
   int64_t run = 0;
@@ -20,7 +21,7 @@ struct PodRecord {
   bool handed_over = false;
   std::optional<protocol::Failure> failure;  // Why it never got that far.
 };
-SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, run, gpus, address, handed_over,
-              failure)
+SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
+              handed_over, failure)
 
 }  // namespace sublet::agent

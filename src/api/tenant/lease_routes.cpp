@@ -18,11 +18,11 @@ Result<leases::Lease> lease_in(Call& call) {
 }
 
 // A handler that makes one change to the locked lease, and replies with the lease.
-template <class Change>
+template <class Input = Nothing, class Change>
 auto changing(const Service& service, Change change) {
-  return [&service, change](Call& call, const Nothing&) -> Result<protocol::Lease> {
+  return [&service, change](Call& call, const Input& input) -> Result<protocol::Lease> {
     leases::Lease lease = TRY(leases::lock(call.tx, TRY(lease_in(call))));
-    TRY(change(call.tx, lease));
+    TRY(change(call.tx, lease, input));
     return lifecycle::view_of(call.tx, service.policy, lease);
   };
 }
@@ -78,17 +78,18 @@ void add_lease_routes(Routes& routes, const Service& service) {
   routes.add(
       "POST", "/v1/leases/{id}/stop",
       {"stopLease", "Stop billing and give up the GPUs, but keep the disk", Needs::tenant_key},
-      changing(service, [&](Tx& tx, leases::Lease& lease) {
+      changing(service, [&](Tx& tx, leases::Lease& lease, const Nothing&) {
         return lifecycle::stop(tx, service.policy, lease, "Stopped at your request.");
       }));
   routes.add("POST", "/v1/leases/{id}/start",
              {"startLease", "Start a stopped lease, if its node has room", Needs::tenant_key},
-             changing(service, [&](Tx& tx, leases::Lease& lease) {
-               return orders::restart(tx, service.policy, lease);
-             }));
+             changing<protocol::LeaseStart>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::LeaseStart& start) {
+                   return orders::restart(tx, service.policy, lease, start);
+                 }));
   routes.add("DELETE", "/v1/leases/{id}",
              {"terminateLease", "Stop billing and wipe the pod", Needs::tenant_key},
-             changing(service, [](Tx& tx, leases::Lease& lease) {
+             changing(service, [](Tx& tx, leases::Lease& lease, const Nothing&) {
                return lifecycle::release(tx, lease,
                                          "Terminating at your request. Nothing more is billed.");
              }));

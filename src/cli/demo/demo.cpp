@@ -44,10 +44,10 @@ struct Options {
 };
 
 Result<Options> options_from(const Given& given) {
-  const Options options{std::filesystem::absolute(given.text("--data")),
-                        TRY(given.get<int>("--port")).value_or(8470),
-                        TRY(given.get<int>("--nodes")).value_or(1),
-                        TRY(given.get("--database")).value_or(""), given.has("--host-network")};
+  Options options{std::filesystem::absolute(given.text("--data")),
+                  TRY(given.get<int>("--port")).value_or(8470),
+                  TRY(given.get<int>("--nodes")).value_or(1),
+                  TRY(given.get("--database")).value_or(""), given.has("--host-network")};
   if (options.port < 1 || options.port > 65533)
     return invalid("--port: use 1 to 65533; the next two are used too");
   if (options.nodes < 1 || options.nodes > kMostNodes)

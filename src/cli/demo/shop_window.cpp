@@ -30,8 +30,8 @@ Result<DemoTenant> open_account(Api& admin, const std::string& name) {
 
 Result<std::vector<DemoTenant>> open_accounts(Api& admin, const host::Path& file) {
   if (host::exists(file)) return host::read_json<std::vector<DemoTenant>>(file);
-  const std::vector tenants{TRY(open_account(admin, "first-tenant")),
-                            TRY(open_account(admin, "second-tenant"))};
+  std::vector tenants{TRY(open_account(admin, "first-tenant")),
+                      TRY(open_account(admin, "second-tenant"))};
   TRY(host::write_file(file, json::print(tenants)));
   return tenants;
 }

@@ -70,7 +70,7 @@ Result<Project> create_project(Tx& tx, const OrgId& org, const protocol::NewProj
     return fail(ErrorKind::conflict, "limit_reached", "an organisation has at most {} projects",
                 kMostProjects);
   }
-  const Project created{tx.new_id<ProjectId>(), org, request.name, request.gpu_quota, tx.now()};
+  Project created{tx.new_id<ProjectId>(), org, request.name, request.gpu_quota, tx.now()};
   TRY(tx.insert(created));
   return created;
 }

@@ -79,7 +79,8 @@ Result<planning::Plan> plan_on(std::span<const Stock> fleet, const Policy& polic
                                const Lease& lease, const planning::Demand& demand) {
   std::vector<planning::NodeRoom> rooms;
   for (const Stock& stock : fleet) {
-    if (auto room = stock.room(policy, lease.terms.gpu_model)) rooms.push_back(*std::move(room));
+    if (auto room = stock.room(policy, lease.terms.gpu_model, lease.org))
+      rooms.push_back(*std::move(room));
   }
   return planning::place(rooms, demand);
 }
@@ -160,7 +161,7 @@ Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
   return lease;
 }
 
-Result<> restart(Tx& tx, const Policy& policy, Lease& lease) {
+Result<> restart(Tx& tx, const Policy& policy, Lease& lease, const protocol::LeaseStart& start) {
   if (lease.wants_gpus()) return {};
   if (lease.state != LeaseState::stopped) {
     return fail(ErrorKind::conflict, "wrong_state", "{} is {}; only a stopped lease can be started",
@@ -178,6 +179,7 @@ Result<> restart(Tx& tx, const Policy& policy, Lease& lease) {
                                 gpus))));
   }
   lease.failure.reset();
+  lease.pod.on_exit = start.on_exit.value_or(lease.pod.on_exit);
   return reserve(tx, policy, lease);
 }
 

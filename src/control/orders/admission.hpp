@@ -10,6 +10,7 @@ Result<leases::Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& 
                             const identity::Tenant& tenant, const protocol::LeaseOrder& order);
 
 // Starts a locked, stopped lease again on the node that has its disk. Safe to repeat.
-Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease);
+Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease,
+                 const protocol::LeaseStart& start);
 
 }  // namespace sublet::control::orders

@@ -27,8 +27,8 @@ GpuState Stock::state_of(const fleet::Gpu& gpu) const {
   return gpu.busy ? GpuState::busy : GpuState::free;
 }
 
-std::optional<planning::NodeRoom> Stock::room(const Policy& policy,
-                                              std::string_view gpu_model) const {
+std::optional<planning::NodeRoom> Stock::room(const Policy& policy, std::string_view gpu_model,
+                                              const OrgId& buyer) const {
   if (!fleet::off_sale_reasons(node, policy).empty()) return std::nullopt;
   planning::NodeRoom room{.node = node.id,
                           .cuda = node.host.cuda_version,
@@ -42,15 +42,23 @@ std::optional<planning::NodeRoom> Stock::room(const Policy& policy,
       room.free_gpus.push_back({gpu.uuid, gpu.facts.numa_node, gpu.facts.index});
   }
   if (room.gpus == 0) return std::nullopt;
-  // Half, so that stopped leases can keep their disks without taking GPUs off sale.
+  // A quarter, so that stopped leases can keep their disks without taking GPUs off sale.
   room.usual_disk_bytes_per_gpu =
-      std::max(node.host.disk_bytes / 2 / std::ssize(gpus) / kMiB, int64_t{256}) * kMiB;
+      std::max(node.host.disk_bytes / 4 / std::ssize(gpus) / kMiB, int64_t{256}) * kMiB;
+  int64_t buyers_disk = 0;
+  bool buyer_keeps_disks = false;
   for (const leases::Lease& lease : leases) {
     room.free_disk_bytes -= lease.hardware.resources.disk_bytes;
+    buyers_disk += lease.org == buyer ? lease.hardware.resources.disk_bytes : 0;
+    buyer_keeps_disks |= lease.org == buyer && lease.state == protocol::LeaseState::stopped;
     if (!lease.address) continue;
     room.free_ports -= std::ssize(lease.address->ports);
     --room.free_addresses;
   }
+  // Kept disks are free of charge, so no one customer may fill a node with them.
+  if (buyer_keeps_disks)
+    room.free_disk_bytes = std::min(room.free_disk_bytes, node.host.disk_bytes / 2 - buyers_disk);
+  room.free_disk_bytes = std::max<int64_t>(room.free_disk_bytes, 0);
   return room;
 }
 

@@ -11,7 +11,8 @@ namespace sublet::control::orders {
 struct Stock {
   protocol::GpuState state_of(const fleet::Gpu& gpu) const;
   // Empty if the node is off sale or has no GPU of the model.
-  std::optional<planning::NodeRoom> room(const Policy& policy, std::string_view gpu_model) const;
+  std::optional<planning::NodeRoom> room(const Policy& policy, std::string_view gpu_model,
+                                         const OrgId& buyer = {}) const;
 
   fleet::Node node;
   std::vector<fleet::Gpu> gpus;
