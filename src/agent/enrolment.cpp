@@ -64,7 +64,7 @@ Result<Identity> join(const Settings& settings, const protocol::Invitation& invi
                                       TRY(net::make_signing_request(key))};
   const auto reply = TRY(protocol::ApiClient(route, "", 3)
                              .send<protocol::JoinReply>("POST", "/agent/v1/join", request));
-  const Identity identity{
+  Identity identity{
       reply.node,  reply.name, *route.connect_to, route.authority, {reply.certificate, key},
       token_digest};
   TRY(host::write_file(file_of(settings), json::print(identity)));

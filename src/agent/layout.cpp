@@ -22,7 +22,7 @@ int64_t free_bytes(const Path& folder) {
 Result<Installation> installation_in(const Path& data) {
   const Path file = data / "installation.json";
   if (host::exists(file)) return host::read_json<Installation>(file);
-  const Installation fresh{"sublet" + SystemRandom().token(4), free_bytes(data)};
+  Installation fresh{"sublet" + SystemRandom().token(4), free_bytes(data)};
   TRY(host::write_file(file, json::print(fresh)));
   return fresh;
 }

@@ -75,7 +75,8 @@ class Routes {
  public:
   // A handler is Result<Output>(Call&, const Input&).
   template <class F>
-  void add(std::string_view method, std::string_view path, const Route::About& about, F handler) {
+  void add(std::string_view method, std::string_view path, const Route::About& about,
+           const F& handler) {
     routes_.push_back(describe(handler, &F::operator()));
     routes_.back().method = method;
     routes_.back().path = path;
@@ -86,7 +87,7 @@ class Routes {
 
  private:
   template <class F, class Output, class Input>
-  static Route describe(F handler, Result<Output> (F::*)(Call&, const Input&) const) {
+  static Route describe(const F& handler, Result<Output> (F::*)(Call&, const Input&) const) {
     constexpr bool kPlain = std::is_same_v<Output, PlainText>;
     Route route{.input = &shape_of<Input>(), .output = nullptr};
     if constexpr (!kPlain) route.output = &shape_of<Output>();
@@ -108,7 +109,7 @@ class Routes {
 
 template <class Query>
 Result<store::PageRequest> page_of(const Query& query) {
-  const store::PageRequest page{query.after.value_or(""), query.limit.value_or(100)};
+  store::PageRequest page{query.after.value_or(""), query.limit.value_or(100)};
   if (page.limit < 1 || page.limit > 1000) return invalid("limit: use 1 to 1000");
   return page;
 }

@@ -18,7 +18,7 @@ std::string path_of(const Given& given, std::string_view more = {}) {
 }
 
 std::string status_of(const Node& node) {
-  const std::string sale =
+  std::string sale =
       node.on_sale ? "on sale" : "off sale: " + text::join(node.off_sale_reasons, "; ");
   if (node.unknown_workloads.empty()) return sale;
   return fmt::format("{}; {}", sale,

@@ -24,10 +24,11 @@ constexpr size_t kWorkers = 12;
 
 Result<net::TlsSettings> own_certificate(const control::identity::Keyring& keys,
                                          const std::string& host, Time now) {
-  const net::Credential credential = TRY(net::make_credential(
+  net::Credential credential = TRY(net::make_credential(
       keys.authority,
       {"Sublet server", net::Purpose::server, {host, "localhost", "127.0.0.1", "::1"}}, now));
-  return net::TlsSettings{.credential = [credential] { return credential; }};
+  return net::TlsSettings{
+      .credential = [held = std::move(credential)] { return net::Credential(held); }};
 }
 
 net::TlsSettings supplied_certificate(const CertificateFiles& files) {

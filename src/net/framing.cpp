@@ -69,9 +69,8 @@ std::optional<Refusal> RequestReader::consume(std::string& bytes) {
     boost::beast::error_code error;
     const size_t used = parser.put(boost::asio::buffer(left), error);
     left.remove_prefix(used);
-    if (in_header && (state_->header_bytes += used) > kMostHeaderBytes) {
-      return too_many_header_bytes();
-    }
+    if (in_header) state_->header_bytes += used;
+    if (state_->header_bytes > kMostHeaderBytes) return too_many_header_bytes();
     if (error == http::error::need_more) {
       // Beast sets no limit on a chunk's extensions or on trailers.
       if (left.size() > kMostHeaderBytes) return too_many_header_bytes();

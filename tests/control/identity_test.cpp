@@ -36,7 +36,7 @@ TEST_F(PublicKeys, AreAcceptedAsPeoplePasteThem) {
   const std::string bare = key.substr(0, key.rfind(' '));
   for (const std::string& pasted :
        {key + "\r\n", "\r\n\r\n# my key\r\n  " + key + " and more words\r\n\r\n", bare,
-        "\xEF\xBB\xBF" + key, key + "\r" + key, "ssh-ed25519\u00A0" + key.substr(12),
+        "\xEF\xBB\xBF" + key, fmt::format("{0}\r{0}", key), "ssh-ed25519\u00A0" + key.substr(12),
         must(host::run({"ssh-keygen", "-ef", file}))}) {
     const auto keys = must(parse_public_keys(pasted));
     ASSERT_THAT(keys, SizeIs(1)) << pasted;

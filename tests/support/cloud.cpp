@@ -25,7 +25,8 @@ class CrashingEngine final : public store::Engine {
 
   Result<> write(const Work& work) override {
     if (dead_) return crashed();
-    if (plan_.writes_left == 0 || --plan_.writes_left > 0) return real_->write(work);
+    const int countdown = std::exchange(plan_.writes_left, std::max(plan_.writes_left - 1, 0));
+    if (countdown != 1) return real_->write(work);
     (void)real_->write([&](store::Connection& connection) -> Result<> {
       TRY(work(connection));
       return plan_.after_commit ? Result<>() : crashed();

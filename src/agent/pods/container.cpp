@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "host/mounts.hpp"
 #include "protocol/pod_contract.hpp"
 
 namespace sublet::agent {

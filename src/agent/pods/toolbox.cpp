@@ -73,7 +73,7 @@ std::vector<std::string> missing_tool_packages() {
 
 Result<Path> prepare_toolbox(const Layout& layout) {
   const Contents contents = TRY(list_contents());
-  const Path folder = layout.data() / "tools" / TRY(version_of(contents));
+  Path folder = layout.data() / "tools" / TRY(version_of(contents));
   if (host::exists(folder / "complete")) return folder;
   for (const Path& each :
        {folder.parent_path(), folder, folder / "bin", folder / "lib", folder / "libexec"}) {

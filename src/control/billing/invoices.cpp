@@ -45,7 +45,7 @@ Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
   Result<Statement> statement = compose(events, policy.currency_decimals);
   if (!statement) return internal("the stored events are unsound: {}", statement.error().detail);
 
-  const protocol::Invoice invoice{
+  protocol::Invoice invoice{
       .id = tx.new_id<InvoiceId>(),
       .number = TRY(next_number(tx)),
       .org = org,

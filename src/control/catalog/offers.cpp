@@ -30,10 +30,10 @@ std::string spaced(std::string_view name) {
 }  // namespace
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
-  const Offer offer{.id = request.id,
-                    .gpu_model = request.gpu_model,
-                    .price_per_gpu_hour = request.price_per_gpu_hour,
-                    .disk_gib_per_gpu = request.disk_gib_per_gpu};
+  Offer offer{.id = request.id,
+              .gpu_model = request.gpu_model,
+              .price_per_gpu_hour = request.price_per_gpu_hour,
+              .disk_gib_per_gpu = request.disk_gib_per_gpu};
   TRY(check(offer));
   if (TRY(tx.find<Offer>("WHERE id = ?", offer.id))) {
     return fail(ErrorKind::conflict, "name_taken", "there is already an offer \"{}\"", offer.id);

@@ -26,15 +26,15 @@ Result<> check_name_is_free(Tx& tx, const std::string& name) {
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
                       std::string_view seen_from) {
   TRY(check_name_is_free(tx, name));
-  const Node added{.id = tx.new_id<NodeId>(),
-                   .name = name,
-                   .ordinal = TRY(tx.value<int64_t>(
-                       "SELECT MIN(next) FROM (SELECT 0 AS next UNION ALL SELECT ordinal + 1 FROM "
-                       "nodes) AS free "
-                       "WHERE next NOT IN (SELECT ordinal FROM nodes WHERE removed = 0)")),
-                   .key_digest = std::move(key_digest),
-                   .seen_from = std::string(seen_from),
-                   .last_seen_at = tx.now()};
+  Node added{.id = tx.new_id<NodeId>(),
+             .name = name,
+             .ordinal = TRY(tx.value<int64_t>(
+                 "SELECT MIN(next) FROM (SELECT 0 AS next UNION ALL SELECT ordinal + 1 FROM "
+                 "nodes) AS free "
+                 "WHERE next NOT IN (SELECT ordinal FROM nodes WHERE removed = 0)")),
+             .key_digest = std::move(key_digest),
+             .seen_from = std::string(seen_from),
+             .last_seen_at = tx.now()};
   TRY(tx.insert(added));
   tx.after_commit(
       [added] { log::info("node joined", {{"node", added.id}, {"name", added.name}}); });

@@ -20,10 +20,10 @@ Result<> check(const protocol::Quota& quota) {
 }  // namespace
 
 Result<Organisation> create_organisation(Tx& tx, const protocol::NewOrganisation& request) {
-  const Organisation created{.id = tx.new_id<OrgId>(),
-                             .name = std::string(text::trim(request.name)),
-                             .quota = request.quota.value_or(protocol::Quota()),
-                             .created_at = tx.now()};
+  Organisation created{.id = tx.new_id<OrgId>(),
+                       .name = std::string(text::trim(request.name)),
+                       .quota = request.quota.value_or(protocol::Quota()),
+                       .created_at = tx.now()};
   TRY(about("name", check_label(created.name)));
   TRY(check(created.quota));
   if (TRY(tx.find<Organisation>("WHERE name = ? OR id = ?", created.name, created.name))) {

@@ -72,7 +72,7 @@ Result<PublicKey> parse_line(std::string_view line) {
 Result<PublicKey> parse_block(std::span<const std::string_view> lines, size_t& at) {
   std::string base64;
   bool continued = false;
-  while (++at < lines.size() && !lines[at].contains("END SSH2 PUBLIC KEY")) {
+  for (++at; at < lines.size() && !lines[at].contains("END SSH2 PUBLIC KEY"); ++at) {
     const std::string_view line = text::trim(lines[at]);
     if (!continued && !line.contains(':')) base64 += line;
     continued = line.ends_with('\\');
