@@ -128,5 +128,15 @@ TEST(Images, AreEvictedWhenUnusedButNotFromUnderAStoppedPod) {
   eventually([&] { return layers().empty(); }, "the other image go");
 }
 
+TEST(Images, MustFitTheirRoomWhenUnpacked) {
+  Site site("images.cache_size = '150MiB'");
+  site.open();
+  const Registry registry(5000, false);
+  site.alice.launch("--image " + registry.push("fits", {}, "truncate -s 100M weights"));
+  EXPECT_THAT(
+      failure_of(site.alice, "--image " + registry.push("bomb", {}, "truncate -s 800M weights")),
+      HasSubstr("image_too_large"));
+}
+
 }  // namespace
 }  // namespace sublet

@@ -51,10 +51,15 @@ std::string auth_document(const PullRequest& request) {
                      crypto::to_base64(request.login->username + ":" + request.login->password));
 }
 
+// Thread by thread, because the process's own figure takes in those of its children as they end.
 int64_t bytes_written_by(pid_t process) {
-  const std::string counters = host::read_value(fmt::format("/proc/{}/io", process));
-  const auto words = text::words(counters);
-  return words.size() > 3 && words[2] == "wchar:" ? text::to_integer(words[3]).value_or(0) : 0;
+  int64_t total = 0;
+  for (const Path& thread : host::list_folder(fmt::format("/proc/{}/task", process))) {
+    const std::string counters = host::read_value(thread / "io");
+    const auto words = text::words(counters);
+    if (words.size() > 3 && words[2] == "wchar:") total += text::to_integer(words[3]).value_or(0);
+  }
+  return total;
 }
 
 std::unexpected<Error> explain(const PullRequest& request, std::string_view errors) {
