@@ -28,7 +28,7 @@ class Crashes : public testing::Test {
     EXPECT_THAT(alice.json<protocol::Page<Lease>>("sublet ls --all").items, SizeIs(++lives));
     EXPECT_EQ(demo.free_gpus(), 8);
     eventually([&] { return demo.traces_of_pods().empty(); }, "every trace of the pod gone");
-    EXPECT_THAT(sh("losetup -a"), Not(HasSubstr(lease.id.text())));
+    eventually([&] { return !sh("losetup -a").contains(lease.id.text()); }, "the loop device go");
     // Verifying also proves that no second is billed twice.
     const auto invoice =
         demo.admin.json<protocol::Invoice>("sublet admin invoices issue first-tenant");

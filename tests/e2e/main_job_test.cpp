@@ -72,7 +72,12 @@ TEST_P(MainJob, LaunchLogInCopyTerminateAndVerifyTheInvoice) {
   EXPECT_EQ(alice.inside("job", "sha256sum < /workspace/data"), alice.run("sha256sum < data"));
 
   eventually([&] { return alice.lease("job").billed_seconds >= 3; }, "three seconds billed");
+  Daemon session(
+      {"sh", "-c", fmt::format("ssh {} pod 'echo in; sleep 600'", alice.ssh_options(lease))});
+  eventually([&] { return session.output() == "in\n"; }, "a session open");
   const auto ended = alice.json<Lease>("sublet rm job");
+  eventually([&] { return !session.is_running(); }, "the session end");
+  EXPECT_THAT(session.output(), HasSubstr("closed by remote host"));
   EXPECT_EQ(ended.state, LeaseState::ended);
   EXPECT_LE(1s * ended.billed_seconds, SystemClock().now() - ordered_at);
   EXPECT_EQ(demo.free_gpus(), 5);
@@ -132,7 +137,7 @@ TEST(TheDemo, LeavesTheMachineAsItWasAndCarriesOnWhereItLeftOff) {
 
   EXPECT_EQ(demo.process.stop(SIGINT), 0);
   EXPECT_EQ(sh(machine + leftovers), all_before);
-  EXPECT_THAT(sh("losetup -a"), Not(HasSubstr(kept.id.text())));
+  eventually([&] { return !sh("losetup -a").contains(kept.id.text()); }, "the loop device go");
 
   demo.process.start();
   demo.await_ready();

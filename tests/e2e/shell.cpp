@@ -84,6 +84,7 @@ std::string User::ssh_options(const protocol::Lease& lease, const std::string& k
   home.write("known_hosts", "pod " + lease.ssh->host_key + "\n");
   return fmt::format(
       "-F none -oHostName={} -oPort={} -oUser={} -oHostKeyAlias=pod -oUserKnownHostsFile={} "
+      "-oConnectTimeout=20 -oServerAliveInterval=5 -oServerAliveCountMax=4 "
       "-oBatchMode=yes -oIdentitiesOnly=yes -oIdentityFile={}",
       lease.ssh->host, lease.ssh->port, lease.ssh->user, (home / "known_hosts").native(),
       (home / key).native());

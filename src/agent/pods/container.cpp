@@ -123,6 +123,8 @@ void halt_container(const Layout& layout, const LeaseId& lease, Duration grace) 
   if (!init) return;
   if (grace > 0s) init->signal(SIGTERM);
   if (!init->ends_within(grace)) init->signal(SIGKILL);
+  // So that open sessions hear their connections close before the link goes.
+  init->ends_within(2s);
 }
 
 Result<> remove_container(const Layout& layout, const Podman& podman, const LeaseId& lease) {
