@@ -218,6 +218,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
 
   sublet launch --image {image} --gpus 2 --name first
   sublet ssh first nvidia-smi -L
+  sleep 15
   sublet rm first
   sublet admin invoices issue first-tenant
 
