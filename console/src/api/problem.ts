@@ -1,0 +1,51 @@
+// A failed request, as the RFC 9457 document that the server sent or would have sent.
+
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    readonly detail: string,
+    readonly requestId?: string,
+  ) {
+    super(detail);
+  }
+
+  /** The field that `detail` starts with, if any, and the rest of it. */
+  get field(): { name: string; message: string } | null {
+    const [, name, message] = /^([a-z][\w.[\]]*): (.+)$/s.exec(this.detail) ?? [];
+    return name && message ? { name, message } : null;
+  }
+}
+
+export function unreachable(): Problem {
+  return new Problem(0, "unreachable", "The server cannot be reached. Try again in a moment.");
+}
+
+export function problemFrom(status: number, body: unknown): Problem {
+  const sent = (typeof body === "object" && body ? body : {}) as Record<string, string | undefined>;
+  const detail = sent.detail ?? `The server answered with status ${status}.`;
+  return new Problem(status, sent.code ?? "unknown", detail, sent.request_id);
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof Problem && statuses.includes(error.status);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Problem && codes.includes(error.code);
+}
+
+/** Whether the same request may well succeed if it is sent again shortly. */
+export function isPassing(error: unknown): boolean {
+  return hasStatus(error, 0, 429, 502, 503, 504);
+}
+
+/** The server words its messages for a terminal: no capital and no full stop. */
+export function sentence(text: string): string {
+  const capitalised = text.replace(/^[a-z]+(?=[ ,;]|$)/, (w) => w[0]?.toUpperCase() + w.slice(1));
+  return /[.?!]$/.test(capitalised) ? capitalised : `${capitalised}.`;
+}
+
+export function describeError(error: unknown): string {
+  return error instanceof Error ? sentence(error.message) : "Something went wrong.";
+}

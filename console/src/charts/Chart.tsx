@@ -1,0 +1,41 @@
+// A chart over time. The library that draws it is fetched when one is first shown.
+import { Group, Skeleton, Text } from "@mantine/core";
+import { lazy, Suspense } from "react";
+
+const Plot = lazy(() => import("./Plot"));
+
+export interface ChartProps {
+  /** What the chart shows, for those who cannot see it. */
+  label: string;
+  /** `days` draws a bar for each UTC day. */
+  kind: "lines" | "days";
+  /** Seconds since 1970, ascending. */
+  times: number[];
+  series: { name: string; values: (number | null)[] }[];
+  /** Must keep its identity between renders, or the chart is drawn anew. */
+  format: (value: number) => string;
+  max?: number;
+  height?: number;
+}
+
+const COLOURS = ["brand", "teal", "orange", "violet", "green", "red", "blue", "gray"];
+const colourVariable = (index: number) => `--mantine-color-${COLOURS[index % COLOURS.length]}-5`;
+
+export function Chart({ height = 220, ...chart }: ChartProps) {
+  return (
+    <div>
+      <Suspense fallback={<Skeleton height={height} />}>
+        <Plot {...chart} height={height} colourVariable={colourVariable} />
+      </Suspense>
+      {chart.series.length > 1 && (
+        <Group gap="md" justify="center" mt={4} style={{ rowGap: 0 }}>
+          {chart.series.map(({ name }, index) => (
+            <Text key={name} size="xs" c="dimmed">
+              <span className="dot" style={{ color: `var(${colourVariable(index)})` }} /> {name}
+            </Text>
+          ))}
+        </Group>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+// Small labels for states. The word carries the meaning; the colour only helps.
+import { Badge } from "@mantine/core";
+import { humanise } from "../format/quantity";
+
+const STATES_BY_COLOUR = {
+  green: [
+    "active",
+    "healthy",
+    "ready",
+    "online",
+    "delivered",
+    "sent",
+    "met",
+    "ok",
+    "succeeded",
+    "allowed",
+    "resolved",
+    "on_sale",
+    "enabled",
+    "available",
+  ],
+  blue: [
+    "queued",
+    "reserved",
+    "provisioning",
+    "verifying",
+    "open",
+    "running",
+    "pulling",
+    "invited",
+  ],
+  yellow: ["pending", "impaired", "cordoned", "waiting", "retrying", "releasing", "high"],
+  red: [
+    "failed",
+    "suspended",
+    "silent",
+    "lost",
+    "denied",
+    "refused",
+    "breached",
+    "missed",
+    "urgent",
+  ],
+};
+
+export function stateColour(state: string): string {
+  const found = Object.entries(STATES_BY_COLOUR).find(([, states]) => states.includes(state));
+  return found?.[0] ?? "gray";
+}
+
+export function StateBadge({
+  state,
+  label,
+  color,
+}: {
+  state: string;
+  label?: string;
+  color?: string;
+}) {
+  return (
+    <Badge
+      component="span"
+      color={color ?? stateColour(state)}
+      leftSection={<span className="dot" />}
+    >
+      {label ?? humanise(state)}
+    </Badge>
+  );
+}
+
+export function Simulated() {
+  return (
+    <Badge component="span" color="violet" title="These GPUs are simulated. They do no real work.">
+      Simulated
+    </Badge>
+  );
+}

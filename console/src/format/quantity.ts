@@ -1,0 +1,24 @@
+// Sizes and counts for people.
+
+const number = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+
+export function formatNumber(value: number): string {
+  return number.format(value);
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  const value = bytes / 1024 ** power;
+  return `${Number(value.toFixed(value < 100 ? 1 : 0))} ${units[power]}`;
+}
+
+/** `1 GPU`, `2 GPUs`. */
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
+}
+
+/** An API word as a label: `first_response` becomes `First response`. */
+export function humanise(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
+}

@@ -1,0 +1,99 @@
+// A form that is sent to the server: it keeps what was typed, and shows each error at its field.
+import { useForm, type FormValidateInput, type UseFormReturnType } from "@mantine/form";
+import { useState, type FormEvent } from "react";
+import { refresh } from "../api/cache";
+import { describeError, Problem, sentence } from "../api/problem";
+import { followSession } from "./useAction";
+
+interface Options<Values, Result> {
+  initialValues: Values;
+  validate?: FormValidateInput<Values>;
+  submit: (values: Values) => Promise<Result>;
+  onDone?: (result: Result, values: Values) => void;
+  /** The form's field for a field of the request, or for a problem's code, where they differ. */
+  fieldFor?: Record<string, string>;
+}
+
+export interface Submission {
+  busy: boolean;
+  /** What went wrong, if it was not about one field. */
+  problem: string | null;
+  send: (event: FormEvent<HTMLFormElement>) => void;
+}
+
+export type ApiForm<Values> = UseFormReturnType<Values> & Submission;
+
+function inputFor(element: HTMLFormElement, path: string): HTMLElement | null {
+  const found = element.querySelector<HTMLElement>(`[data-path="${CSS.escape(path)}"]`);
+  return found?.querySelector<HTMLElement>("input, select, textarea") ?? found;
+}
+
+function focus(input: HTMLElement | null | undefined) {
+  input?.closest("details")?.setAttribute("open", "");
+  input?.focus();
+}
+
+/** `env.HOME` and `ports[2]` fall back to the inputs for `env` and `ports`. */
+function locate(error: unknown, element: HTMLFormElement, fieldFor: Record<string, string>) {
+  if (!(error instanceof Problem)) return null;
+  const { name = "", message = error.detail } = error.field ?? {};
+  const path = [name, name.replace(/[.[].*/, ""), error.code]
+    .map((candidate) => fieldFor[candidate] ?? candidate)
+    .find((candidate) => candidate && inputFor(element, candidate));
+  return path ? { path, message } : null;
+}
+
+export function useApiForm<Values extends object, Result>({
+  initialValues,
+  validate,
+  submit,
+  onDone,
+  fieldFor = {},
+}: Options<Values, Result>): ApiForm<Values> {
+  const form = useForm<Values>({ initialValues, validate });
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<string | null>(null);
+
+  async function sendValues(element: HTMLFormElement) {
+    setProblem(null);
+    const { hasErrors, errors } = form.validate();
+    if (hasErrors) {
+      const inputs = [...element.querySelectorAll<HTMLElement>("[data-path]")];
+      const first = inputs.find((input) => (input.dataset.path ?? "") in errors)?.dataset.path;
+      return focus(first ? inputFor(element, first) : null);
+    }
+
+    setBusy(true);
+    try {
+      const values = form.getValues();
+      const result = await submit(values);
+      onDone?.(result, values);
+      void refresh();
+    } catch (error) {
+      const place = locate(error, element, fieldFor);
+      if (place) {
+        form.setFieldError(place.path, sentence(place.message));
+        focus(inputFor(element, place.path));
+      } else {
+        setProblem(describeError(error));
+        followSession(error);
+      }
+    } finally {
+      setBusy(false);
+    }
+  }
+
+  function send(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    // React passes a dialog's events up to a form that it was opened from.
+    event.stopPropagation();
+    if (!busy) void sendValues(event.currentTarget);
+  }
+
+  return { ...form, busy, problem, send };
+}
+
+/** A rule for `validate`. */
+export function required(message: string) {
+  return (value: unknown) => (String(value ?? "").trim() === "" ? message : null);
+}

@@ -1,0 +1,41 @@
+// Facts that follow from a lease's fields.
+import type { Tenant } from "../api/clients";
+import { times } from "../format/decimal";
+import { formatExactMoney } from "../format/money";
+
+export type Lease = Tenant<"Lease">;
+export type LeaseState = Lease["state"];
+
+export const LEASE_STATES: LeaseState[] = [
+  "queued",
+  "reserved",
+  "provisioning",
+  "verifying",
+  "active",
+  "impaired",
+  "stopped",
+  "releasing",
+  "ended",
+  "failed",
+];
+
+export function isStarting({ state }: Lease): boolean {
+  return ["queued", "reserved", "provisioning", "verifying"].includes(state);
+}
+
+/** Whether the customer has the pod, and its meter is open. */
+export function isDelivered({ state }: Lease): boolean {
+  return state === "active" || state === "impaired";
+}
+
+export function isFinal({ state }: Lease): boolean {
+  return state === "ended" || state === "failed";
+}
+
+export function hourlyCost(lease: Lease): string {
+  return formatExactMoney(times(lease.price_per_gpu_hour, lease.gpu_count), lease.currency);
+}
+
+export function describeGpus(lease: Lease): string {
+  return `${lease.gpu_count} × ${lease.gpu_model}`;
+}
