@@ -1,5 +1,5 @@
 // Approves `sublet login` on some machine, which then gets a key that acts as this person.
-import { Alert, NativeSelect, Text } from "@mantine/core";
+import { Alert, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, SquareTerminal, Unlink } from "lucide-react";
 import { useState } from "react";
@@ -10,12 +10,12 @@ import { Facts } from "../display/Panel";
 import { Loaded } from "../display/states";
 import { TextLink } from "../display/TextLink";
 import { Form } from "../forms/Form";
-import { useAction } from "../forms/useAction";
 import { required, useApiForm } from "../forms/useApiForm";
 import { CardPage } from "../shell/CardPage";
 import { HOME } from "./destinations";
 import { CodeField } from "./fields";
-import { switchOrganisation, useSession } from "./session";
+import { OrganisationChoice } from "./OrganisationChoice";
+import { useSession } from "./session";
 
 const toConsole = <TextLink href={HOME}>Go to the console</TextLink>;
 
@@ -42,20 +42,6 @@ function AskForCode() {
         <CodeField placeholder="ABCD-EFGH" {...form.getInputProps("code")} />
       </Form>
     </CardPage>
-  );
-}
-
-function OrganisationChoice() {
-  const { organisation, organisations } = useSession();
-  const change = useAction(switchOrganisation);
-  if (organisations.length < 2) return null;
-  return (
-    <NativeSelect
-      label="Organisation"
-      value={organisation?.id}
-      data={organisations.map(({ id, name }) => ({ value: id, label: name }))}
-      onChange={(event) => change.run(event.currentTarget.value)}
-    />
   );
 }
 

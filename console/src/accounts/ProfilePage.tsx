@@ -1,5 +1,5 @@
 // A person's own account: name, password, second factor, sessions and mail.
-import { Stack, Switch, TextInput } from "@mantine/core";
+import { Stack, Switch, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { call, isOperatorConsole, sharedApi, type Tenant } from "../api/clients";
 import { Columns, Panel } from "../display/Panel";
@@ -32,41 +32,25 @@ function Details({ user }: { user: User }) {
   );
 }
 
-function Password({ user }: { user: User }) {
+function ChangePassword() {
   const form = useApiForm({
     initialValues: { current_password: "", password: "" },
     validate: { password: checkNewPassword },
-    submit: ({ current_password, password }) =>
-      call(
-        sharedApi.POST("/v1/me/password", {
-          body: { password, ...(user.has_password && { current_password }) },
-        }),
-      ),
+    submit: (body) => call(sharedApi.POST("/v1/me/password", { body })),
     onDone() {
       form.reset();
       announce("Password changed.");
     },
   });
   return (
-    <Panel
-      title="Password"
-      description={
-        user.has_password
-          ? undefined
-          : "You sign in through an identity provider, and have no password here."
-      }
-    >
-      <Form form={form} submitLabel={user.has_password ? "Change password" : "Set password"}>
-        {user.has_password && (
-          <PasswordField
-            label="Current password"
-            maw={420}
-            {...form.getInputProps("current_password")}
-          />
-        )}
-        <NewPasswordField label="New password" maw={420} {...form.getInputProps("password")} />
-      </Form>
-    </Panel>
+    <Form form={form} submitLabel="Change password">
+      <PasswordField
+        label="Current password"
+        maw={420}
+        {...form.getInputProps("current_password")}
+      />
+      <NewPasswordField label="New password" maw={420} {...form.getInputProps("password")} />
+    </Form>
   );
 }
 
@@ -126,7 +110,15 @@ export default function ProfilePage() {
         }
       >
         <Details user={user} />
-        <Password user={user} />
+        <Panel title="Password">
+          {user.has_password ? (
+            <ChangePassword />
+          ) : (
+            <Text c="dimmed">
+              You sign in through an identity provider, and have no password here.
+            </Text>
+          )}
+        </Panel>
       </Columns>
       <SessionsPanel />
     </Page>

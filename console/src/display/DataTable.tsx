@@ -1,5 +1,6 @@
 // A table of rows that are already in hand. At phone width each row becomes a card.
-import type { ReactNode } from "react";
+import { Button } from "@mantine/core";
+import { useState, type ReactNode } from "react";
 import classes from "./DataTable.module.css";
 import { Empty, type EmptyProps } from "./states";
 
@@ -18,7 +19,14 @@ export interface TableProps<Row> {
   empty: EmptyProps;
 }
 
-export function DataTable<Row>({ rows, ...table }: TableProps<Row> & { rows: Row[] }) {
+interface Props<Row> extends TableProps<Row> {
+  rows: Row[];
+  /** For a list that may be long: the rest waits behind a button. */
+  rowsAtATime?: number;
+}
+
+export function DataTable<Row>({ rows, rowsAtATime = Infinity, ...table }: Props<Row>) {
+  const [shown, setShown] = useState(rowsAtATime);
   if (rows.length === 0) return <Empty {...table.empty} />;
   const columns = table.columns.filter((column) => column !== false);
   return (
@@ -39,7 +47,7 @@ export function DataTable<Row>({ rows, ...table }: TableProps<Row> & { rows: Row
           </tr>
         </thead>
         <tbody>
-          {rows.map((row) => (
+          {rows.slice(0, shown).map((row) => (
             <tr key={table.rowKey(row)}>
               {columns.map(({ header, kind, cell }) => (
                 <td key={header} data-label={header} data-kind={kind}>
@@ -50,6 +58,11 @@ export function DataTable<Row>({ rows, ...table }: TableProps<Row> & { rows: Row
           ))}
         </tbody>
       </table>
+      {rows.length > shown && (
+        <Button variant="default" size="xs" m="sm" onClick={() => setShown(shown + rowsAtATime)}>
+          Show more
+        </Button>
+      )}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { Group, Text } from "@mantine/core";
 import { MailPlus, UserPlus, Users } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { checkEmail, EmailField } from "../accounts/fields";
-import { useSession } from "../accounts/session";
+import { useCan, useSession } from "../accounts/session";
 import { call, isOperatorConsole, sharedApi, type Tenant } from "../api/clients";
 import { useStorefront } from "../brand/storefront";
 import { StateBadge } from "../display/badges";
@@ -148,6 +148,7 @@ export default function MembersPage({
   moreActions?: (member: Member) => ReactNode;
 }) {
   const { user } = useSession();
+  const administers = useCan()(isOperatorConsole ? "administer_cloud" : "administer");
   return (
     <Page
       title={TITLE}
@@ -157,9 +158,11 @@ export default function MembersPage({
           : "The people in your organisation, and what each may do."
       }
       actions={
-        <DialogButton label="Invite" title="Invite someone" leftSection={<UserPlus size={16} />}>
-          {(close) => <Invite close={close} />}
-        </DialogButton>
+        administers && (
+          <DialogButton label="Invite" title="Invite someone" leftSection={<UserPlus size={16} />}>
+            {(close) => <Invite close={close} />}
+          </DialogButton>
+        )
       }
     >
       <Panel flush>
@@ -191,7 +194,7 @@ export default function MembersPage({
               ),
             },
             { header: "Joined", cell: ({ created_at }) => <When time={created_at} /> },
-            {
+            administers && {
               header: "Actions",
               kind: "actions",
               cell: (member) => (
@@ -201,7 +204,7 @@ export default function MembersPage({
           ]}
         />
       </Panel>
-      <Invitations />
+      {administers && <Invitations />}
     </Page>
   );
 }

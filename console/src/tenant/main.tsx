@@ -1,58 +1,33 @@
-// The tenant console.
-import { KeyRound, ScrollText, Users, Webhook } from "lucide-react";
+// The storefront and the tenant console.
 import { lazy } from "react";
 import { Route, Switch } from "wouter";
 import { accountRoutes } from "../accounts/routes";
 import { SignedIn } from "../accounts/SignedIn";
 import { mount } from "../shell/mount";
-import { NotFoundPage } from "../shell/NotFoundPage";
-import { Shell, type NavGroup } from "../shell/Shell";
+import { InOrganisation } from "./organisation/InOrganisation";
+import { StorefrontPage } from "./storefront/StorefrontPage";
+import { TermsPage } from "./storefront/TermsPage";
 
-const ApiKeysPage = lazy(() => import("../keys/ApiKeysPage"));
-const AuditPage = lazy(() => import("../audit/AuditPage"));
-const MembersPage = lazy(() => import("../members/MembersPage"));
-const ProfilePage = lazy(() => import("../accounts/ProfilePage"));
-const WebhooksPage = lazy(() => import("../webhooks/WebhooksPage"));
-
-const navigation: NavGroup[] = [
-  {
-    title: "Settings",
-    items: [
-      { label: "Staff", href: "/staff", icon: Users, needs: "administer" },
-      { label: "API keys", href: "/api-keys", icon: KeyRound, needs: "administer" },
-      { label: "Webhooks", href: "/webhooks", icon: Webhook, needs: "administer" },
-      { label: "Audit log", href: "/audit", icon: ScrollText, needs: "administer" },
-    ],
-  },
-];
+const Console = lazy(() => import("./Console"));
+const OpenPortPage = lazy(() => import("./leases/OpenPortPage"));
+const SignUpPage = lazy(() => import("./joining/SignUpPage"));
+const VerifyPage = lazy(() => import("./joining/VerifyPage"));
 
 mount(
   <Switch>
+    <Route path="/" component={StorefrontPage} />
+    <Route path="/terms" component={TermsPage} />
+    <Route path="/sign-up" component={SignUpPage} />
+    <Route path="/verify" component={VerifyPage} />
     {accountRoutes}
     <Route>
       <SignedIn>
-        <Shell navigation={navigation}>
+        <InOrganisation>
           <Switch>
-            <Route path="/profile">
-              <ProfilePage />
-            </Route>
-            <Route path="/staff">
-              <MembersPage />
-            </Route>
-            <Route path="/api-keys">
-              <ApiKeysPage />
-            </Route>
-            <Route path="/webhooks">
-              <WebhooksPage />
-            </Route>
-            <Route path="/audit">
-              <AuditPage />
-            </Route>
-            <Route>
-              <NotFoundPage />
-            </Route>
+            <Route path="/open-port" component={OpenPortPage} />
+            <Route component={Console} />
           </Switch>
-        </Shell>
+        </InOrganisation>
       </SignedIn>
     </Route>
   </Switch>,

@@ -1,0 +1,105 @@
+// The screens of someone who is signed in, and the permission that each needs.
+import {
+  Boxes,
+  ChartColumn,
+  FolderKanban,
+  KeyRound,
+  KeySquare,
+  LayoutDashboard,
+  LifeBuoy,
+  ReceiptText,
+  Rocket,
+  ScrollText,
+  Users,
+  Webhook,
+} from "lucide-react";
+import { lazy, type ComponentType } from "react";
+import { Route, Switch, useRoute } from "wouter";
+import { useSession, type Permission } from "../accounts/session";
+import { Needs } from "../accounts/SignedIn";
+import { NotFoundPage } from "../shell/NotFoundPage";
+import { Shell, type NavGroup } from "../shell/Shell";
+import { BalanceLink } from "./billing/BalanceLink";
+import { OrganisationMenu } from "./organisation/OrganisationMenu";
+import { StandingBanner } from "./organisation/StandingBanner";
+
+const NewOrganisationPage = lazy(() => import("./joining/NewOrganisationPage"));
+const ProfilePage = lazy(() => import("../accounts/ProfilePage"));
+
+const SCREENS: Record<string, [Permission, ComponentType]> = {
+  "/overview": ["read_account", lazy(() => import("./OverviewPage"))],
+  "/launch": ["run_leases", lazy(() => import("./launch/LaunchPage"))],
+  "/leases": ["read_leases", lazy(() => import("./leases/LeasesPage"))],
+  "/leases/:id": ["read_leases", lazy(() => import("./leases/LeasePage"))],
+  "/ssh-keys": ["read_leases", lazy(() => import("./SshKeysPage"))],
+  "/usage": ["read_account", lazy(() => import("./billing/UsagePage"))],
+  "/invoices": ["read_invoices", lazy(() => import("./billing/InvoicesPage"))],
+  "/invoices/:id": ["read_invoices", lazy(() => import("../billing/InvoicePage"))],
+  "/tickets": ["use_support", lazy(() => import("./tickets/TicketsPage"))],
+  "/tickets/:id": ["use_support", lazy(() => import("./tickets/TicketPage"))],
+  "/members": ["read_account", lazy(() => import("../members/MembersPage"))],
+  "/projects": ["read_account", lazy(() => import("./organisation/ProjectsPage"))],
+  "/api-keys": ["administer", lazy(() => import("../keys/ApiKeysPage"))],
+  "/webhooks": ["administer", lazy(() => import("../webhooks/WebhooksPage"))],
+  "/audit": ["administer", lazy(() => import("../audit/AuditPage"))],
+};
+
+const GROUPS: NavGroup[] = [
+  {
+    items: [
+      { label: "Overview", href: "/overview", icon: LayoutDashboard },
+      { label: "Launch", href: "/launch", icon: Rocket },
+      { label: "Leases", href: "/leases", icon: Boxes },
+      { label: "SSH keys", href: "/ssh-keys", icon: KeySquare },
+      { label: "Tickets", href: "/tickets", icon: LifeBuoy },
+    ],
+  },
+  {
+    title: "Billing",
+    items: [
+      { label: "Usage", href: "/usage", icon: ChartColumn },
+      { label: "Invoices", href: "/invoices", icon: ReceiptText },
+    ],
+  },
+  {
+    title: "Organisation",
+    items: [
+      { label: "Members", href: "/members", icon: Users },
+      { label: "Projects and quotas", href: "/projects", icon: FolderKanban },
+      { label: "API keys", href: "/api-keys", icon: KeyRound },
+      { label: "Webhooks", href: "/webhooks", icon: Webhook },
+      { label: "Audit log", href: "/audit", icon: ScrollText },
+    ],
+  },
+];
+
+const NAVIGATION = GROUPS.map((group) => ({
+  ...group,
+  items: group.items.map((item) => ({ ...item, needs: SCREENS[item.href]?.[0] })),
+}));
+
+export default function Console() {
+  const { organisation } = useSession();
+  const [atProfile] = useRoute("/profile");
+  if (!organisation && !atProfile) return <NewOrganisationPage />;
+  return (
+    <Shell
+      navigation={NAVIGATION}
+      context={<OrganisationMenu />}
+      status={organisation && <BalanceLink />}
+      banner={<StandingBanner />}
+    >
+      <Switch>
+        <Route path="/profile" component={ProfilePage} />
+        {Object.entries(SCREENS).map(([path, [permission, Screen]]) => (
+          <Route key={path} path={path}>
+            <Needs permission={permission}>
+              <Screen />
+            </Needs>
+          </Route>
+        ))}
+        <Route component={NotFoundPage} />
+      </Switch>
+    </Shell>
+  );
+}

@@ -1,0 +1,82 @@
+// The parts of an order that most launches leave alone.
+import { NativeSelect, SimpleGrid, Stack, Textarea, TextInput } from "@mantine/core";
+import { PasswordField } from "../../accounts/fields";
+import { Panel } from "../../display/Panel";
+import type { ApiForm } from "../../forms/useApiForm";
+import { VERBATIM } from "./fields";
+import classes from "./Launch.module.css";
+import { OWN_IMAGE, type Draft } from "./order";
+
+const ON_EXIT = [
+  { value: "keep", label: "Keep the pod running, and billed" },
+  { value: "stop", label: "Stop it, and keep its disk" },
+  { value: "terminate", label: "Terminate it" },
+];
+
+export function Advanced({ form }: { form: ApiForm<Draft> }) {
+  const field = (name: keyof Draft) => ({ ...VERBATIM, ...form.getInputProps(name) });
+  return (
+    <Panel flush>
+      <details className={classes.advanced}>
+        <summary>
+          Advanced <span>Command, environment, secrets and ports</span>
+        </summary>
+        <Stack>
+          <Textarea
+            label="Command"
+            description="Replaces the image’s command. Quotes work as in a shell; for pipes or variables, use sh -c '…'."
+            rows={2}
+            resize="vertical"
+            {...field("command")}
+          />
+          <SimpleGrid cols={{ base: 1, sm: 2 }}>
+            <Textarea
+              label="Environment"
+              description="NAME=value, one to a line."
+              rows={3}
+              resize="vertical"
+              {...field("env")}
+            />
+            <Textarea
+              label="Secrets"
+              description="The same, but stored encrypted and never shown again."
+              rows={3}
+              resize="vertical"
+              {...field("secrets")}
+            />
+            <TextInput
+              label="HTTP ports"
+              description="Each gets a link that needs a sign-in."
+              placeholder="8888, 6006"
+              {...field("http_ports")}
+            />
+            <TextInput
+              label="Public TCP ports"
+              description="Anyone can connect to these."
+              {...field("ports")}
+            />
+            {form.values.template === OWN_IMAGE && (
+              <>
+                <TextInput
+                  label="Registry user name"
+                  description="For a private image."
+                  {...field("username")}
+                />
+                <PasswordField
+                  label="Registry password or token"
+                  autoComplete="new-password"
+                  {...form.getInputProps("password")}
+                />
+              </>
+            )}
+            <NativeSelect
+              label="When the command ends"
+              data={ON_EXIT}
+              {...form.getInputProps("on_exit")}
+            />
+          </SimpleGrid>
+        </Stack>
+      </details>
+    </Panel>
+  );
+}

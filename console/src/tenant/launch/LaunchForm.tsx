@@ -1,0 +1,182 @@
+// An order, on one screen.
+import {
+  Badge,
+  Group,
+  NativeSelect,
+  NumberInput,
+  SimpleGrid,
+  Stack,
+  Text,
+  TextInput,
+} from "@mantine/core";
+import { useLocation, useSearchParams } from "wouter";
+import { call, tenantApi } from "../../api/clients";
+import { Simulated } from "../../display/badges";
+import { Columns, Panel } from "../../display/Panel";
+import { humanise, plural } from "../../format/quantity";
+import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
+import { useApiForm } from "../../forms/useApiForm";
+import { useProjects } from "../../members/projects";
+import { useMayRunIn } from "../organisation/access";
+import { useSshKeys } from "../queries";
+import { Availability, describeOffer, priceOf, type Offer } from "../storefront/offers";
+import { Advanced } from "./Advanced";
+import { Choices } from "./Choices";
+import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
+import { fieldsOf, orderOf, OWN_IMAGE, type Draft, type Template } from "./order";
+import { Summary } from "./Summary";
+
+function OfferCard({ offer }: { offer: Offer }) {
+  return (
+    <>
+      <Group justify="space-between" gap="xs" style={{ rowGap: 0 }}>
+        <Text fw={600}>{offer.gpu_model}</Text>
+        <Text fw={600}>{priceOf(offer)}/h</Text>
+      </Group>
+      <Text size="xs" c="dimmed" mt={2} mb={8}>
+        {describeOffer(offer)}
+      </Text>
+      <Group gap={6}>
+        <Availability offer={offer} />
+        <Badge component="span" color="gray" title={offer.isolation_terms.summary}>
+          {humanise(offer.isolation)}
+        </Badge>
+        {offer.simulated && <Simulated />}
+      </Group>
+    </>
+  );
+}
+
+function ImageCard({ name, description }: Pick<Template, "name" | "description">) {
+  return (
+    <>
+      <Text fw={600}>{name}</Text>
+      <Text size="xs" c="dimmed" mt={2}>
+        {description}
+      </Text>
+    </>
+  );
+}
+
+const OWN_CARD = <ImageCard name="Any image" description="From a public or a private registry." />;
+
+export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: Template[] }) {
+  const [, navigate] = useLocation();
+  const linked = useSearchParams()[0].get("offer");
+  const mayRunIn = useMayRunIn();
+  const projects = useProjects().options.filter(({ value }) => mayRunIn(value));
+  const keys = useSshKeys().data ?? [];
+
+  const suggested =
+    offers.find(({ id }) => id === linked) ?? offers.find((o) => o.available_gpus > 0) ?? offers[0];
+  const form = useApiForm<Draft, { id: string }>({
+    initialValues: {
+      offer: suggested?.id ?? "",
+      gpus: 1,
+      ...fieldsOf(templates[0]),
+      image: "",
+      name: "",
+      project: (projects.find(({ label }) => label === "default") ?? projects[0])?.value ?? "",
+      ssh_public_key: "",
+      env: "",
+      secrets: "",
+      ports: "",
+      on_exit: "keep",
+      username: "",
+      password: "",
+    },
+    validate: {
+      gpus: (gpus) => (Number(gpus) >= 1 ? null : "Ask for at least 1."),
+      image: (image, { template }) =>
+        template === OWN_IMAGE && !image.trim() ? "Name an image." : null,
+      ssh_public_key: refusePrivateKey,
+      command: parses(splitWords),
+      env: parses(parseVariables),
+      secrets: parses(parseVariables),
+      http_ports: parses(parsePorts),
+      ports: parses(parsePorts),
+    },
+    fieldFor: { insufficient_capacity: "gpus", registry_login: "username" },
+    submit: (draft) => call(tenantApi.POST("/v1/leases", { body: orderOf(draft) })),
+    onDone: ({ id }) => navigate(`/leases/${id}`),
+  });
+
+  const draft = form.values;
+  const offer = offers.find(({ id }) => id === draft.offer);
+  const templateOf = (id: string) => templates.find((template) => template.id === id);
+  const saved = keys.filter(({ project }) => !project || project === draft.project).length;
+  const image = templateOf(draft.template)?.image ?? draft.image;
+  return (
+    <form onSubmit={form.send} noValidate>
+      <Columns aside={offer && <Summary form={form} offer={offer} image={image} />}>
+        <Panel title="GPUs">
+          <Stack>
+            <Choices
+              label="Offer"
+              value={draft.offer}
+              onChange={(id) => form.setFieldValue("offer", id)}
+              choices={offers.map((one) => ({ value: one.id, card: <OfferCard offer={one} /> }))}
+            />
+            <NumberInput
+              label="Number of GPUs"
+              description={offer && `One pod can have up to ${offer.largest_available} right now.`}
+              styles={{ wrapper: { width: 120 } }}
+              min={1}
+              max={10_000}
+              allowDecimal={false}
+              allowNegative={false}
+              {...form.getInputProps("gpus")}
+            />
+          </Stack>
+        </Panel>
+        <Panel title="Image">
+          <Stack>
+            <Choices
+              label="Template"
+              value={draft.template}
+              onChange={(id) => form.setValues(fieldsOf(templateOf(id)))}
+              choices={[
+                ...templates.map((one) => ({ value: one.id, card: <ImageCard {...one} /> })),
+                { value: OWN_IMAGE, card: OWN_CARD },
+              ]}
+            />
+            {draft.template === OWN_IMAGE && (
+              <TextInput
+                label="Image name"
+                description="With no registry in the name, it comes from Docker Hub."
+                placeholder="nvidia/cuda:12.8.0-runtime-ubuntu24.04"
+                {...VERBATIM}
+                {...form.getInputProps("image")}
+              />
+            )}
+          </Stack>
+        </Panel>
+        <Panel title="Name and access">
+          <Stack>
+            <SimpleGrid cols={{ base: 1, xs: 2 }}>
+              <TextInput
+                label="Name"
+                placeholder="Made up if left empty"
+                autoComplete="off"
+                autoCapitalize="none"
+                {...form.getInputProps("name")}
+              />
+              <NativeSelect label="Project" data={projects} {...form.getInputProps("project")} />
+            </SimpleGrid>
+            <PublicKeyField
+              label="SSH public key"
+              rows={2}
+              description={
+                saved > 0
+                  ? `Optional: ${plural(saved, "saved key")} will open this pod anyway.`
+                  : "Optional: with no key, use the browser terminal, or save a key later."
+              }
+              {...form.getInputProps("ssh_public_key")}
+            />
+          </Stack>
+        </Panel>
+        <Advanced form={form} />
+      </Columns>
+    </form>
+  );
+}

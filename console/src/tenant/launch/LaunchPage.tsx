@@ -1,0 +1,34 @@
+// Loads what an order is chosen from, and then shows the form.
+import { useQuery } from "@tanstack/react-query";
+import { Store } from "lucide-react";
+import { call, everyPage, tenantApi } from "../../api/clients";
+import { Panel } from "../../display/Panel";
+import { Empty, Loaded } from "../../display/states";
+import { useProjects } from "../../members/projects";
+import { Page } from "../../shell/Page";
+import { useOffers } from "../queries";
+import { LaunchForm } from "./LaunchForm";
+
+export default function LaunchPage() {
+  const offers = useOffers();
+  const projects = useProjects().query;
+  const templates = useQuery({
+    queryKey: ["templates"],
+    queryFn: () =>
+      everyPage((query) => call(tenantApi.GET("/v1/templates", { params: { query } }))),
+  });
+  const awaited = [offers, projects, templates].find(({ data }) => !data) ?? offers;
+  return (
+    <Page title="Launch a pod" description="A container with GPUs, SSH and a browser terminal.">
+      {offers.data?.length && projects.data && templates.data ? (
+        <LaunchForm offers={offers.data} templates={templates.data} />
+      ) : (
+        <Panel>
+          <Loaded<unknown> query={awaited} rows={6}>
+            {() => <Empty icon={Store} title="Nothing is on sale yet" text="Come back soon." />}
+          </Loaded>
+        </Panel>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+// From what is typed on the launch screen to an order.
+import type { Tenant } from "../../api/clients";
+import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
+
+export type Template = Tenant<"Template">;
+
+/** No template can have this id. */
+export const OWN_IMAGE = "(own)";
+
+export interface Draft {
+  offer: string;
+  gpus: number | string;
+  template: string;
+  image: string;
+  name: string;
+  project: string;
+  ssh_public_key: string;
+  command: string;
+  env: string;
+  secrets: string;
+  http_ports: string;
+  ports: string;
+  on_exit: Tenant<"Lease">["on_exit"];
+  username: string;
+  password: string;
+}
+
+/** The fields that choosing a template fills in. */
+export function fieldsOf(template: Template | undefined) {
+  return {
+    template: template?.id ?? OWN_IMAGE,
+    command: joinWords(template?.command ?? []),
+    http_ports: template?.http_ports.join(", ") ?? "",
+  };
+}
+
+export function orderOf(draft: Draft) {
+  const { offer, template, on_exit, username, password } = draft;
+  const own = template === OWN_IMAGE;
+  return {
+    offer,
+    on_exit,
+    gpus: Number(draft.gpus),
+    ...(own ? { image: draft.image.trim() } : { template }),
+    name: draft.name.trim() || undefined,
+    project: draft.project || undefined,
+    ssh_public_key: draft.ssh_public_key.trim() || undefined,
+    without_ssh_key: true,
+    command: splitWords(draft.command),
+    env: parseVariables(draft.env),
+    secrets: parseVariables(draft.secrets),
+    http_ports: parsePorts(draft.http_ports),
+    ports: parsePorts(draft.ports),
+    registry_login: own && (username || password) ? { username, password } : undefined,
+  };
+}

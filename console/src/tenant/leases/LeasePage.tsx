@@ -1,0 +1,154 @@
+// One lease: its state as it changes, the ways into it, and what it is doing.
+import { Alert, Loader, Tabs } from "@mantine/core";
+import { CircleAlert, CirclePause, Info } from "lucide-react";
+import { useState } from "react";
+import { useParams } from "wouter";
+import { sentence } from "../../api/problem";
+import { Simulated, StateBadge } from "../../display/badges";
+import { Mono } from "../../display/Copy";
+import { Columns, Facts, Panel } from "../../display/Panel";
+import { Loaded } from "../../display/states";
+import { humanise } from "../../format/quantity";
+import { formatDuration, formatTime } from "../../format/time";
+import { joinWords } from "../../forms/parsing";
+import { describeGpus, hourlyCost, isDelivered, isStarting, type Lease } from "../../leases/lease";
+import { LeaseTimeline } from "../../leases/Timeline";
+import { useProjects } from "../../members/projects";
+import { Page } from "../../shell/Page";
+import { useMayRunIn } from "../organisation/access";
+import { describeResources } from "../storefront/offers";
+import { Connect } from "./Connect";
+import { GpuCharts } from "./GpuCharts";
+import { LeaseActions } from "./LeaseActions";
+import { Logs } from "./Logs";
+import { TerminalPanel } from "./TerminalPanel";
+import { useLiveLease } from "./useLiveLease";
+
+function Notices({ lease }: { lease: Lease }) {
+  const { failure, progress, kept_until, exit_status } = lease;
+  return (
+    <>
+      {isStarting(lease) && (
+        <Alert color="blue" role="status" icon={<Loader size={16} color="blue" />} title="Starting">
+          {progress && sentence(progress)} Billing starts once you can log in.
+        </Alert>
+      )}
+      {failure && (
+        <Alert color={isDelivered(lease) ? "yellow" : "red"} icon={<CircleAlert size={18} />}>
+          {sentence(failure.detail)}
+        </Alert>
+      )}
+      {lease.state === "stopped" && (
+        <Alert color="gray" role="status" icon={<CirclePause size={18} />}>
+          It is not billed while it is stopped.
+          {kept_until && ` Its disk is kept until ${formatTime(kept_until)}.`}
+        </Alert>
+      )}
+      {isDelivered(lease) && exit_status !== null && lease.command.length > 0 && (
+        <Alert color="gray" role="status" icon={<Info size={18} />}>
+          Its command ended with status {exit_status}. The pod is still running, and billed.
+        </Alert>
+      )}
+    </>
+  );
+}
+
+function Details({ lease }: { lease: Lease }) {
+  const mono = (...lines: (string | null)[]) =>
+    lines.some(Boolean) &&
+    lines.map((line) => (
+      <div key={line}>
+        <Mono>{line ?? ""}</Mono>
+      </div>
+    ));
+  return (
+    <Facts
+      facts={{
+        "Per hour": hourlyCost(lease),
+        "Billed time": formatDuration(lease.billed_seconds),
+        Project: useProjects().nameOf(lease.project),
+        Offer: `${lease.offer} (${lease.isolation})`,
+        Resources: describeResources(lease.resources),
+        Image: mono(lease.image),
+        Command: mono(joinWords(lease.command)),
+        "Exit status": lease.exit_status,
+        "On exit": lease.on_exit !== "keep" && humanise(lease.on_exit),
+        Environment: mono(...Object.entries(lease.env).map((pair) => pair.join("="))),
+        Secrets: mono(...lease.secret_names),
+        "Private IP": mono(lease.private_ip),
+        Ordered: formatTime(lease.created_at),
+        Ended: lease.ended_at && formatTime(lease.ended_at),
+        Id: mono(lease.id),
+      }}
+    />
+  );
+}
+
+function Inside({ lease }: { lease: Lease }) {
+  const hasTerminal = useMayRunIn()(lease.project) && (isDelivered(lease) || isStarting(lease));
+  const [chosen, choose] = useState<string | null>("terminal");
+  const tab = hasTerminal ? chosen : "logs";
+  return (
+    <Tabs value={tab} onChange={choose}>
+      <Tabs.List>
+        {hasTerminal && <Tabs.Tab value="terminal">Terminal</Tabs.Tab>}
+        <Tabs.Tab value="logs">Logs</Tabs.Tab>
+      </Tabs.List>
+      {hasTerminal && (
+        <Tabs.Panel value="terminal">
+          <TerminalPanel lease={lease} />
+        </Tabs.Panel>
+      )}
+      <Tabs.Panel value="logs">{tab === "logs" && <Logs lease={lease} />}</Tabs.Panel>
+    </Tabs>
+  );
+}
+
+export default function LeasePage() {
+  const query = useLiveLease(useParams<{ id: string }>().id);
+  const known = query.data;
+  return (
+    <Page
+      title={known?.name ?? "Lease"}
+      back={{ href: "/leases", label: "Leases" }}
+      badges={
+        known && (
+          <>
+            <span role="status" aria-label="State">
+              <StateBadge state={known.state} />
+            </span>
+            {known.simulated && <Simulated />}
+          </>
+        )
+      }
+      description={known && describeGpus(known)}
+      actions={known && <LeaseActions lease={known} />}
+    >
+      <Loaded query={query} rows={6}>
+        {(lease) => (
+          <>
+            <Notices lease={lease} />
+            <Columns
+              aside={
+                <>
+                  <Panel title="Details">
+                    <Details lease={lease} />
+                  </Panel>
+                  <Panel title="Timeline">
+                    <LeaseTimeline lease={lease} />
+                  </Panel>
+                </>
+              }
+            >
+              <Connect lease={lease} />
+              <Panel flush>
+                <Inside lease={lease} />
+              </Panel>
+              <GpuCharts lease={lease} />
+            </Columns>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

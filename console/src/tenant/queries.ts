@@ -1,0 +1,53 @@
+// What more than one of the tenant's screens reads.
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { call, everyPage, tenantApi } from "../api/clients";
+
+const LIVE_MS = 10_000;
+
+export function useOffers() {
+  return useQuery({
+    queryKey: ["public", "offers"],
+    queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/offers", { params: { query } }))),
+    refetchInterval: LIVE_MS,
+  });
+}
+
+export function useTiers() {
+  return useQuery({
+    queryKey: ["public", "support-tiers"],
+    queryFn: () =>
+      everyPage((query) => call(tenantApi.GET("/v1/support-tiers", { params: { query } }))),
+  });
+}
+
+export function useAccount() {
+  return useQuery({
+    queryKey: ["account"],
+    queryFn: () => call(tenantApi.GET("/v1/account")),
+    refetchInterval: LIVE_MS,
+  });
+}
+
+export function useBalance() {
+  return useQuery({
+    queryKey: ["balance"],
+    queryFn: () => call(tenantApi.GET("/v1/balance")),
+    refetchInterval: LIVE_MS,
+  });
+}
+
+export function useUsage(query: { from: string; to: string } | null) {
+  return useQuery({
+    queryKey: ["usage", query],
+    queryFn: query ? () => call(tenantApi.GET("/v1/usage", { params: { query } })) : skipToken,
+  });
+}
+
+/** The saved keys, without those that came with an order. */
+export function useSshKeys() {
+  return useQuery({
+    queryKey: ["ssh-keys"],
+    queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/ssh-keys", { params: { query } }))),
+    select: (keys) => keys.filter(({ lease }) => !lease),
+  });
+}

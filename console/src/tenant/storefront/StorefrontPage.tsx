@@ -1,0 +1,115 @@
+// The public front page: prices, what is shared, and what support promises.
+import { Button, Group, SimpleGrid, Stack, Text, ThemeIcon, Title } from "@mantine/core";
+import { ArrowRight, Container, ReceiptText, SquareTerminal } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { useSession } from "../../accounts/session";
+import { useStorefront } from "../../brand/storefront";
+import { Panel } from "../../display/Panel";
+import { Loaded } from "../../display/states";
+import { humanise } from "../../format/quantity";
+import { useOffers, useTiers } from "../queries";
+import { TierTable } from "../tickets/TierTable";
+import { IsolationTerms } from "./IsolationTerms";
+import { PriceList } from "./PriceList";
+import { PublicFrame } from "./PublicFrame";
+import classes from "./Storefront.module.css";
+
+const FEATURES = [
+  {
+    icon: Container,
+    title: "Any image",
+    text: "Start from a template, or bring any container image from a public or private registry.",
+  },
+  {
+    icon: SquareTerminal,
+    title: "SSH or the browser",
+    text: "Every pod has SSH, a browser terminal, logs and charts, with nothing added to the image.",
+  },
+  {
+    icon: ReceiptText,
+    title: "Invoices that add up",
+    text: "Billing starts once you can log in. Each line opens down to the events that it sums.",
+  },
+];
+
+function Section(props: { title: string; intro?: string; children: ReactNode }) {
+  return (
+    <section className={classes.section}>
+      <h2>{props.title}</h2>
+      <p>{props.intro}</p>
+      {props.children}
+    </section>
+  );
+}
+
+function Hero() {
+  const { user } = useSession();
+  const { brand, sign_up } = useStorefront();
+  const signsUp = !user && sign_up !== "closed";
+  return (
+    <div className={classes.hero}>
+      <h1>{brand.tagline ?? "GPUs, billed by the second"}</h1>
+      <p>
+        Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and pay
+        only while it runs.
+      </p>
+      <Group justify="center">
+        <Button
+          component={Link}
+          href={signsUp ? "/sign-up" : "/launch"}
+          size="md"
+          rightSection={<ArrowRight size={18} />}
+        >
+          {signsUp ? "Create an account" : "Launch a pod"}
+        </Button>
+      </Group>
+    </div>
+  );
+}
+
+export function StorefrontPage() {
+  const offers = useOffers();
+  const classesOnSale = new Map(offers.data?.map((o) => [o.isolation, o.isolation_terms]));
+  return (
+    <PublicFrame title="GPU cloud">
+      <Hero />
+      <Section title="Prices" intro="Billed by the second. Availability is live.">
+        <Panel flush>
+          <Loaded query={offers}>{(all) => <PriceList offers={all} />}</Loaded>
+        </Panel>
+      </Section>
+      <SimpleGrid className={classes.section} cols={{ base: 1, sm: 3 }} spacing="xl">
+        {FEATURES.map(({ icon: Icon, title, text }) => (
+          <div key={title}>
+            <ThemeIcon variant="light" size={40} mb="sm">
+              <Icon size={20} />
+            </ThemeIcon>
+            <Title order={2}>{title}</Title>
+            <Text c="dimmed" mt={4}>
+              {text}
+            </Text>
+          </div>
+        ))}
+      </SimpleGrid>
+      {classesOnSale.size > 0 && (
+        <Section title="What is and is not shared" intro="Each offer names its isolation class.">
+          <Stack>
+            {[...classesOnSale].map(([isolation, terms]) => (
+              <div key={isolation} id={isolation}>
+                <Panel title={humanise(isolation)} description={terms.summary}>
+                  <IsolationTerms terms={terms} />
+                </Panel>
+              </div>
+            ))}
+          </Stack>
+        </Section>
+      )}
+      <Section title="Support" intro="Each clock runs only in its tier’s hours.">
+        <Panel flush>
+          <Loaded query={useTiers()}>{(tiers) => <TierTable tiers={tiers} />}</Loaded>
+        </Panel>
+      </Section>
+    </PublicFrame>
+  );
+}

@@ -1,0 +1,64 @@
+// Checks that a screen is fit to be seen: in light, in dark and at phone width.
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+
+const DESKTOP = { width: 1360, height: 900 };
+
+const LOOKS = {
+  light: { colorScheme: "light", size: DESKTOP },
+  dark: { colorScheme: "dark", size: DESKTOP },
+  phone: { colorScheme: "light", size: { width: 375, height: 740 } },
+} as const;
+
+async function wear(page: Page, { colorScheme, size }: (typeof LOOKS)[keyof typeof LOOKS]) {
+  await page.emulateMedia({ colorScheme });
+  await page.setViewportSize(size);
+  await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+  // Contrast cannot be judged halfway through a fade.
+  await page.waitForFunction(() =>
+    document.getAnimations().every((animation) => !(animation instanceof CSSTransition)),
+  );
+}
+
+/**
+ * Waits for the screen to load, then wants nothing serious from axe and no sideways scrolling.
+ * If SUBLET_SCREENSHOTS names a folder, a picture of each look is left there.
+ */
+export async function expectPresentable(page: Page, name: string) {
+  await expect(page.getByRole("heading", { level: 1, includeHidden: true })).toBeVisible();
+  await expect(page.locator(".mantine-Skeleton-root")).toHaveCount(0);
+  for (const [look, settings] of Object.entries(LOOKS)) {
+    await wear(page, settings);
+    // The legacy mode spares a second page for each run, and no screen has frames.
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    if (look === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
+    const serious = (await axe.analyze()).violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
+    expect.soft(serious, `axe on ${name}, ${look}`).toEqual([]);
+    const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    expect.soft(overflow, `sideways scrolling on ${name}, ${look}`).toBeLessThanOrEqual(0);
+    const folder = process.env.SUBLET_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: `${folder}/${name}-${look}.png`, fullPage: true });
+  }
+  await wear(page, LOOKS.light);
+}
+
+/** Opens `url` while all but the frame's own reads fail, and wants a way to try again that works. */
+export async function expectErrorState(page: Page, url: string) {
+  const reads = ({ pathname }: URL) => /\/v1\/(?!session$|storefront$|logo$)/.test(pathname);
+  const json = { status: 500, code: "internal", detail: "the database is not answering" };
+  await page.route(reads, (route) => route.fulfill({ status: 500, json }));
+  await page.goto(url);
+  const failures = page.getByRole("alert").filter({ hasText: "The database is not answering." });
+  await expect(failures.first(), `the error state of ${url}`).toBeVisible();
+  await page.unroute(reads);
+  await expect(async () => {
+    for (const again of await page.getByRole("button", { name: "Try again" }).all()) {
+      await again.click({ timeout: 500 });
+    }
+    await expect(failures).toHaveCount(0, { timeout: 500 });
+  }).toPass({ timeout: 30_000 });
+}
