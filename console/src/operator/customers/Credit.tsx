@@ -1,0 +1,100 @@
+// A customer's balance, and adding to it.
+import { Skeleton, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Flame, Hourglass, Wallet } from "lucide-react";
+import { call, operatorApi, type Operator } from "../../api/clients";
+import { Panel, Stat, Stats } from "../../display/Panel";
+import { Failed } from "../../display/states";
+import { formatExactMoney, formatMoney } from "../../format/money";
+import { formatDuration } from "../../format/time";
+import { FormButton } from "../controls/FormButton";
+import { MoneyInput } from "../controls/MoneyInput";
+import { amount, orNull } from "../controls/rules";
+import { pathOf, type Customer } from "./customer";
+
+export function AddCredit({ customer }: { customer: Customer }) {
+  return (
+    <FormButton
+      label="Add credit"
+      title={`Credit for ${customer.name}`}
+      submitLabel="Post credit"
+      variant={customer.standing === "active" ? "filled" : "default"}
+      form={{
+        initialValues: { amount: "", note: "" },
+        validate: { amount },
+        submit: (typed) =>
+          call(
+            operatorApi.POST("/operator/v1/organisations/{org}/credits", {
+              ...pathOf(customer),
+              body: { amount: typed.amount.trim(), note: orNull(typed.note) },
+            }),
+          ),
+      }}
+      done={({ available, currency }) =>
+        `${customer.name} now has ${formatMoney(available, currency)}.`
+      }
+    >
+      {(form) => (
+        <>
+          <MoneyInput
+            label="Amount"
+            placeholder="100"
+            inputMode="text"
+            description="A negative amount takes credit away."
+            data-autofocus
+            {...form.getInputProps("amount")}
+          />
+          <TextInput
+            label="Note"
+            placeholder="Bank transfer 1042"
+            description="Optional. The customer can read it."
+            {...form.getInputProps("note")}
+          />
+        </>
+      )}
+    </FormButton>
+  );
+}
+
+function runway({ available, spend_per_hour }: Operator<"Balance">): string {
+  const hours = Number(available) / Number(spend_per_hour);
+  if (!Number.isFinite(hours)) return "–";
+  return hours > 365 * 24 ? "Over a year" : formatDuration(hours * 3600);
+}
+
+export function Balance({ customer }: { customer: Customer }) {
+  const { data, error, refetch } = useQuery({
+    queryKey: ["balance", customer.id],
+    queryFn: () =>
+      call(operatorApi.GET("/operator/v1/organisations/{org}/balance", pathOf(customer))),
+  });
+  if (error && !data)
+    return (
+      <Panel>
+        <Failed error={error} retry={() => void refetch()} />
+      </Panel>
+    );
+  const waiting = <Skeleton height="1.55em" width="50%" />;
+  return (
+    <Stats>
+      <Stat
+        label="Credit"
+        icon={Wallet}
+        value={data ? formatMoney(data.available, data.currency) : waiting}
+        note="After all usage so far"
+      />
+      <Stat
+        label="Spend per hour"
+        icon={Flame}
+        value={data ? formatExactMoney(data.spend_per_hour, data.currency) : waiting}
+        note="Of starting and running leases"
+      />
+      <Stat
+        label="Credit lasts"
+        icon={Hourglass}
+        value={data ? runway(data) : waiting}
+        note="At the present spend"
+      />
+    </Stats>
+  );
+}

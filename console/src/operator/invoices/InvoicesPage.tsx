@@ -1,0 +1,32 @@
+// Every customer's invoices.
+import { InvoiceTable } from "../../billing/InvoiceTable";
+import { Panel } from "../../display/Panel";
+import { Page } from "../../shell/Page";
+import { useFilters } from "../controls/filters";
+import { CustomerPicker } from "../customers/CustomerPicker";
+import { IssueInvoice } from "./IssueInvoice";
+
+export default function InvoicesPage() {
+  const [{ org }, setFilters] = useFilters({ org: "" });
+  return (
+    <Page
+      title="Invoices"
+      description="Signed statements of the usage that was drawn from credit."
+      actions={<IssueInvoice />}
+    >
+      <Panel
+        flush
+        filters={
+          <CustomerPicker
+            aria-label="Customer"
+            placeholder="All customers"
+            value={org}
+            onChange={(org) => setFilters({ org })}
+          />
+        }
+      >
+        <InvoiceTable org={org || undefined} />
+      </Panel>
+    </Page>
+  );
+}

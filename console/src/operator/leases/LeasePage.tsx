@@ -1,0 +1,134 @@
+// One lease, as staff see it.
+import { Alert } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { LifeBuoy, TriangleAlert } from "lucide-react";
+import { useParams } from "wouter";
+import { useCan } from "../../accounts/session";
+import { call, operatorApi } from "../../api/clients";
+import { sentence } from "../../api/problem";
+import { Simulated, StateBadge } from "../../display/badges";
+import { Mono } from "../../display/Copy";
+import { Columns, Facts, Panel, Stat, Stats } from "../../display/Panel";
+import { formatExactMoney } from "../../format/money";
+import { formatBytes, humanise, plural } from "../../format/quantity";
+import { formatDuration, formatTime } from "../../format/time";
+import { ConfirmButton } from "../../forms/ConfirmButton";
+import { hourlyCost, isFinal, type Lease } from "../../leases/lease";
+import { LeaseTimeline } from "../../leases/Timeline";
+import { TicketTable } from "../../support/TicketTable";
+import { LoadedPage } from "../controls/LoadedPage";
+import { CustomerLink, NodeLink } from "../links";
+import { LIVE_MS, nodeQuery } from "../queries";
+
+function Terminate({ lease }: { lease: Lease }) {
+  if (!useCan()("serve_customers") || isFinal(lease) || lease.state === "releasing") return null;
+  return (
+    <ConfirmButton
+      danger
+      variant="light"
+      label="Terminate"
+      title={`Terminate ${lease.name}?`}
+      action={() =>
+        call(operatorApi.DELETE("/operator/v1/leases/{id}", { params: { path: { id: lease.id } } }))
+      }
+      done="The lease is being terminated."
+    >
+      The pod of {lease.organisation} ends, and its disk is wiped for good. To stop a customer’s
+      pods and keep their data, suspend the customer instead.
+    </ConfirmButton>
+  );
+}
+
+function Details({ lease }: { lease: Lease }) {
+  const node = useQuery(nodeQuery(lease.node));
+  const { cpu_millis, memory_bytes, disk_bytes } = lease.resources;
+  return (
+    <Panel title="Details">
+      <Facts
+        facts={{
+          Id: <Mono>{lease.id}</Mono>,
+          Customer: <CustomerLink id={lease.org} name={lease.organisation} />,
+          Node: node.data ? (
+            <NodeLink id={lease.node} name={node.data.name} />
+          ) : (
+            <Mono>{lease.node}</Mono>
+          ),
+          Offer: `${lease.offer}, ${lease.isolation}`,
+          Image: <Mono>{lease.image}</Mono>,
+          Command: lease.command.length > 0 && <Mono>{lease.command.join(" ")}</Mono>,
+          "Exit status": lease.exit_status,
+          Resources: `${plural(cpu_millis / 1000, "CPU")}, ${formatBytes(memory_bytes)} RAM, ${formatBytes(disk_bytes)} disk`,
+          "Private IP": lease.private_ip,
+          SSH: lease.ssh && `${lease.ssh.host}:${lease.ssh.port}`,
+          Ports: lease.ports
+            .map((port) => `${port.port} at ${port.host}:${port.host_port}`)
+            .join(", "),
+          Ordered: formatTime(lease.created_at),
+          "Kept until": lease.kept_until && formatTime(lease.kept_until),
+          Ended: lease.ended_at && formatTime(lease.ended_at),
+        }}
+      />
+    </Panel>
+  );
+}
+
+export default function LeasePage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery({
+    queryKey: ["lease", id],
+    queryFn: () => call(operatorApi.GET("/operator/v1/leases/{id}", { params: { path: { id } } })),
+    refetchInterval: ({ state: { data } }) => (data && isFinal(data) ? false : LIVE_MS),
+  });
+  return (
+    <LoadedPage
+      query={query}
+      title="Lease"
+      back={{ href: "/leases", label: "Leases" }}
+      heading={(lease) => ({
+        title: lease.name,
+        description: lease.progress && sentence(lease.progress),
+        badges: (
+          <>
+            <StateBadge state={lease.state} />
+            {lease.simulated && <Simulated />}
+          </>
+        ),
+        actions: <Terminate lease={lease} />,
+      })}
+    >
+      {(lease) => (
+        <>
+          {lease.failure && (
+            <Alert
+              color="red"
+              icon={<TriangleAlert size={18} />}
+              title={humanise(lease.failure.code)}
+            >
+              {sentence(lease.failure.detail)}
+            </Alert>
+          )}
+          <Stats>
+            <Stat label="GPUs" value={lease.gpu_count} note={lease.gpu_model} />
+            <Stat
+              label="Price per hour"
+              value={hourlyCost(lease)}
+              note={`${formatExactMoney(lease.price_per_gpu_hour, lease.currency)} for each GPU`}
+            />
+            <Stat label="Billed time" value={formatDuration(lease.billed_seconds)} />
+          </Stats>
+          <Columns aside={<Details lease={lease} />}>
+            <Panel title="Timeline">
+              <LeaseTimeline lease={lease} />
+            </Panel>
+            <Panel title="Tickets" flush>
+              <TicketTable
+                filter={{ org: lease.org, lease: lease.id }}
+                empty={{ icon: LifeBuoy, title: "No tickets about this lease" }}
+              />
+            </Panel>
+          </Columns>
+        </>
+      )}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,66 @@
+// A GPU's health and holders, for the map's tip and its dialog.
+import { Group, Stack, Text } from "@mantine/core";
+import { sentence } from "../../api/problem";
+import { StateBadge } from "../../display/badges";
+import { Mono } from "../../display/Copy";
+import { CustomerLink, LeaseLink, NodeLink } from "../links";
+import { conditionOf, CONDITIONS, heldEighths, type MapGpu, type MapNode } from "./conditions";
+import { Eighths } from "./Eighths";
+
+interface Props {
+  node: MapNode;
+  gpu: MapGpu;
+  /** A tip cannot be reached, so it has no links. */
+  linked?: boolean;
+}
+
+export function GpuDetails({ node, gpu, linked }: Props) {
+  const condition = conditionOf(node, gpu);
+  const { label, meaning, colour } = CONDITIONS[condition];
+  return (
+    <Stack gap="xs">
+      <Group justify="space-between" gap="xs">
+        <Text fw={600}>
+          {linked ? <NodeLink id={node.id} name={node.name} /> : node.name} · GPU {gpu.index}
+        </Text>
+        <StateBadge state={condition} label={label} color={colour} />
+      </Group>
+      <Eighths condition={condition} shares={gpu.holders.map((holder) => holder.eighths)} />
+      {gpu.holders.map((holder) => (
+        <Group key={holder.lease} justify="space-between" wrap="nowrap" align="flex-start">
+          <div>
+            <Text fw={500}>
+              {linked ? (
+                <CustomerLink id={holder.org} name={holder.organisation} />
+              ) : (
+                holder.organisation
+              )}
+            </Text>
+            <Text c="dimmed">
+              Lease{" "}
+              {linked ? (
+                <LeaseLink id={holder.lease} name={holder.lease_name} inline />
+              ) : (
+                holder.lease_name
+              )}
+            </Text>
+          </div>
+          <Text flex="none">{holder.eighths} of 8 eighths</Text>
+        </Group>
+      ))}
+      {condition === "leased" ? (
+        heldEighths(gpu) < 8 && <Text>{8 - heldEighths(gpu)} of 8 eighths are free.</Text>
+      ) : (
+        <Text>{meaning}</Text>
+      )}
+      {node.online && node.off_sale_reasons.length > 0 && (
+        <Text>{sentence(`The node is off sale: ${node.off_sale_reasons.join("; ")}`)}</Text>
+      )}
+      <Text size="xs" c="dimmed">
+        {node.gpu_model}
+        {node.simulated && " (simulated)"}
+      </Text>
+      {linked && <Mono>{gpu.uuid}</Mono>}
+    </Stack>
+  );
+}

@@ -1,0 +1,62 @@
+// Cordoning and removing a node.
+import { Button, Checkbox, Text } from "@mantine/core";
+import { useLocation } from "wouter";
+import { call, operatorApi, type Operator } from "../../api/clients";
+import { Mono } from "../../display/Copy";
+import { useAction } from "../../forms/useAction";
+import { Allowed } from "../controls/Allowed";
+import { FormButton } from "../controls/FormButton";
+
+export function NodeActions({ node: { id, name, cordoned } }: { node: Operator<"Node"> }) {
+  const [, navigate] = useLocation();
+  const path = { id };
+  const cordon = useAction(
+    () =>
+      call(
+        operatorApi.PATCH("/operator/v1/nodes/{id}", {
+          params: { path },
+          body: { cordoned: !cordoned },
+        }),
+      ),
+    cordoned ? `${name} is no longer cordoned.` : `${name} takes no new leases. Its pods run on.`,
+  );
+  return (
+    <>
+      <Allowed to="serve_customers">
+        <Button variant="default" aria-busy={cordon.busy} onClick={() => cordon.run()}>
+          {cordoned ? "Uncordon" : "Cordon"}
+        </Button>
+      </Allowed>
+      <Allowed to="administer_cloud">
+        <FormButton
+          danger
+          variant="light"
+          label="Remove"
+          title={`Remove ${name}?`}
+          submitLabel="Remove node"
+          form={{
+            initialValues: { force: false },
+            submit: (query) =>
+              call(operatorApi.DELETE("/operator/v1/nodes/{id}", { params: { path, query } })),
+            onDone: () => navigate("/nodes"),
+          }}
+          done={() => `${name} was removed.`}
+        >
+          {(form) => (
+            <>
+              <Text>
+                Its certificate stops working. Afterwards, stop the agent on the machine and run{" "}
+                <Mono>sublet agent --take-down</Mono>.
+              </Text>
+              <Checkbox
+                label="The machine is lost for good"
+                description="Ends its leases with no confirmed wipe."
+                {...form.getInputProps("force", { type: "checkbox" })}
+              />
+            </>
+          )}
+        </FormButton>
+      </Allowed>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+// One node.
+import { Alert, List, SimpleGrid } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Box, TriangleAlert } from "lucide-react";
+import { useParams } from "wouter";
+import type { Operator } from "../../api/clients";
+import { sentence } from "../../api/problem";
+import { Simulated } from "../../display/badges";
+import { Mono } from "../../display/Copy";
+import { Facts, Panel } from "../../display/Panel";
+import { When } from "../../display/When";
+import { formatBytes } from "../../format/quantity";
+import { LeaseTable } from "../../leases/LeaseTable";
+import { LoadedPage } from "../controls/LoadedPage";
+import { LIVE_MS, nodeQuery } from "../queries";
+import { NodeActions } from "./NodeActions";
+import { NodeBadge } from "./NodeBadge";
+import { NodeGpus } from "./NodeGpus";
+import { NodeImages } from "./NodeImages";
+import { UnknownWorkloads } from "./UnknownWorkloads";
+
+function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
+  return (
+    <Panel title="Host">
+      <Facts
+        facts={{
+          Id: <Mono>{node.id}</Mono>,
+          "Host name": host.hostname,
+          "SSH address": node.ssh_address,
+          Ports: node.ports,
+          Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
+          CPUs: host.cpus,
+          Memory: formatBytes(host.memory_bytes),
+          "Disk for sale": formatBytes(host.disk_bytes),
+          Agent: host.agent_version,
+          "Last report": <When time={node.last_seen_at} />,
+        }}
+      />
+    </Panel>
+  );
+}
+
+export default function NodePage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery({ ...nodeQuery(id), refetchInterval: LIVE_MS });
+  return (
+    <LoadedPage
+      query={query}
+      title="Node"
+      back={{ href: "/nodes", label: "Nodes" }}
+      heading={(node) => ({
+        title: node.name,
+        badges: (
+          <>
+            <NodeBadge node={node} />
+            {node.host.simulated && <Simulated />}
+          </>
+        ),
+        actions: <NodeActions node={node} />,
+      })}
+    >
+      {(node) => (
+        <>
+          {!node.on_sale && (
+            <Alert
+              role="status"
+              color={node.online ? "yellow" : "red"}
+              icon={<TriangleAlert size={18} />}
+              title="This node is off sale"
+            >
+              <List size="sm">
+                {node.off_sale_reasons.map((reason) => (
+                  <List.Item key={reason}>{sentence(reason)}</List.Item>
+                ))}
+              </List>
+            </Alert>
+          )}
+          <UnknownWorkloads node={node} />
+          <NodeGpus node={node} />
+          <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
+            <Host node={node} />
+            <NodeImages node={node} />
+          </SimpleGrid>
+          <Panel title="Live leases" flush>
+            <LeaseTable
+              filter={{ node: node.id, live: true }}
+              empty={{ icon: Box, title: "No live leases on this node" }}
+            />
+          </Panel>
+        </>
+      )}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,86 @@
+// What is waiting for staff.
+import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
+import { CircleCheck, Cpu, LifeBuoy, Mail, Server, UserPlus } from "lucide-react";
+import { useCan } from "../../accounts/session";
+import type { Operator } from "../../api/clients";
+import { useStorefront } from "../../brand/storefront";
+import { Panel } from "../../display/Panel";
+import { TextLink } from "../../display/TextLink";
+import { plural } from "../../format/quantity";
+
+export function Attention({
+  overview,
+  capacity: { delivered, healthy },
+}: {
+  overview: Operator<"Overview">;
+  capacity: Operator<"Capacity">;
+}) {
+  const { sends_mail } = useStorefront();
+  const mail = useCan()("administer_cloud") ? overview.undelivered_mail : 0;
+  const waiting = [
+    {
+      count: overview.pending_organisations,
+      noun: "sign-up",
+      rest: "to approve",
+      href: "/customers?standing=pending",
+      Icon: UserPlus,
+      colour: "blue",
+    },
+    {
+      count: overview.open_tickets,
+      noun: "ticket",
+      rest: "to answer",
+      href: "/tickets",
+      Icon: LifeBuoy,
+      colour: "blue",
+    },
+    {
+      count: delivered.nodes - overview.nodes_on_sale,
+      noun: "node",
+      rest: "off sale",
+      href: "/map",
+      Icon: Server,
+      colour: "yellow",
+    },
+    {
+      count: delivered.gpus - healthy.gpus,
+      noun: "GPU",
+      rest: "not healthy",
+      href: "/map",
+      Icon: Cpu,
+      colour: "red",
+    },
+    {
+      count: mail,
+      noun: "mail",
+      rest: sends_mail ? "not sent yet" : "held, with no mail server",
+      href: "/mail",
+      Icon: Mail,
+      colour: "yellow",
+    },
+  ].filter(({ count }) => count > 0);
+  return (
+    <Panel title="Needs attention">
+      <Stack gap="sm" fz="sm">
+        {waiting.map(({ count, noun, rest, href, Icon, colour }) => (
+          <Group key={noun} gap="sm" wrap="nowrap">
+            <ThemeIcon variant="light" color={colour}>
+              <Icon size={16} />
+            </ThemeIcon>
+            <TextLink href={href}>
+              {plural(count, noun)} {rest}
+            </TextLink>
+          </Group>
+        ))}
+        {waiting.length === 0 && (
+          <Group gap="sm">
+            <ThemeIcon variant="light" color="green">
+              <CircleCheck size={16} />
+            </ThemeIcon>
+            <Text>Nothing is waiting for you.</Text>
+          </Group>
+        )}
+      </Stack>
+    </Panel>
+  );
+}

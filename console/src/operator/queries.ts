@@ -1,0 +1,73 @@
+// What more than one of the operator's screens reads.
+import { useQuery } from "@tanstack/react-query";
+import { call, everyPage, operatorApi } from "../api/clients";
+
+export const LIVE_MS = 5000;
+
+export function useOverview(refreshMs = LIVE_MS) {
+  return useQuery({
+    queryKey: ["overview"],
+    queryFn: () => call(operatorApi.GET("/operator/v1/overview")),
+    refetchInterval: refreshMs,
+  });
+}
+
+export function useOffers() {
+  return useQuery({
+    queryKey: ["offers"],
+    queryFn: () =>
+      everyPage((query) => call(operatorApi.GET("/operator/v1/offers", { params: { query } }))),
+    refetchInterval: 3 * LIVE_MS,
+  });
+}
+
+export function useTemplates() {
+  return useQuery({
+    queryKey: ["templates"],
+    queryFn: () =>
+      everyPage((query) => call(operatorApi.GET("/operator/v1/templates", { params: { query } }))),
+  });
+}
+
+export function useTiers() {
+  return useQuery({
+    queryKey: ["support-tiers"],
+    queryFn: () =>
+      everyPage((query) =>
+        call(operatorApi.GET("/operator/v1/support-tiers", { params: { query } })),
+      ),
+  });
+}
+
+export function useTierName(): (id: string) => string {
+  const tiers = useTiers().data;
+  return (id) => tiers?.find((tier) => tier.id === id)?.name ?? id;
+}
+
+export function nodeQuery(id: string) {
+  return {
+    queryKey: ["node", id],
+    queryFn: () => call(operatorApi.GET("/operator/v1/nodes/{id}", { params: { path: { id } } })),
+  };
+}
+
+export function newestNodesQuery(limit: number) {
+  const query = { limit, newest_first: true };
+  return {
+    queryKey: ["nodes", "newest", limit],
+    queryFn: async () =>
+      (await call(operatorApi.GET("/operator/v1/nodes", { params: { query } }))).items,
+  };
+}
+
+export function customersQuery(query: { limit: number; search?: string; standing?: "pending" }) {
+  return {
+    queryKey: ["customers", "newest", query],
+    queryFn: () =>
+      call(
+        operatorApi.GET("/operator/v1/organisations", {
+          params: { query: { ...query, newest_first: true } },
+        }),
+      ),
+  };
+}

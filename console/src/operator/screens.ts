@@ -1,0 +1,75 @@
+// Every screen of the operator console: its path, who may open it, and its place in the navigation.
+import {
+  Box,
+  Gauge,
+  Grid3x3,
+  Building2,
+  KeyRound,
+  Layers,
+  LayoutDashboard,
+  LifeBuoy,
+  Mail,
+  Palette,
+  ReceiptText,
+  ScrollText,
+  Server,
+  Tag,
+  Timer,
+  UserPlus,
+  Users,
+  Webhook,
+  type LucideIcon,
+} from "lucide-react";
+import { lazy, type ComponentType } from "react";
+import type { Permission } from "../accounts/session";
+
+type Load = () => Promise<{ default: ComponentType }>;
+
+function screen(path: string, load: Load, label?: string, icon?: LucideIcon) {
+  return { path, Screen: lazy(load), label, icon };
+}
+
+function section(
+  title: string | undefined,
+  needs: Permission,
+  screens: ReturnType<typeof screen>[],
+) {
+  return { title, screens: screens.map((screen) => ({ ...screen, needs })) };
+}
+
+export const SECTIONS = [
+  section(undefined, "read_cloud", [
+    screen("/overview", () => import("./overview/OverviewPage"), "Overview", LayoutDashboard),
+    screen("/map", () => import("./map/MapPage"), "Fleet map", Grid3x3),
+    screen("/nodes", () => import("./nodes/NodesPage"), "Nodes", Server),
+    screen("/nodes/:id", () => import("./nodes/NodePage")),
+    screen("/leases", () => import("./leases/LeasesPage"), "Leases", Box),
+    screen("/leases/:id", () => import("./leases/LeasePage")),
+    screen("/profile", () => import("../accounts/ProfilePage")),
+  ]),
+  section("Sales", "read_cloud", [
+    screen("/offers", () => import("./offers/OffersPage"), "Offers", Tag),
+    screen("/templates", () => import("./templates/TemplatesPage"), "Templates", Layers),
+    screen("/customers", () => import("./customers/CustomersPage"), "Customers", Building2),
+    screen("/customers/:id", () => import("./customers/CustomerPage")),
+    screen("/invoices", () => import("./invoices/InvoicesPage"), "Invoices", ReceiptText),
+    screen("/invoices/:id", () => import("../billing/InvoicePage")),
+  ]),
+  section("Support", "read_cloud", [
+    screen("/tickets", () => import("./support/TicketsPage"), "Tickets", LifeBuoy),
+    screen("/tickets/:id", () => import("./support/TicketPage")),
+    screen("/support-tiers", () => import("./support/TiersPage"), "Support tiers", Gauge),
+    screen("/support-time", () => import("./support/TimePage"), "Time spent", Timer),
+  ]),
+  section("Settings", "administer_cloud", [
+    screen("/brand", () => import("./settings/BrandPage"), "Brand", Palette),
+    screen("/sign-ups", () => import("./settings/SignUpsPage"), "Sign-ups", UserPlus),
+    screen("/mail", () => import("./settings/MailPage"), "Mail", Mail),
+    screen("/staff", () => import("./settings/StaffPage"), "Staff", Users),
+    screen("/api-keys", () => import("../keys/ApiKeysPage"), "API keys", KeyRound),
+    screen("/webhooks", () => import("../webhooks/WebhooksPage"), "Webhooks", Webhook),
+    screen("/audit", () => import("../audit/AuditPage"), "Audit log", ScrollText),
+  ]),
+];
+
+export const SCREENS = SECTIONS.flatMap(({ screens }) => screens);
