@@ -1,0 +1,193 @@
+// An empty install is taken to its first sale, with a real agent over simulated GPUs.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test as base } from "./support/fixtures";
+import { expectPresentable } from "./support/looks";
+import { PASSWORD } from "./support/people";
+import { listen, Program, programPath } from "./support/program";
+
+/** The blobs of an image that holds only busybox, by digest, and its manifest. */
+function busyboxImage(folder: string) {
+  const script = `mkdir -p root/bin; cp "$(command -v busybox)" root/bin
+                  chroot root /bin/busybox --install -s /bin; tar -C root -c .`;
+  const layer = execFileSync("sh", ["-ec", script], { cwd: folder, maxBuffer: 1e8 });
+  const digestOf = (bytes: Buffer) => `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
+  const blobs = new Map<string, Buffer>();
+  const add = (kind: string, bytes: Buffer) => {
+    blobs.set(digestOf(bytes), bytes);
+    return {
+      mediaType: `application/vnd.oci.image.${kind}`,
+      digest: digestOf(bytes),
+      size: bytes.length,
+    };
+  };
+  const config = {
+    architecture: process.arch === "x64" ? "amd64" : process.arch,
+    os: "linux",
+    config: { Cmd: ["/bin/sh"] },
+    rootfs: { type: "layers", diff_ids: [digestOf(layer)] },
+  };
+  const manifest = JSON.stringify({
+    schemaVersion: 2,
+    config: add("config.v1+json", Buffer.from(JSON.stringify(config))),
+    layers: [add("layer.v1.tar+gzip", gzipSync(layer))],
+  });
+  return { blobs, manifest };
+}
+
+const test = base.extend<{ image: string; joinHost: (token: string) => void }>({
+  image: async ({ install }, use) => {
+    const { blobs, manifest } = busyboxImage(install.folder);
+    const registry = createServer(({ url = "" }, response) => {
+      response.setHeader("Content-Type", "application/vnd.oci.image.manifest.v1+json");
+      response.end(url.includes("/manifests/") ? manifest : blobs.get(url.replace(/.*\//, "")));
+    });
+    await use(`127.0.0.1:${await listen(registry)}/busybox:1`);
+    registry.close();
+  },
+
+  joinHost: async ({ install: { folder } }, use) => {
+    expect(existsSync("/run/sublet-sandbox"), "this changes the network; use scripts/sandbox").toBe(
+      true,
+    );
+    writeFileSync("/proc/sys/net/ipv4/ip_forward", "1");
+    execFileSync(join(dirname(programPath()), "../lib/sublet/sim/install-driver"), [
+      join(folder, "driver"),
+    ]);
+    const config = join(folder, "agent.toml");
+    writeFileSync(
+      config,
+      `data = "${folder}/agent"
+       gpus.driver_root = "${folder}/driver"
+       images.insecure_registries = ["127.0.0.1"]`,
+    );
+    const command = ["agent", "--config", config];
+    let agent: Program | undefined;
+    await use((token) => {
+      execFileSync(programPath(), [...command, "--join", token, "--only-join"], { stdio: "pipe" });
+      agent = new Program(...command);
+    });
+    await agent?.stop();
+    if (agent) execFileSync(programPath(), [...command, "--take-down"], { stdio: "pipe" });
+  },
+});
+
+test("the guide leads from an empty install to the first sale", async ({
+  page,
+  install,
+  image,
+  joinHost,
+  anotherPage,
+}) => {
+  await install.start(`fleet = { sell_simulated = true, report_every = "500ms" }`);
+  const dialog = page.getByRole("dialog");
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  const go = (name: string) =>
+    page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+  const nextStep = page.locator("[aria-current=step]");
+
+  await test.step("the first sign-in", async () => {
+    const env = {
+      SUBLET_OPERATOR_URL: install.operatorUrl,
+      SUBLET_OPERATOR_KEY: install.operatorKey,
+    };
+    const invite = ["admin", "staff", "invite", "grace@example.com", "--role", "admin"];
+    const printed = execFileSync(programPath(), invite, { env, encoding: "utf8", stdio: "pipe" });
+    await page.goto(/http\S+/.exec(printed)?.[0] ?? printed);
+    await page.getByLabel("Your name").fill("Grace Hopper");
+    await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
+    await press("Accept invitation");
+    await expect(nextStep).toContainText("Name your cloud");
+    await expectPresentable(page, "operator-guide");
+  });
+
+  await test.step("the brand", async () => {
+    await nextStep.getByRole("link", { name: "Set up brand" }).click();
+    await page.getByLabel("Name", { exact: true }).fill("Northwind GPU");
+    await press("Save brand");
+    await expect(page).toHaveTitle(/Northwind GPU/);
+    await go("Overview");
+  });
+
+  await test.step("a node", async () => {
+    await expect(nextStep).toContainText("Add a GPU node");
+    await press("Add node");
+    await dialog.getByLabel("Node name").fill("gpu-1");
+    await press("Make the join command");
+    const command = await dialog.getByText("sublet agent --join").innerText();
+    joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
+    await expect(dialog).toContainText("gpu-1 has joined with 8 GPUs. It is on sale.");
+    await press("Done");
+  });
+
+  await test.step("an offer", async () => {
+    await expect(nextStep).toContainText("Put an offer on sale");
+    await press("New offer");
+    await dialog.getByLabel("Name").fill("Not A Slug");
+    await dialog.getByLabel("GPU model").fill("H100");
+    await dialog.getByLabel("Price per GPU-hour").fill("2.40");
+    await dialog.getByLabel("Disk per GPU").fill("1");
+    await press("Put on sale");
+    await expect(dialog.getByLabel("Name")).toHaveAttribute("aria-invalid", "true");
+    await expect(dialog.getByLabel("Name")).toBeFocused();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.type("h100\n");
+    await expect(nextStep).toContainText("Bring in a customer");
+  });
+
+  const customer = await anotherPage();
+  await test.step("a customer with credit", async () => {
+    await press("New customer");
+    await dialog.getByLabel("Organisation").fill("Acme");
+    await press("Create customer");
+    await press("Invite");
+    await dialog.getByLabel("Email").fill("ada@example.com");
+    await press("Send invitation");
+    await customer.goto(await dialog.getByText("/invitation#").innerText());
+    await press("Done");
+    await press("Add credit");
+    await dialog.getByLabel("Amount").fill("50");
+    await press("Post credit");
+    await expect(page.getByText("$50.00", { exact: true })).toBeVisible();
+  });
+
+  await test.step("the sale", async () => {
+    await customer.getByLabel("Your name").fill("Ada Lovelace");
+    await customer.getByLabel("Password", { exact: true }).fill(PASSWORD);
+    await customer.getByRole("button", { name: "Accept invitation" }).click();
+    await customer.waitForURL("**/overview");
+    await customer.goto(`${install.url}/launch`);
+    await customer.getByRole("radio", { name: "Any image" }).click();
+    await customer.getByLabel("Image name").fill(image);
+    await customer.getByLabel("Name", { exact: true }).fill("first");
+    await customer.getByRole("button", { name: "Launch" }).click();
+    await go("Overview");
+    await expect(page.getByText("You have made your first sale")).toBeVisible({ timeout: 90_000 });
+    await expect(page.getByText("$2.40", { exact: true })).toBeVisible();
+    await press("Dismiss guide");
+    await expect(page.getByRole("list", { name: "Steps" })).toBeHidden();
+  });
+
+  await test.step("the map shows its holder, and it is invoiced", async () => {
+    await go("Fleet map");
+    await page.getByRole("gridcell", { name: "Acme holds 8 of 8 eighths" }).click();
+    await dialog.getByRole("link", { name: "first" }).click();
+    await expect
+      .poll(async () => (await install.operator("GET", "leases")).items[0].billed_seconds)
+      .toBeGreaterThan(0);
+    await press("Terminate");
+    await dialog.getByRole("button", { name: "Terminate" }).click();
+    await expect(page.getByText("Ended", { exact: true }).first()).toBeVisible();
+    await go("Invoices");
+    await press("Issue invoice");
+    await dialog.getByLabel("Customer", { exact: true }).fill("ac");
+    await page.getByRole("option", { name: "Acme" }).click();
+    await press("Issue");
+    await expect(page.getByRole("article")).toContainText("Northwind GPU");
+    await expect(page.getByRole("article")).toContainText("first");
+  });
+});

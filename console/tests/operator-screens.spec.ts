@@ -1,0 +1,116 @@
+// Every operator screen: with data, empty, and when the server fails.
+import type { Page } from "@playwright/test";
+import type { Demo } from "./support/cloud";
+import { expect, test } from "./support/fixtures";
+import { expectErrorState, expectPresentable } from "./support/looks";
+import { signInCustomer, signInStaff } from "./support/people";
+
+// What each list says on an empty install. Null for one that is never empty.
+const LISTS = {
+  overview: "Open your cloud",
+  map: "No nodes yet",
+  nodes: "No nodes yet",
+  leases: "No live leases",
+  offers: "Nothing is on sale yet",
+  templates: null,
+  customers: "No customers yet",
+  invoices: "No invoices yet",
+  tickets: "No unresolved tickets",
+  "support-tiers": null,
+  "support-time": "No time was logged",
+  "sign-ups": null,
+  mail: null,
+  staff: null,
+  "api-keys": null,
+  webhooks: "No webhooks",
+  audit: null,
+};
+
+const DIALOGS = {
+  templates: "New template",
+  "support-tiers": "New tier",
+  nodes: "Add node",
+  invoices: "Issue invoice",
+};
+
+/** Makes a customer with a running lease, an invoice and a ticket, and gives each screen's path. */
+async function screensWithData(demo: Demo, customer: Page) {
+  const { org, api } = await signInCustomer(customer, demo, { credit: "250" });
+  const lease = await api("POST", "leases", {
+    offer: "h100",
+    gpus: 2,
+    name: "fine-tune",
+    image: demo.image,
+    without_ssh_key: true,
+  });
+  await expect
+    .poll(async () => (await api("GET", `leases/${lease.id}`)).billed_seconds)
+    .toBeGreaterThan(0);
+  const invoice = await demo.operator("POST", "invoices", { org });
+  const { ticket } = await api("POST", "tickets", {
+    subject: "Training is slow",
+    text: "It was twice as fast yesterday.",
+    lease: lease.id,
+  });
+  await demo.operator("POST", `tickets/${ticket.id}/time`, { minutes: 20 });
+  const screens = {
+    ...Object.fromEntries(Object.keys(LISTS).map((list) => [list, list])),
+    node: `nodes/${lease.node}`,
+    lease: `leases/${lease.id}`,
+    customer: `customers/${org}`,
+    invoice: `invoices/${invoice.id}`,
+    ticket: `tickets/${ticket.id}`,
+  };
+  return { screens, end: () => api("DELETE", `leases/${lease.id}`) };
+}
+
+test("every screen is presentable, and recovers from an error", async ({
+  page,
+  demo,
+  anotherPage,
+}) => {
+  test.slow();
+  const { screens, end } = await screensWithData(demo, await anotherPage());
+  await signInStaff(page, demo);
+  try {
+    for (const [name, path] of Object.entries(screens)) {
+      await test.step(name, async () => {
+        await expectErrorState(page, `${demo.operatorUrl}/${path}`);
+        await expectPresentable(page, `operator-${name}`);
+      });
+    }
+    await page.goto(`${demo.operatorUrl}/${screens.customer}`);
+    // The other tabs hold the same tables as the lists above.
+    for (const tab of ["Usage", "Members"]) {
+      await page.getByRole("tab", { name: tab }).click();
+      await expectPresentable(page, `operator-customer-${tab.toLowerCase()}`);
+    }
+  } finally {
+    await end();
+  }
+});
+
+test("the brand's form and the larger dialogs are presentable", async ({ page, demo }) => {
+  await signInStaff(page, demo);
+  await page.goto(`${demo.operatorUrl}/brand`);
+  await expectPresentable(page, "operator-brand");
+  for (const [path, name] of Object.entries(DIALOGS)) {
+    await page.goto(`${demo.operatorUrl}/${path}`);
+    await page.getByRole("button", { name }).click();
+    await expect(page.getByRole("dialog")).toBeVisible();
+    await expectPresentable(page, `operator-${path}-dialog`);
+  }
+});
+
+test("an empty install says what each list lacks", async ({ page, install }) => {
+  await install.start();
+  await signInStaff(page, install);
+  await page.goto(install.operatorUrl);
+  for (const [path, words] of Object.entries(LISTS)) {
+    if (!words) continue;
+    await page.getByRole("navigation", { name: "Main" }).locator(`[href="/${path}"]`).click();
+    await expect(page.getByText(words)).toBeVisible();
+  }
+  await page.goto(`${install.operatorUrl}/customers/nobody`);
+  await expect(page.getByText("Not found")).toBeVisible();
+});
