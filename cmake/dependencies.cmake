@@ -8,3 +8,9 @@ find_package(CURL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBPQ REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+
+# Abseil's time zones, linked in because its soname differs between distributions too.
+foreach(part time time_zone strings int128 raw_logging_internal base)
+  find_library(ABSL_${part} NAMES libabsl_${part}.a absl_${part} REQUIRED)
+  list(APPEND ABSL_TIME_ARCHIVES ${ABSL_${part}})
+endforeach()

@@ -34,6 +34,15 @@ pid_t spawn(const std::function<void()>& become) {
   _exit(127);
 }
 
+struct Server {
+  void keep_up() {
+    if (pid <= 0) pid = spawn(become);
+  }
+
+  std::function<void()> become;
+  pid_t pid = 0;
+};
+
 void silence() {
   const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
   for (int stream = 0; stream < 3; ++stream) dup2(nothing, stream);
@@ -116,7 +125,9 @@ int run_init() {
   // Nothing is ever written to this, so a command that is a shell waits for ever.
   std::array<int, 2> input{};
   if (pipe2(input.data(), O_CLOEXEC) != 0) return 1;
-  pid_t ssh_server = spawn(become_ssh_server);
+  const int terminals = listen_for_terminals();
+  std::array servers{Server{become_ssh_server}, Server{[=] { serve_terminals(terminals); }}};
+  for (Server& server : servers) server.keep_up();
   tell_agent(obstacle.empty() ? "ready" : "failed " + obstacle);
 
   pid_t command = 0;
@@ -124,10 +135,13 @@ int run_init() {
   while (!stopping || command > 0) {
     siginfo_t signal{};
     const timespec retry{.tv_sec = 1};
-    const int number = sigtimedwait(&handled, &signal, ssh_server > 0 ? nullptr : &retry);
+    const bool all_up = servers[0].pid > 0 && servers[1].pid > 0;
+    const int number = sigtimedwait(&handled, &signal, all_up ? nullptr : &retry);
     // A sender outside the pod has no process id in it.
     const bool from_agent = number > 0 && signal.si_pid == 0;
-    if (number < 0 && ssh_server <= 0) ssh_server = spawn(become_ssh_server);
+    for (Server& server : servers) {
+      if (number < 0) server.keep_up();
+    }
     if (number == SIGUSR1 && from_agent && !started) {
       started = true;
       command = spawn([&] {
@@ -141,7 +155,9 @@ int run_init() {
     }
     int status = 0;
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == ssh_server) ssh_server = 0;
+      for (Server& server : servers) {
+        if (ended == server.pid) server.pid = 0;
+      }
       if (ended != command) continue;
       command = 0;
       if (stopping || workload.command.empty()) continue;

@@ -4,7 +4,7 @@
 //   firmware. dev/nvidiaN                                     A card is visible only where its
 //   device is. faults/NAME                                     Injected by creating the file:
 //     lost-N        card N has fallen off the bus
-//     process-N     a process holds memory on card N
+//     process-N     a process holds memory on card N, and keeps it 75% busy
 //     memory-N      memory is in use on card N, with no process to show for it
 //     no-persistence, no-fabric, mismatch, hang
 #pragma once

@@ -97,6 +97,10 @@ Status nvmlDeviceGetMemoryInfo_v2(Device device, Memory* out) {
   return kSuccess;
 }
 
+Status nvmlDeviceGetUtilizationRates(Device device, Utilisation* out) {
+  return give(out, driver.has_fault("process", card(device)) ? Utilisation{75, 25} : Utilisation{});
+}
+
 Status nvmlDeviceGetComputeRunningProcesses_v3(Device device, unsigned* count, ProcessInfo* out) {
   if (!driver.has_fault("process", card(device))) return give(count, 0);
   if (std::exchange(*count, 1) == 0) return kInsufficientSize;

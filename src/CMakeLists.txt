@@ -25,16 +25,20 @@ foreach(layer IN LISTS layers)
   set(beneath ${targets})
 endforeach()
 
-target_link_libraries(sublet_base PRIVATE PkgConfig::SODIUM)
+target_link_libraries(sublet_base PRIVATE PkgConfig::SODIUM OpenSSL::Crypto)
+target_link_libraries(sublet_connectors PRIVATE CURL::libcurl)
+target_link_libraries(sublet_control_tickets PRIVATE ${ABSL_TIME_ARCHIVES})
 target_link_libraries(sublet_net PRIVATE OpenSSL::SSL CURL::libcurl)
 target_link_libraries(sublet_store PRIVATE SQLite::SQLite3 PkgConfig::LIBPQ)
 target_link_libraries(sublet_agent PRIVATE ${CMAKE_DL_LIBS})
 set_source_files_properties(base/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_DEFINITIONS SUBLET_VERSION="${PROJECT_VERSION}")
 
+include(../cmake/console.cmake)
+
 # With libstdc++ linked in and arc4random replaced, the program needs only glibc 2.34.
 add_executable(sublet cli/main.cpp)
-target_link_libraries(sublet PRIVATE sublet_cli)
+target_link_libraries(sublet PRIVATE sublet_cli sublet_console)
 target_link_options(sublet PRIVATE -pie -static-libstdc++ LINKER:--wrap=arc4random)
 
 # store/migrations/NNNN_name.sql becomes an entry of the table in store/migrations.cpp.

@@ -26,6 +26,7 @@ add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
 target_link_options(crash-at-step PRIVATE -nostdlib++)
 target_compile_options(crash-at-step PRIVATE -fno-exceptions)
 add_dependencies(test-e2e product crash-at-step)
+target_link_libraries(test-e2e PRIVATE sublet_console)
 
 find_path(NVML_INCLUDE nvml.h NO_DEFAULT_PATH PATHS
           ${PROJECT_SOURCE_DIR}/build/tools/nvml/targets/x86_64-linux/include

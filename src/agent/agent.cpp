@@ -5,7 +5,9 @@
 
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod.hpp"
+#include "agent/pods/pre_puller.hpp"
 #include "agent/pods/toolbox.hpp"
+#include "agent/pods/tunnels.hpp"
 #include "base/log.hpp"
 
 namespace sublet::agent {
@@ -44,6 +46,7 @@ class Agent {
         const Podman& podman, host::Path toolbox)
       : identity_(identity),
         images_(layout, settings, podman, clock_),
+        pre_puller_(layout, images_),
         network_(layout, settings.network),
         watch_(layout, settings, network_),
         shop_{layout, settings, podman, images_, network_, watch_, gpus_, std::move(toolbox)},
@@ -59,6 +62,7 @@ class Agent {
     const std::jthread reports([this](const std::stop_token& own) { send_reports(own); });
     const std::jthread output([this](const std::stop_token& own) { send_output(own); });
     const std::jthread eviction([this](const std::stop_token& own) { evict_images(own); });
+    const std::jthread dials([this](const std::stop_token& own) { answer_dials(own); });
     while (!stop.stop_requested()) {
       look_due_.wait(stop, spool_.report_every());
       look();
@@ -112,6 +116,7 @@ class Agent {
   }
 
   void obey(const protocol::Desired& desired) {
+    pre_puller_.want(desired.pre_pull);
     auto unordered = pods();
     for (const protocol::WorkloadOrder& order : desired.workloads) {
       if (auto known = unordered.extract(order.lease)) {
@@ -148,6 +153,23 @@ class Agent {
     }
   }
 
+  void answer_dials(const std::stop_token& stop) {
+    protocol::ApiClient client = connect(shop_.settings, identity_, 40s);
+    Trouble trouble("wait for tunnels");
+    Tunnels tunnels(shop_.settings, identity_);
+    for (int64_t last = 0; !stop.stop_requested();) {
+      const auto found =
+          client.get<protocol::Dials>(fmt::format("/agent/v1/dials?after={}", last), stop);
+      tunnels.forget_closed();
+      if (!trouble.is_over(found, stop)) {
+        pause_for(stop, trouble.pause());
+        continue;
+      }
+      last = found->last;
+      for (const protocol::Dial& dial : found->dials) tunnels.open(dial, pods()[dial.lease]);
+    }
+  }
+
   // Workloads are read first: what follows is then at least as new as any "stopped" or "wiped".
   protocol::Report compose_report() {
     protocol::Report report;
@@ -161,9 +183,13 @@ class Agent {
     }
     const auto node = watch_.latest();
     report.host = node->host;
+    report.host.pre_pulled = pre_puller_.fetched();
     report.problems = node->problems;
     for (const Card& card : node->survey.cards) {
       report.gpus.push_back(card.facts);
+      if (!node->driver_fault)
+        report.gpu_use.push_back(
+            {card.facts.uuid, card.percent_busy, card.memory_used_bytes, card.facts.memory_bytes});
       if (card.busy || node->driver_fault) busy.insert(card.facts.uuid);
     }
     report.busy_gpus.assign(busy.begin(), busy.end());
@@ -208,6 +234,7 @@ class Agent {
   const Identity& identity_;
   SystemClock clock_;
   Images images_;
+  PrePuller pre_puller_;
   PodNetwork network_;
   Watch watch_;
   GpuHolders gpus_;

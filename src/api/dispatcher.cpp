@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "api/idempotency.hpp"
+#include "api/port_links.hpp"
+#include "api/problems.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 
@@ -50,64 +52,18 @@ Result<> read_input(const Route& route, const net::Request& request, const net::
   return json::read(text::trim(body).empty() ? "{}" : body, *route.input, input, reading);
 }
 
-int status_of(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::invalid:
-      return 400;
-    case ErrorKind::unauthenticated:
-      return 401;
-    case ErrorKind::unpaid:
-      return 402;
-    case ErrorKind::forbidden:
-      return 403;
-    case ErrorKind::not_found:
-      return 404;
-    case ErrorKind::conflict:
-    case ErrorKind::contention:
-      return 409;
-    case ErrorKind::rate_limited:
-      return 429;
-    case ErrorKind::unavailable:
-      return 503;
-    case ErrorKind::internal:
-      break;
-  }
-  return 500;
-}
-
-net::Response problem(const net::Request& request, const net::Refusal& refusal) {
-  net::Response response{.status = refusal.status,
-                         .headers = {{"content-type", "application/problem+json"}},
-                         .body = json::print(protocol::Problem{
-                             .title = std::string(net::reason_phrase(refusal.status)),
-                             .status = refusal.status,
-                             .code = refusal.code,
-                             .detail = refusal.detail,
-                             .request_id = request.id})};
-  if (refusal.status == 401) response.headers["www-authenticate"] = "Bearer";
-  if (refusal.status == 429 || refusal.status == 503) response.headers["retry-after"] = "1";
-  return response;
-}
-
-// What went wrong inside the server is for its log, not for the caller.
-net::Response problem(const net::Request& request, const Error& error) {
-  const int status = status_of(error.kind);
-  if (status < 500) return problem(request, net::Refusal{status, error.code, error.detail});
-  log::error("a request failed", {{"error", error.detail}});
-  return problem(
-      request,
-      net::Refusal{status, error.code,
-                   fmt::format("the server {}; try again, and give the operator the id {} "
-                               "if it goes on",
-                               status == 503 ? "cannot use its database" : "failed", request.id)});
+// An idempotency key's reply is never shown to someone who may see less than its first sender.
+std::string owner_of_reply(const Caller& caller) {
+  return fmt::format("{} {} {}", principal_of(caller), caller.user ? caller.user->id : UserId(),
+                     json::print(caller.access));
 }
 
 }  // namespace
 
 struct Dispatcher::Exchange {
-  const net::Request& request;
+  Visit visit;
   const Route* route = nullptr;
-  Caller caller;
+  std::string_view name = "none";  // For metrics.
   std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
 };
 
@@ -115,94 +71,133 @@ Dispatcher::Dispatcher(Listener listener, const Service& service, const Clock& c
     : listener_(listener),
       service_(service),
       routes_(routes_of(listener, service)),
-      gatekeeper_(service.database, clock, std::move(gate)) {}
+      gatekeeper_(listener, service, clock, std::move(gate)) {}
+
+bool Dispatcher::streams(const net::Request& request) const {
+  return listener_ == Listener::tenant && is_for_a_port(service_.policy.site, request);
+}
 
 net::Response Dispatcher::handle(const net::Request& request) {
   const log::RequestScope scope(request.id);
-  Exchange exchange{request};
+  Exchange exchange{{service_.database, request, gatekeeper_.stranger(request)}};
   Result<net::Response> response = serve(exchange);
   if (response && response->wait && request.may_wait) return *std::move(response);
+  if (!response && exchange.route != nullptr)
+    log::succeeded(Auditor::record_failure(*exchange.route, exchange.visit, response.error()),
+                   "audit a refusal");
   return conclude(exchange, response ? *std::move(response) : problem(request, response.error()));
 }
 
 net::Response Dispatcher::refuse(const net::Request& request, const net::Refusal& refusal) {
   const log::RequestScope scope(request.id);
-  return conclude({.request = request, .caller = {.address = request.peer_address}},
+  return conclude({{service_.database, request, gatekeeper_.stranger(request)}},
                   problem(request, refusal));
 }
 
 Result<net::Response> Dispatcher::serve(Exchange& exchange) {
-  const net::Request& request = exchange.request;
+  Visit& visit = exchange.visit;
+  const net::Request& request = visit.request;
+  if (streams(request)) {
+    exchange.name = "port";
+    return serve_port(service_, gatekeeper_, request, visit.caller);
+  }
   const Result<net::Target> target = net::parse_target(request.target);
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
-  std::vector<std::string> placeholders, other_methods;
+  std::vector<std::string> other_methods;
   for (const Route& route : routes_.all()) {
     auto values = target ? match(route.path, target->path) : std::nullopt;
     if (values && route.method != method) other_methods.emplace_back(route.method);
     if (!values || route.method != method) continue;
     exchange.route = &route;
-    placeholders = *std::move(values);
+    exchange.name = route.about.name;
+    visit.placeholders = *std::move(values);
+    TRY(gatekeeper_.admit(request, route.about.needs, visit.caller));
+    return run(route, visit, *target);
   }
-  const Route* route = exchange.route;
-  TRY(gatekeeper_.admit(request, route == nullptr ? Needs::nothing : route->about.needs,
-                        exchange.caller));
+  return serve_unrouted(exchange, target, other_methods);
+}
+
+Result<net::Response> Dispatcher::serve_unrouted(Exchange& exchange,
+                                                 const Result<net::Target>& target,
+                                                 const std::vector<std::string>& other_methods) {
+  const net::Request& request = exchange.visit.request;
+  if (target && listener_ != Listener::agent &&
+      (request.method == "GET" || request.method == "HEAD")) {
+    if (auto file = service_.console.serve(request, *target, routes_.for_staff())) {
+      exchange.name = "console";
+      return *std::move(file);
+    }
+  }
+  TRY(gatekeeper_.pace(exchange.visit.caller));
   TRY(target);
-  if (route == nullptr && other_methods.empty()) {
+  if (other_methods.empty()) {
     return fail(ErrorKind::not_found, "no_such_route",
                 "the {} listener has no route {}; /openapi.json lists its routes",
                 name_of(listener_), text::printable(text::join(target->path, "/")));
   }
-  if (route == nullptr) {
-    const std::string allowed = text::join(other_methods, ", ");
-    net::Response response =
-        problem(request, net::Refusal{405, "method_not_allowed", "use " + allowed});
-    response.headers["allow"] = allowed;
-    return response;
-  }
-
-  const Route::Reader read = [&](void* input) {
-    return read_input(
-        *route, request, *target, input,
-        listener_ == Listener::agent ? json::Reading::tolerant : json::Reading::request);
-  };
-  const Caller& caller = exchange.caller;
-  const std::string principal =
-      principal_of(caller) + (caller.key && caller.key->project ? caller.key->project->text() : "");
-  net::Response response{.status = route->about.status};
-  response.headers["content-type"] =
-      route->output == nullptr ? "text/plain; version=0.0.4; charset=utf-8" : "application/json";
-  TRY(service_.database.run(method == "GET" ? store::Access::read_only : store::Access::read_write,
-                            [&](Tx& tx) -> Result<> {
-                              Call call{tx, caller, placeholders};
-                              response.body = TRY(once(tx, service_.keys.sealer, principal, request,
-                                                       [&] { return route->run(call, read); }));
-                              response.wait = call.wait;
-                              return {};
-                            }));
+  const std::string allowed = text::join(other_methods, ", ");
+  net::Response response =
+      problem(request, net::Refusal{405, "method_not_allowed", "use " + allowed});
+  response.headers["allow"] = allowed;
   return response;
 }
 
+Result<net::Response> Dispatcher::run(const Route& route, Visit& visit, const net::Target& target) {
+  // Agents may be newer than the server, and providers add parameters of their own to redirects.
+  const bool tolerant = listener_ == Listener::agent || route.about.status == 303;
+  const Route::Reader read = [&](void* input) -> Result<> {
+    TRY(read_input(route, visit.request, target, input,
+                   tolerant ? json::Reading::tolerant : json::Reading::request));
+    if (route.about.trace == Trace::with_input)
+      visit.trail.detail = json::write(*route.input, input, json::Writing::skip_empty);
+    return {};
+  };
+  net::Response& response = visit.response;
+  response.status = route.about.status;
+  response.headers["content-type"] = route.about.media_type;
+  if (!route.in_transaction) {
+    visit.record = [&](Tx& tx) { return Auditor::record_change(tx, route, visit); };
+    response.body = TRY(route.run(visit, nullptr, read));
+  } else if (route.method == "GET") {
+    response.body =
+        TRY(service_.database.read([&](Tx& tx) { return route.run(visit, &tx, read); }));
+    TRY(auditor_.record_read(route, visit));
+  } else {
+    response.body = TRY(service_.database.write([&](Tx& tx) {
+      return once(tx, service_.keys.sealer, owner_of_reply(visit.caller), visit.request,
+                  [&]() -> Result<std::string> {
+                    visit.trail = {};
+                    std::string reply = TRY(route.run(visit, &tx, read));
+                    TRY(Auditor::record_change(tx, route, visit, reply));
+                    return reply;
+                  });
+    }));
+  }
+  return std::move(response);
+}
+
 net::Response Dispatcher::conclude(const Exchange& exchange, net::Response response) {
-  const auto& [request, route, caller, began] = exchange;
+  const net::Request& request = exchange.visit.request;
+  const Caller& caller = exchange.visit.caller;
   response.headers["x-request-id"] = request.id;
-  response.headers["cache-control"] = "no-store";
   response.headers["x-content-type-options"] = "nosniff";
-  const auto spent = std::chrono::steady_clock::now() - began;
-  service_.metrics.count_request(name_of(listener_), route == nullptr ? "none" : route->about.name,
-                                 response.status);
+  response.headers.try_emplace("cache-control", "no-store");
+  response.headers.try_emplace("content-security-policy",
+                               "default-src 'none'; frame-ancestors 'none'");
+  const auto spent = std::chrono::steady_clock::now() - exchange.began;
+  service_.metrics.count_request(name_of(listener_), exchange.name, response.status);
   service_.metrics.time_handler(name_of(listener_), std::chrono::duration<double>(spent).count());
   const bool routine =
-      response.status < 400 && route != nullptr &&
-      (caller.node || request.target == "/healthz" || request.target == "/metrics");
-  log::write(
-      routine ? log::Level::debug : log::Level::info, "request",
-      {{"listener", name_of(listener_)},
-       {"method", text::printable(request.method, 20)},
-       {"path", text::printable(request.target.substr(0, request.target.find('?')))},
-       {"status", response.status},
-       {"micros", spent / 1us},
-       {"client", caller.address},
-       {"caller", caller.key ? caller.key->id.text() : caller.node.value_or(NodeId()).text()}});
+      response.status < 400 && (caller.node || exchange.route == nullptr ||
+                                request.target == "/healthz" || request.target == "/metrics");
+  log::write(routine ? log::Level::debug : log::Level::info, "request",
+             {{"listener", name_of(listener_)},
+              {"method", text::printable(request.method, 20)},
+              {"path", text::printable(request.target.substr(0, request.target.find('?')))},
+              {"status", response.status},
+              {"micros", spent / 1us},
+              {"client", caller.client.address},
+              {"caller", caller.credential()}});
   return response;
 }
 

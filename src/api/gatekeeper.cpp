@@ -6,12 +6,14 @@
 namespace sublet::api {
 namespace {
 
+using namespace control;
+
 Result<NodeId> certified_node(Tx& tx, const net::Request& request) {
   if (!NodeId::parse(request.client_name)) {
     return fail(ErrorKind::unauthenticated, "missing_certificate",
                 "this route needs a node's certificate; join with `sublet agent --join TOKEN`");
   }
-  const auto node = control::fleet::node(tx, request.client_name);
+  const auto node = fleet::node(tx, request.client_name);
   if (!node && node.error().kind == ErrorKind::not_found) {
     return fail(
         ErrorKind::unauthenticated, "unknown_node",
@@ -20,24 +22,26 @@ Result<NodeId> certified_node(Tx& tx, const net::Request& request) {
   return TRY(node).id;
 }
 
-Result<control::identity::ApiKey> presented_key(Tx& tx, const net::Request& request, Needs needs) {
-  const auto words = text::words(request.header("authorization"));
-  if (words.size() != 2 || text::lower(words[0]) != "bearer") {
-    return fail(ErrorKind::unauthenticated, "missing_key",
-                "send an API key in the header `Authorization: Bearer KEY`");
-  }
-  auto key = TRY(control::identity::authenticate(tx, words[1]));
-  if (key.org.has_value() != (needs == Needs::tenant_key || needs == Needs::organisation_key)) {
-    return fail(ErrorKind::unauthenticated, "wrong_kind_of_key",
-                "this is {} key, which works only on the {} listener",
-                key.org ? "a tenant's" : "an operator's", key.org ? "tenant" : "operator");
-  }
-  return key;
-}
-
 bool is_local(const net::Request& request) {
   return is_loopback(request.peer_address) && request.header("x-forwarded-for").empty() &&
          request.header("forwarded").empty() && request.header("authorization").empty();
+}
+
+bool is_change(const net::Request& request) {
+  return request.method != "GET" && request.method != "HEAD";
+}
+
+std::unexpected<Error> missing_key() {
+  return fail(ErrorKind::unauthenticated, "missing_key",
+              "sign in, or send an API key in the header `Authorization: Bearer KEY`");
+}
+
+Result<> check_csrf_token(const net::Request& request, const accounts::Session& session) {
+  if (!is_change(request) ||
+      crypto::is_same_secret(request.header("x-csrf-token"), session.csrf_token()))
+    return {};
+  return fail(ErrorKind::forbidden, "stale_csrf_token",
+              "X-CSRF-Token is missing or out of date; reload the page");
 }
 
 }  // namespace
@@ -54,48 +58,82 @@ std::string client_address(const net::Request& request, std::span<const IpRange>
   return client->text();
 }
 
-std::string principal_of(const Caller& caller) {
-  if (caller.node) return caller.node->text();
-  if (caller.key) return caller.key->org ? caller.key->org->text() : "operator";
-  // One IPv6 customer has a whole /64.
-  const auto network = IpRange::parse(caller.address + "/64");
-  return network ? network->text() : caller.address;
+std::string_view bearer_key(const net::Request& request) {
+  const auto words = text::words(request.header("authorization"));
+  return words.size() == 2 && text::lower(words[0]) == "bearer" ? words[1] : "";
 }
 
-Gatekeeper::Gatekeeper(store::Database& database, const Clock& clock, Gate gate)
-    : database_(database),
+Gatekeeper::Gatekeeper(Listener listener, const Service& service, const Clock& clock, Gate gate)
+    : listener_(listener),
+      service_(service),
       clock_(clock),
       trusted_proxies_(std::move(gate.trusted_proxies)),
       known_(gate.limits.requests_per_second),
       anonymous_(gate.limits.anonymous_requests_per_second) {}
 
-Result<> Gatekeeper::identify(const net::Request& request, Needs needs, Caller& caller) {
-  if (needs == Needs::nothing || (needs == Needs::operator_key_or_loopback && is_local(request))) {
-    return {};
-  }
-  return database_.read([&](Tx& tx) -> Result<> {
-    if (needs == Needs::node_certificate) {
-      caller.node = TRY(certified_node(tx, request));
-    } else {
-      caller.key = TRY(presented_key(tx, request, needs));
-    }
-    return {};
-  });
+Caller Gatekeeper::stranger(const net::Request& request) const {
+  const std::string address = client_address(request, trusted_proxies_);
+  // One IPv6 customer has a whole /64.
+  const auto network = IpRange::parse(address + "/64");
+  return {.is_staff = listener_ == Listener::operator_,
+          .client = {address, network ? network->text() : address,
+                     std::string(request.header("user-agent"))}};
 }
 
-Result<> Gatekeeper::admit(const net::Request& request, Needs needs, Caller& caller) {
-  caller.address = client_address(request, trusted_proxies_);
-  const Result<> identified = identify(request, needs, caller);
-  if (request.repeats == 0) {
-    TRY((caller.key || caller.node ? known_ : anonymous_)
-            .admit(principal_of(caller), clock_.now()));
+// Browsers name the page behind every change and every WebSocket. This also covers signing in,
+// when there is no CSRF token yet.
+Result<> Gatekeeper::check_origin(const net::Request& request) const {
+  if (!request.headers.contains("origin") || !bearer_key(request).empty() ||
+      (!is_change(request) && !request.headers.contains("upgrade")))
+    return {};
+  const std::string& own = service_.policy.site.url_for(listener_ == Listener::operator_);
+  const std::string_view origin = request.header("origin");
+  // The second is for another name or an SSH tunnel. Cookies there are that host's own.
+  if (origin == own ||
+      origin == fmt::format("{}://{}", own.substr(0, own.find(':')), request.header("host")))
+    return {};
+  return fail(ErrorKind::forbidden, "wrong_origin",
+              "this came from a page at {}, and the console is at {}; if both are the operator's, "
+              "set the listener's `public_url`",
+              text::printable(origin), own);
+}
+
+Result<> Gatekeeper::identify(Tx& tx, const net::Request& request, const Requirement& needs,
+                              Caller& caller) const {
+  if (needs == Requirement(Needs::node_certificate)) {
+    caller.node = TRY(certified_node(tx, request));
+    return {};
   }
-  TRY(identified);
-  if (needs == Needs::organisation_key && caller.key->project) {
-    return fail(ErrorKind::forbidden, "project_key",
-                "this key is confined to one project; use a key for the whole organisation");
+  const std::string_view cookie = service_.cookie(caller.is_staff, "session").in(request);
+  if (const std::string_view key = bearer_key(request); !key.empty()) {
+    TRY(present_key(tx, caller, TRY(identity::authenticate(tx, key))));
+  } else if (auto session =
+                 cookie.empty() ? std::nullopt : TRY(accounts::session_by_cookie(tx, cookie))) {
+    TRY(present_session(tx, caller, *std::move(session)));
+    if (caller.session) TRY(check_csrf_token(request, *caller.session));
   }
-  return {};
+  if (needs == Requirement(Needs::anybody)) return {};
+  if (!caller.key && !caller.user) return missing_key();
+  if (const auto* permission = std::get_if<protocol::Permission>(&needs))
+    return authorise(tx, caller, *permission);
+  if (needs != Requirement(Needs::person) || !caller.key) return {};
+  return fail(ErrorKind::forbidden, "not_permitted",
+              "this is for a person in the console, not for an API key");
+}
+
+Result<> Gatekeeper::pace(const Caller& caller, std::string_view purpose) {
+  return (caller.key || caller.user || caller.node ? known_ : anonymous_)
+      .admit(principal_of(caller).append(purpose), clock_.now());
+}
+
+Result<> Gatekeeper::admit(const net::Request& request, const Requirement& needs, Caller& caller) {
+  Result<> admitted = check_origin(request);
+  if (admitted && needs != Requirement(Needs::nothing) &&
+      !(needs == Requirement(Needs::staff_or_loopback) && is_local(request))) {
+    admitted = service_.database.read([&](Tx& tx) { return identify(tx, request, needs, caller); });
+  }
+  if (request.repeats == 0) TRY(pace(caller));
+  return admitted;
 }
 
 }  // namespace sublet::api

@@ -39,6 +39,22 @@ Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
          by_state("sublet_leases", "Live leases.", live_states, leases);
 }
 
+Result<std::string> render_queues(Tx& tx) {
+  constexpr std::array<std::array<std::string_view, 3>, 4> kGauges{
+      {{"sublet_mail_waiting", "Mail that is still to be sent.", "mail WHERE due_at IS NOT NULL"},
+       {"sublet_webhooks_waiting", "Deliveries that are still to be made.",
+        "deliveries WHERE due_at IS NOT NULL"},
+       {"sublet_tickets_open", "Tickets that wait for staff.", "tickets WHERE state = 'open'"},
+       {"sublet_sign_ups_pending", "Organisations that wait for approval.",
+        "organisations WHERE standing = 'pending'"}}};
+  std::string text;
+  for (const auto& [name, help, rows] : kGauges) {
+    text += fmt::format("{}{} {}\n", heading(name, "gauge", help), name,
+                        TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows))));
+  }
+  return text;
+}
+
 }  // namespace
 
 void Metrics::count_request(std::string_view listener, std::string_view route, int status) {
@@ -77,7 +93,7 @@ std::string Metrics::render_requests() {
 Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
   return heading("sublet_build_info", "gauge", "The running version.") +
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
-         TRY(render_fleet(tx, policy));
+         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx));
 }
 
 }  // namespace sublet::api

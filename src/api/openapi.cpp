@@ -29,11 +29,11 @@ class Schemas {
     return of(described);
   }
 
-  RawJson content(const Shape* shape, const std::string& type = "application/json") {
-    if (shape == nullptr) return content(&shape_of<std::string>(), "text/plain");
-    return object({{type, object({{"schema", schema(*shape)}})}});
+  RawJson content(const Shape* shape, std::string_view type) {
+    return object(
+        {{std::string(type.substr(0, type.find(';'))),
+          object({{"schema", schema(shape == nullptr ? shape_of<std::string>() : *shape)}})}});
   }
-
   const Object& records() const { return records_; }
 
  private:
@@ -108,7 +108,7 @@ List parameters_of(const Route& route, Schemas& schemas) {
     for (const Shape::Field& field : route.input->fields)
       add(field.name, "query", *field.shape, field.note);
   }
-  if (route.method == "POST") {
+  if (route.method == "POST" && route.in_transaction) {
     add("Idempotency-Key", "header", shape_of<std::string>(),
         "For 24 hours, a repeat of a request that succeeded gets the first reply and does "
         "nothing.");
@@ -116,27 +116,33 @@ List parameters_of(const Route& route, Schemas& schemas) {
   return parameters;
 }
 
+List security_of(const Requirement& needs) {
+  if (needs == Requirement(Needs::nothing)) return {};
+  List ways{object({{"session", of(List())}})};
+  if (needs != Requirement(Needs::person)) ways.push_back(object({{"key", of(List())}}));
+  if (needs == Requirement(Needs::anybody) || needs == Requirement(Needs::staff_or_loopback))
+    ways.push_back(object({}));
+  return ways;
+}
+
 RawJson operation(const Route& route, Schemas& schemas) {
-  const RawJson success = object({{"description", of(net::reason_phrase(route.about.status))},
-                                  {"content", schemas.content(route.output)}});
+  Object success{{"description", of(net::reason_phrase(route.about.status))}};
+  if (route.about.status / 100 == 2)
+    success["content"] = schemas.content(route.output, route.about.media_type);
   const RawJson problem = object(
       {{"description", of("A problem")},
        {"content", schemas.content(&shape_of<protocol::Problem>(), "application/problem+json")}});
-  List security;
-  if (route.about.needs != Needs::nothing) security.push_back(object({{"key", of(List())}}));
-  if (route.about.needs == Needs::operator_key_or_loopback) security.push_back(object({}));
-  Object described{
-      {"operationId", of(route.about.name)},
-      {"summary", of(route.about.summary)},
-      {"parameters", of(parameters_of(route, schemas))},
-      {"security", of(security)},
-      {"responses", object({{std::to_string(route.about.status), success}, {"default", problem}})}};
-  if (route.about.needs == Needs::organisation_key) {
-    described["description"] = of("Needs a key that is not confined to a project.");
-  }
+  Object described{{"operationId", of(route.about.name)},
+                   {"summary", of(route.about.summary)},
+                   {"parameters", of(parameters_of(route, schemas))},
+                   {"security", of(security_of(route.about.needs))},
+                   {"responses", object({{std::to_string(route.about.status), of(success)},
+                                         {"default", problem}})}};
+  if (const auto* permission = std::get_if<protocol::Permission>(&route.about.needs))
+    described["description"] = of(fmt::format("Needs the permission `{}`.", name_of(*permission)));
   if (route.takes_body() && !route.input->fields.empty()) {
-    described["requestBody"] =
-        object({{"required", of(true)}, {"content", schemas.content(route.input)}});
+    described["requestBody"] = object(
+        {{"required", of(true)}, {"content", schemas.content(route.input, "application/json")}});
   }
   return of(described);
 }
@@ -150,12 +156,19 @@ RawJson openapi_document(Listener listener, const Routes& routes) {
     paths[std::string(route.path)][text::lower(route.method)] = operation(route, schemas);
   }
   const RawJson key = object({{"type", of("http")}, {"scheme", of("bearer")}});
+  const RawJson session =
+      object({{"type", of("apiKey")},
+              {"in", of("cookie")},
+              {"name", of(routes.for_staff() ? "sublet_staff_session" : "sublet_session")},
+              {"description", of("The console's. Over HTTPS its name starts with `__Host-`. A "
+                                 "change also needs `X-CSRF-Token`.")}});
   return object({{"openapi", of("3.1.0")},
                  {"info", object({{"title", of(fmt::format("Sublet {} API", name_of(listener)))},
                                   {"version", of(version())}})},
                  {"paths", of(paths)},
-                 {"components", object({{"schemas", of(schemas.records())},
-                                        {"securitySchemes", object({{"key", key}})}})}});
+                 {"components",
+                  object({{"schemas", of(schemas.records())},
+                          {"securitySchemes", object({{"key", key}, {"session", session}})}})}});
 }
 
 }  // namespace sublet::api

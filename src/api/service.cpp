@@ -8,7 +8,7 @@ namespace sublet::api {
 using protocol::Nothing;
 
 Routes routes_of(Listener listener, const Service& service) {
-  Routes routes;
+  Routes routes(listener);
   routes.add("GET", "/healthz",
              {"getHealth", "Check that the server and its database answer", Needs::nothing},
              [](Call& call, const Nothing&) -> Result<protocol::Health> {
@@ -19,24 +19,40 @@ Routes routes_of(Listener listener, const Service& service) {
     add_agent_routes(routes, service);
     return routes;
   }
+  add_storefront_routes(routes, service);
+  add_session_routes(routes, service);
+  add_oidc_routes(routes, service);
+  add_profile_routes(routes, service);
+  add_cli_login_routes(routes, service);
+  add_member_routes(routes, service);
+  add_key_routes(routes);
+  add_webhook_routes(routes, service);
+  add_audit_routes(routes);
+  add_lease_routes(routes, service);
+  add_invoice_routes(routes, service);
+  add_ticket_routes(routes);
   if (listener == Listener::tenant) {
-    add_account_routes(routes);
-    add_lease_routes(routes, service);
-    add_billing_routes(routes, service);
+    add_sign_up_routes(routes, service);
+    add_account_routes(routes, service);
+    add_order_routes(routes, service);
+    add_pod_routes(routes, service);
   } else {
     add_fleet_routes(routes, service);
-    add_sales_routes(routes, service);
+    add_catalog_routes(routes, service);
     add_customer_routes(routes, service);
+    add_setting_routes(routes, service);
     routes.add("GET", "/metrics",
-               {"getMetrics", "Read Prometheus metrics; no key is needed from loopback",
-                Needs::operator_key_or_loopback},
-               [&](Call& call, const Nothing&) -> Result<PlainText> {
-                 return PlainText{TRY(service.metrics.render(call.tx, service.policy))};
+               {.name = "getMetrics",
+                .summary = "Read Prometheus metrics; no key is needed from loopback",
+                .needs = Needs::staff_or_loopback,
+                .media_type = "text/plain; version=0.0.4; charset=utf-8"},
+               [&](Call& call, const Nothing&) -> Result<Content> {
+                 return Content{TRY(service.metrics.render(call.tx, service.policy))};
                });
   }
   const auto document = std::make_shared<RawJson>();
   routes.add("GET", "/openapi.json", {"getOpenApi", "Read this document", Needs::nothing},
-             [document](Call&, const Nothing&) -> Result<RawJson> { return *document; });
+             [document](Visit&, const Nothing&) -> Result<RawJson> { return *document; });
   *document = openapi_document(listener, routes);
   return routes;
 }

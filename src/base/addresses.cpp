@@ -41,6 +41,15 @@ Result<IpRange> IpRange::parse(std::string_view text) {
   return range;
 }
 
+std::optional<IpRange> IpRange::of_socket(const sockaddr& address) {
+  const void* bytes = &reinterpret_cast<const sockaddr_in&>(address).sin_addr;
+  if (address.sa_family == AF_INET6)
+    bytes = &reinterpret_cast<const sockaddr_in6&>(address).sin6_addr;
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  if (inet_ntop(address.sa_family, bytes, text.data(), text.size()) == nullptr) return std::nullopt;
+  return *parse(text.data());
+}
+
 std::string IpRange::text() const {
   Octets octets{};
   for (size_t i = 0; i < octets.size(); ++i) octets[i] = first_ >> (8 * (15 - i)) & 0xFF;
@@ -71,6 +80,20 @@ bool is_loopback(std::string_view host) {
   const auto address = IpRange::parse(host);
   if (!address) return host == "localhost";
   return IpRange::parse("127.0.0.0/8")->contains(*address) || address->text() == "::1";
+}
+
+std::span<const IpRange> unroutable_ranges() {
+  static const std::vector<IpRange> ranges = [] {
+    std::vector<IpRange> all;
+    for (const char* range :
+         {"0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16",
+          "172.16.0.0/12", "192.0.0.0/24", "192.168.0.0/16", "198.18.0.0/15", "224.0.0.0/3",
+          "::/96", "64:ff9b::/32", "2001::/32", "2002::/16", "fc00::/7", "fe80::/9", "ff00::/8"}) {
+      all.push_back(*IpRange::parse(range));
+    }
+    return all;
+  }();
+  return ranges;
 }
 
 Result<PortRange> PortRange::parse(std::string_view text) {
@@ -105,6 +128,24 @@ Result<> check_host(std::string_view host) {
   if (name || (!host.contains('/') && IpRange::parse(host))) return {};
   return invalid("\"{}\" is not a host name or an address; leave out any scheme or port",
                  text::printable(host));
+}
+
+Result<std::string> mail_address(std::string_view typed) {
+  std::string address = text::lower(typed);
+  // Copying from a page or a document brings these along unseen.
+  for (const std::string_view space : {"\u00A0", "\u200B", "\u3000", "\uFEFF"}) {
+    for (size_t at = 0; (at = address.find(space)) != std::string::npos;)
+      address.replace(at, space.size(), " ");
+  }
+  address = std::string(text::trim(address));
+  const auto parts = text::split(address, '@');
+  if (parts.size() == 2 && address.size() <= 254 &&
+      text::is_word(parts[0], ".!#$%&'*+/=?^_`{|}~-") && text::is_word(parts[1], "-.") &&
+      parts[1].contains('.') && !parts[1].ends_with('.')) {
+    return address;
+  }
+  return invalid("\"{}\" is not a mail address; write it like name@example.com, in ASCII",
+                 text::printable(typed));
 }
 
 }  // namespace sublet

@@ -7,7 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "base/result.hpp"
+
+struct sockaddr;
 
 namespace sublet {
 
@@ -16,6 +19,8 @@ class IpRange {
  public:
   static constexpr std::string_view kFormat = "cidr";
   static Result<IpRange> parse(std::string_view text);
+  // Empty for a family other than IPv4 and IPv6.
+  static std::optional<IpRange> of_socket(const sockaddr& address);
 
   std::string text() const;
   bool is_v4() const;
@@ -32,6 +37,9 @@ class IpRange {
 
 bool any_contains(std::span<const IpRange> ranges, const IpRange& address);
 bool is_loopback(std::string_view host);
+// Private, shared, loopback, link-local, multicast and reserved ranges, and those of IPv6 that
+// wrap an IPv4 address.
+std::span<const IpRange> unroutable_ranges();
 
 // "20000-20999", both ends included.
 struct PortRange {
@@ -56,5 +64,8 @@ struct Endpoint {
 
 // Checks a DNS name or an IP address.
 Result<> check_host(std::string_view host);
+
+// A mail address in its one form: in lower case, with no spaces around it.
+Result<std::string> mail_address(std::string_view typed);
 
 }  // namespace sublet

@@ -77,6 +77,20 @@ std::string sha256(std::string_view bytes) {
   return digest;
 }
 
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+  std::string mac(crypto_auth_hmacsha256_BYTES, '\0');
+  crypto_auth_hmacsha256_state state;
+  crypto_auth_hmacsha256_init(&state, in(key), key.size());
+  crypto_auth_hmacsha256_update(&state, in(message), message.size());
+  crypto_auth_hmacsha256_final(&state, out(mac));
+  return mac;
+}
+
+bool is_same_secret(std::string_view first, std::string_view second) {
+  return !first.empty() && first.size() == second.size() &&
+         sodium_memcmp(in(first), in(second), first.size()) == 0;
+}
+
 Sealer::Sealer(std::string key) : key_(std::move(key)) {
   start_sodium();
   require(key_.size() == crypto_secretbox_KEYBYTES, "a sealing key of 32 bytes");

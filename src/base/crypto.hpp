@@ -38,6 +38,9 @@ std::string to_base64(std::string_view bytes, Base64 form = Base64::padded);
 std::optional<std::string> from_base64(std::string_view text, Base64 form = Base64::padded);
 std::string sha256(std::string_view bytes);
 inline std::string sha256_hex(std::string_view bytes) { return to_hex(sha256(bytes)); }
+std::string hmac_sha256(std::string_view key, std::string_view message);
+// In a time that says nothing of where they differ.
+bool is_same_secret(std::string_view first, std::string_view second);
 
 // Authenticated encryption of secrets at rest (XSalsa20-Poly1305). Sealed text is base64.
 class Sealer {

@@ -43,4 +43,12 @@ Result<> check_label(std::string_view text) {
   return invalid("a name has 1 to 200 bytes and no control characters");
 }
 
+Result<> check_prose(std::string_view text, size_t most_bytes) {
+  if (text::trim(text).empty()) return invalid("write something");
+  if (text.size() > most_bytes)
+    return invalid("this is {} bytes, and the most is {}", text.size(), most_bytes);
+  if (text::to_valid_utf8(text) != text) return invalid("this is not plain text");
+  return {};
+}
+
 }  // namespace sublet

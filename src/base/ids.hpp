@@ -43,17 +43,28 @@ class Id {
 };
 
 using ApiKeyId = Id<"key">;
+using AuditId = Id<"audit">;
+using DeliveryId = Id<"msg">;
 using EventId = Id<"event">;
+using InvitationId = Id<"invite">;
 using InvoiceId = Id<"invoice">;
 using LeaseId = Id<"lease">;
+using MailId = Id<"mail">;
+using MemberId = Id<"member">;
 using NodeId = Id<"node">;
 using OrgId = Id<"org">;
 using ProjectId = Id<"project">;
+using SessionId = Id<"session">;
 using SshKeyId = Id<"sshkey">;
+using TicketId = Id<"ticket">;
+using UserId = Id<"user">;
+using WebhookId = Id<"hook">;
 
 // Checks a name chosen by a person that also goes into host names, paths or commands.
 Result<> check_slug(std::string_view text);
 // Checks a name chosen by a person that is only ever shown.
 Result<> check_label(std::string_view text);
+// Checks text of several lines that is only ever shown.
+Result<> check_prose(std::string_view text, size_t most_bytes);
 
 }  // namespace sublet

@@ -1,4 +1,4 @@
-// sublet admin: offers, organisations, credit, invoices, leases and keys.
+// sublet admin: offers, credit, invoices, leases and keys.
 #include "cli/commands.hpp"
 #include "cli/tables.hpp"
 #include "protocol/fleet.hpp"
@@ -8,7 +8,6 @@ namespace sublet::cli {
 namespace {
 
 using protocol::Offer;
-using protocol::Organisation;
 
 auto admin(std::function<Result<>(Api&, const Given&)> body) {
   return as(Role::operator_, std::move(body));
@@ -64,52 +63,6 @@ Command offer_commands() {
          {"--on-sale", "true|false", "Withdraw it, or bring it back"},
          json_flag()},
         admin(&change_offer)}});
-}
-
-const Row kOrgHeading{"NAME", "GPU QUOTA", "LEASE QUOTA", "ID"};
-
-Row row_of(const Organisation& org) {
-  return {org.name, std::to_string(org.quota.gpus), std::to_string(org.quota.leases),
-          org.id.text()};
-}
-
-void print_org(const Organisation& org) { print_rows({kOrgHeading, row_of(org)}); }
-
-Result<> create_org(Api& api, const Given& given) {
-  const protocol::Quota usual;
-  const protocol::NewOrganisation org{
-      given.text("NAME"),
-      protocol::Quota{TRY(given.get<int64_t>("--gpus")).value_or(usual.gpus),
-                      TRY(given.get<int64_t>("--leases")).value_or(usual.leases)}};
-  return show(given, api.send<Organisation>("POST", "/operator/v1/organisations", org), &print_org);
-}
-
-Result<> change_quota(Api& api, const Given& given) {
-  const protocol::QuotaChange change{TRY(given.get<int64_t>("--gpus")),
-                                     TRY(given.get<int64_t>("--leases"))};
-  return show(given, api.send<Organisation>("PATCH", org_path(given, "/quota"), change),
-              &print_org);
-}
-
-Command org_commands(const Option& org) {
-  const Option gpus{"--gpus", "N", "The most GPUs at once (8 at first)"};
-  const Option leases{"--leases", "N",
-                      "The most leases at once, stopped ones included (32 at first)"};
-  return group("orgs", "Manage customers",
-               {{"ls", "List organisations", {json_flag()}, admin([](Api& api, const Given& given) {
-                   return show_list(given, api.list<Organisation>("/operator/v1/organisations"),
-                                    kOrgHeading, "There are no organisations yet.", &row_of);
-                 })},
-                {"create",
-                 "Create an organisation",
-                 {argument("NAME", "As it should stand on invoices"), gpus, leases, json_flag()},
-                 admin(&create_org)},
-                {"quota",
-                 "Change an organisation's quota",
-                 {org, gpus, leases, json_flag()},
-                 admin(&change_quota)},
-                key_commands(Role::operator_, "Manage an organisation's API keys", {org},
-                             [](const Given& given) { return org_path(given, "/api-keys"); })});
 }
 
 Result<> credit(Api& api, const Given& given) {
@@ -186,7 +139,7 @@ Result<> capacity(Api& api, const Given& given) {
 std::vector<Command> admin_sales_commands() {
   const Option org = argument("ORG", "The organisation's name or id");
   return {offer_commands(),
-          org_commands(org),
+
           {"credit",
            "Show, add or take away prepaid credit",
            {org,

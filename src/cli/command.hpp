@@ -49,6 +49,14 @@ struct Given {
     return value;
   }
 
+  template <class T>
+  Result<std::vector<T>> each(const std::string& key) const {
+    std::vector<T> parsed;
+    for (const std::string& word : all(key))
+      TRY(about(key, shape_of<T>().from_text(&parsed.emplace_back(), word)));
+    return parsed;
+  }
+
   std::map<std::string, std::vector<std::string>> values;
   std::vector<std::string> rest;  // What followed "--".
 };

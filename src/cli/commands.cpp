@@ -3,8 +3,12 @@
 namespace sublet::cli {
 
 Command all_commands() {
-  Command admin = group("admin", "Run the cloud, with an operator key", {admin_nodes_command()});
-  for (Command& command : admin_sales_commands()) admin.children.push_back(std::move(command));
+  Command admin = group("admin", "Run the cloud, with an operator key",
+                        {admin_nodes_command(), admin_orgs_command()});
+  for (const std::vector<Command>& branch :
+       {admin_sales_commands(), admin_storefront_commands(),
+        std::vector{ticket_commands(Role::operator_)}, team_commands(Role::operator_)})
+    admin.children.insert(admin.children.end(), branch.begin(), branch.end());
   admin.notes =
       "The operator listener and key come from SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY, from\n"
       "SUBLET_URL and SUBLET_API_KEY, from `sublet login`, or, for root on the server, from\n"
@@ -13,9 +17,9 @@ Command all_commands() {
   Command root = group("sublet", "Sublet turns GPU servers into a cloud that their owner can sell.",
                        {login_command(), launch_command()});
   for (const std::vector<Command>& branch :
-       {lease_commands(), billing_commands(), account_commands(),
-        std::vector{admin, server_command()}, node_commands(), std::vector{demo_command()},
-        completion_commands()}) {
+       {lease_commands(), billing_commands(), account_commands(), team_commands(Role::tenant),
+        std::vector{ticket_commands(Role::tenant), admin, server_command(), openapi_command()},
+        node_commands(), std::vector{demo_command()}, completion_commands()}) {
     root.children.insert(root.children.end(), branch.begin(), branch.end());
   }
   root.notes =

@@ -1,7 +1,7 @@
 // The whole tree of commands, and its branches.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/session.hpp"
 
 namespace sublet::cli {
 
@@ -14,6 +14,11 @@ std::vector<Command> billing_commands();
 std::vector<Command> account_commands();
 Command admin_nodes_command();
 std::vector<Command> admin_sales_commands();
+Command admin_orgs_command();
+std::vector<Command> admin_storefront_commands();
+std::vector<Command> team_commands(Role side);
+Command ticket_commands(Role side);
+Command openapi_command();
 Command server_command();
 std::vector<Command> node_commands();
 Command demo_command();

@@ -49,7 +49,7 @@ Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given
 Result<LeaseOrder> order_from(const Given& given) {
   LeaseOrder order{.offer = TRY(given.get("--offer")).value_or(""),
                    .gpus = TRY(given.get<Eighths>("--gpus")).value_or(Eighths::gpus(1)),
-                   .image = given.text("--image"),
+                   .image = TRY(given.get("--image")),
                    .name = TRY(given.get("--name")),
                    .project = TRY(given.get("--project")),
                    .command = given.rest,
@@ -57,7 +57,10 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .secrets = TRY(variables(given, "--secret")),
                    .registry_login = TRY(registry_login(given)),
                    .min_cuda = TRY(given.get<Version>("--min-cuda")),
-                   .on_exit = TRY(given.get<protocol::OnExit>("--on-exit"))};
+                   .on_exit = TRY(given.get<protocol::OnExit>("--on-exit")),
+                   .template_ = TRY(given.get("--template")),
+                   .http_ports = TRY(given.each<int>("--http-port"))};
+  if (!order.image && !order.template_) return invalid("give --image or --template");
   if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
   for (const std::string& port : given.all("--port")) {
     order.ports.push_back(
@@ -87,7 +90,8 @@ Command launch_command() {
   return {
       "launch",
       "Rent a pod, and wait until you can log in",
-      {{"--image", "IMAGE", "Any OCI image; it needs no SSH server", Option::Kind::required},
+      {{"--image", "IMAGE", "Any OCI image; it needs no SSH server"},
+       {"--template", "ID", "From `sublet templates`, in place of an image"},
        {"--offer", "ID", "From `sublet offers`; needed if there are several"},
        {"--gpus", "N", "How many GPUs (1)"},
        {"--name", "NAME", "A name to use in place of the lease's id"},
@@ -95,6 +99,7 @@ Command launch_command() {
        {"-e,--env", "NAME[=VALUE]", "An environment variable", kRepeated},
        {"--secret", "NAME[=VALUE]", "The same, but stored encrypted and never shown", kRepeated},
        {"-p,--port", "PORT", "A TCP port to publish to anyone", kRepeated},
+       {"--http-port", "PORT", "A port to list with a link that needs a sign-in", kRepeated},
        {"--entrypoint", "PROGRAM", "Replaces the image's entrypoint"},
        {"--on-exit", "ACTION", "When the command ends: keep (the default), stop or terminate"},
        {"--min-cuda", "VERSION", "Use only a node whose driver supports this CUDA"},

@@ -3,6 +3,8 @@
 #include "cli/following.hpp"
 #include "cli/ssh_access.hpp"
 #include "cli/tables.hpp"
+#include "protocol/pod_access.hpp"
+#include "protocol/templates.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -66,6 +68,19 @@ Result<> ssh(Api& api, const Given& given) {
   return fail(ErrorKind::conflict, "wrong_state", "{} is {}{}", lease.name, name_of(lease.state),
               lease.state == LeaseState::stopped ? "; run `sublet start` first"
                                                  : ", so it cannot be logged in to");
+}
+
+Result<> link(Api& api, const Given& given) {
+  const protocol::NewPortLink request{*TRY(given.get<int>("PORT"))};
+  return show(
+      given,
+      api.send<protocol::PortLink>("POST", path_to("/v1/leases", given.text("LEASE"), "/links"),
+                                   request),
+      [](const protocol::PortLink& made) {
+        tell(fmt::format("It works once, within a minute. Programs can call {} with an API key.",
+                         made.origin));
+        print_line(made.url);
+      });
 }
 
 Result<> logs(Api& api, const Given& given) {
@@ -136,6 +151,16 @@ std::vector<Command> lease_commands() {
       {"offers", "List what is for sale", {json_flag()}, tenant([](Api& api, const Given& given) {
          return show_offers(api, given, "/v1/offers");
        })},
+      {"templates",
+       "List the templates that pods can start from",
+       {json_flag()},
+       tenant([](Api& api, const Given& given) {
+         return show_list(given, api.list<protocol::Template>("/v1/templates"),
+                          {"TEMPLATE", "NAME", "IMAGE"}, "There are no templates.",
+                          [](const protocol::Template& each) -> Row {
+                            return {each.id, each.name, each.image};
+                          });
+       })},
       {"ls",
        "List your leases",
        {flag("-a,--all", "Include those that have ended"), json_flag()},
@@ -153,6 +178,10 @@ std::vector<Command> lease_commands() {
        "All that follows the lease goes to ssh.\n\nExamples:\n  sublet ssh train nvidia-smi -L\n"
        "  sublet ssh train -L 8888:localhost:8888",
        Command::Rest::after_argument},
+      {"link",
+       "Print a link that signs a browser in to a pod's HTTP port",
+       {lease, argument("PORT", "The port in the pod"), json_flag()},
+       tenant(&link)},
       {"logs",
        "Print a pod's output",
        {lease, flag("-f,--follow", "Go on until the pod stops")},

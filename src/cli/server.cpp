@@ -6,15 +6,19 @@
 
 #include "agent/enrolment.hpp"
 #include "api/dispatcher.hpp"
-#include "api/idempotency.hpp"
+
 #include "base/version.hpp"
-#include "base/wakeup.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/configured.hpp"
 #include "cli/server_data.hpp"
-#include "control/leases/lease.hpp"
-#include "control/lifecycle/reconciler.hpp"
+
+#include "api/openapi.hpp"
+#include "cli/background.hpp"
+#include "cli/console_pack.hpp"
+#include "cli/session.hpp"
 #include "host/process.hpp"
+#include "net/url.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -23,10 +27,10 @@ constexpr const char* kUsualFile = "/etc/sublet/server.toml";
 constexpr size_t kWorkers = 12;
 
 Result<net::TlsSettings> own_certificate(const control::identity::Keyring& keys,
-                                         const std::string& host, Time now) {
+                                         std::vector<std::string> hosts, Time now) {
+  hosts.insert(hosts.end(), {"localhost", "127.0.0.1", "::1"});
   net::Credential credential = TRY(net::make_credential(
-      keys.authority,
-      {"Sublet server", net::Purpose::server, {host, "localhost", "127.0.0.1", "::1"}}, now));
+      keys.authority, {"Sublet server", net::Purpose::server, std::move(hosts)}, now));
   return net::TlsSettings{
       .credential = [held = std::move(credential)] { return net::Credential(held); }};
 }
@@ -42,27 +46,21 @@ Result<std::optional<net::TlsSettings>> tls_for(const ListenerSettings& listener
                                                 const ServerSettings& settings,
                                                 const control::identity::Keyring& keys, Time now) {
   if (!listener.uses_tls()) return std::nullopt;
-  if (settings.tls.key.empty()) return TRY(own_certificate(keys, settings.public_host, now));
-  return supplied_certificate(settings.tls);
+  if (!settings.tls.key.empty()) return supplied_certificate(settings.tls);
+  std::vector hosts{settings.public_host};
+  if (const auto url = net::Url::parse(listener.public_url)) hosts.push_back(url->host);
+  if (!settings.port_links.domain.empty()) hosts.push_back("*." + settings.port_links.domain);
+  return TRY(own_certificate(keys, hosts, now));
 }
 
-// A commit wakes this at once. The timer is for deadlines, and is the safety net.
-void reconcile(control::lifecycle::Reconciler& reconciler, store::Database& database, Wakeup& due,
-               const std::stop_token& stop) {
-  Duration swept_at{}, tidied_at{};
-  while (!stop.stop_requested()) {
-    const Result<size_t> stepped = reconciler.step_due_leases();
-    const Duration now = monotonic_now();
-    if (now - swept_at >= 1s) {
-      log::succeeded(reconciler.notice_silent_nodes(), "look for silent nodes");
-      swept_at = now;
-    }
-    if (now - tidied_at >= 1min) {
-      log::succeeded(database.write(api::forget_old_replies), "forget old replies");
-      tidied_at = now;
-    }
-    if (!log::succeeded(stepped, "reconcile leases") || *stepped == 0) due.wait(stop, 1s);
-  }
+// A folder, for work on the consoles without building the program again.
+api::ConsoleFiles console_files() {
+  const auto folder = from_environment("SUBLET_CONSOLE_DIR");
+  if (!folder) return api::ConsoleFiles::in_pack(console_pack());
+  return api::ConsoleFiles([folder = host::Path(*folder)](const std::string& name) {
+    auto bytes = host::read_file(folder / name);
+    return bytes ? std::optional(*std::move(bytes)) : std::nullopt;
+  });
 }
 
 Result<> serve(const Given& given) {
@@ -85,20 +83,27 @@ Result<> serve(const Given& given) {
   const control::Policy policy = settings.policy();
   const auto& [tenants, operators, agents] = settings.listeners;
   api::Metrics metrics;
+  api::Dialler dialler;
   const api::Service service{
-      database, policy, data.keys, metrics,
-      agents.public_address.value_or(Endpoint{settings.public_host, agents.address.port})};
+      database,
+      policy,
+      data.keys,
+      metrics,
+      dialler,
+      agents.public_address.value_or(Endpoint{settings.public_host, agents.address.port}),
+      settings.oidc,
+      console_files()};
   const api::Gate gate{settings.limits, settings.trusted_proxies};
   api::Dispatcher tenant_api(api::Listener::tenant, service, clock, gate);
   api::Dispatcher operator_api(api::Listener::operator_, service, clock, gate);
   // Agents' TLS ends here, so no proxy can have written their headers.
   api::Dispatcher agent_api(api::Listener::agent, service, clock, {settings.limits, {}});
   net::TlsSettings agent_tls =
-      TRY(own_certificate(data.keys, std::string(protocol::kAgentListenerName), clock.now()));
+      TRY(own_certificate(data.keys, {std::string(protocol::kAgentListenerName)}, clock.now()));
   agent_tls.client_authority = data.keys.authority.certificate;
 
-  Wakeup due;
   net::HttpServer http(kWorkers);
+  Background background(database, policy, data.keys.sealer, settings.mail, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls) {
     return about(name, http.listen({.address = address,
@@ -114,15 +119,15 @@ Result<> serve(const Given& given) {
              TRY(tls_for(operators, settings, data.keys, clock.now()))));
   TRY(listen(agent_api, "listeners.agent", agents.address, agent_tls));
   database.listen([&](const std::string& topic) {
-    topic == control::leases::kReconcileTopic ? due.signal() : http.signal(topic);
+    if (!background.hear(topic)) http.signal(topic);
   });
-  control::lifecycle::Reconciler reconciler(database, policy, clock.now());
-  const std::jthread reconciling(
-      [&](const std::stop_token& stop) { reconcile(reconciler, database, due, stop); });
+  background.start();
   http.start();
   log::info("server started", {{"version", version()},
                                {"tenants", tenants.address},
+                               {"tenant_url", policy.site.tenant_url},
                                {"operator", operators.address},
+                               {"operator_url", policy.site.operator_url},
                                {"agents", agents.address}});
 
   // Renewal hooks send SIGHUP out of habit; the certificate is reloaded without it.
@@ -133,7 +138,31 @@ Result<> serve(const Given& given) {
   return {};
 }
 
+// The routes are only described, so nothing behind them is opened.
+Result<> print_openapi(const Given& given) {
+  const SystemClock clock;
+  SystemRandom random;
+  store::Database database(nullptr, clock, random);
+  const control::Policy policy;
+  const control::identity::Keyring keys{crypto::Sealer(random.bytes(crypto::kKeyBytes)),
+                                        crypto::Signer(random.bytes(crypto::kKeyBytes))};
+  api::Metrics metrics;
+  api::Dialler dialler;
+  const api::Service service{database, policy, keys, metrics, dialler};
+  const api::Listener listener = *TRY(given.get<api::Listener>("LISTENER"));
+  fmt::print("{}\n",
+             json::indent(api::openapi_document(listener, api::routes_of(listener, service)).text));
+  return {};
+}
+
 }  // namespace
+
+Command openapi_command() {
+  return {"openapi",
+          "Print a listener's OpenAPI document; needs no server",
+          {argument("LISTENER", "tenant or operator")},
+          &print_openapi};
+}
 
 Command server_command() {
   std::vector<Option> options = settings_options(kUsualFile);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/gatekeeper.hpp"
+#include "connectors/smtp.hpp"
 #include "control/policy/policy.hpp"
 
 namespace sublet::cli {
@@ -11,8 +12,9 @@ struct ListenerSettings {
 
   Endpoint address;
   std::optional<bool> tls;
+  std::string public_url;
 };
-SUBLET_RECORD(ListenerSettings, address, tls)
+SUBLET_RECORD(ListenerSettings, address, tls, public_url)
 
 // Always TLS, with the deployment's own authority.
 struct AgentListenerSettings {
@@ -34,8 +36,13 @@ struct CertificateFiles {
 };
 SUBLET_RECORD(CertificateFiles, certificate, key)
 
+struct PortLinkSettings {
+  std::string domain;
+};
+SUBLET_RECORD(PortLinkSettings, domain)
+
 struct ServerSettings {
-  control::Policy policy() const { return {billing, leases, fleet, nodes}; }
+  control::Policy policy() const;
 
   std::string data = "/var/lib/sublet";
   std::string database;
@@ -49,9 +56,14 @@ struct ServerSettings {
   control::LeasePolicy leases;
   control::FleetPolicy fleet;
   std::map<std::string, control::NodePolicy> nodes;
+  PortLinkSettings port_links;
+  connectors::MailSettings mail;
+  api::SingleSignOn oidc;
+  control::WebhookPolicy webhooks;
+  control::AuditPolicy audit;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
-              tls, limits, billing, leases, fleet, nodes)
+              tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit)
 
 Result<> check(const ServerSettings& settings);
 

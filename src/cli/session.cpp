@@ -42,8 +42,8 @@ Result<Login> find_login(Role role) {
       ErrorKind::unauthenticated, "not_logged_in", "{}",
       role == Role::tenant
           ? "there is no tenant key; run `sublet login`, or set SUBLET_URL and SUBLET_API_KEY"
-          : "there is no operator key; run this as root on the server, or `sublet login` with "
-            "an operator key, or set SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY");
+          : "there is no operator key; run this as root on the server, or `sublet login` at "
+            "the operator listener, or set SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY");
 }
 
 }  // namespace

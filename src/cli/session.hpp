@@ -32,6 +32,10 @@ Result<Api> connect(Role role, int attempts = 3);
 std::function<Result<>(const Given&)> as(Role role,
                                          std::function<Result<>(Api&, const Given&)> body);
 
+// A route that both listeners have, such as "/members".
+inline std::string v1(Role side, std::string_view path) {
+  return fmt::format("{}/v1{}", side == Role::tenant ? "" : "/operator", path);
+}
 // "/v1/leases/" and a name that is safe in a URL.
 std::string path_to(std::string_view collection, std::string_view name, std::string_view more = {});
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "base/text.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
 
@@ -12,17 +13,21 @@ using protocol::ApiKey;
 
 Result<> list_keys(Api& api, const Given& given, const std::string& path) {
   return show_list(given, api.list<ApiKey>(path),
-                   {"ID", "NAME", "ENDS IN", "PROJECT", "EXPIRES (UTC)"}, "There are no keys.",
-                   [](const ApiKey& key) -> Row {
-                     return {key.id.text(), key.name, key.hint,
-                             key.project ? key.project->text() : "all", clock_time(key.expires_at)};
+                   {"ID", "NAME", "ENDS IN", "ROLE", "PROJECT", "EXPIRES (UTC)"},
+                   "There are no keys.", [](const ApiKey& key) -> Row {
+                     return {key.id.text(),
+                             key.name,
+                             key.hint,
+                             key.user ? "personal" : std::string(name_of(key.role)),
+                             key.project ? key.project->text() : "all",
+                             clock_time(key.expires_at)};
                    });
 }
 
 Result<> create_key(Api& api, const Given& given, const std::string& path) {
-  const protocol::NewApiKey request{TRY(given.get("--name")).value_or("unnamed"),
-                                    TRY(given.get("--project")),
-                                    TRY(given.get<Duration>("--expires-in"))};
+  const protocol::NewApiKey request{
+      TRY(given.get("--name")).value_or("unnamed"), TRY(given.get("--project")),
+      TRY(given.get<Duration>("--expires-in")), TRY(given.get<protocol::Role>("--role"))};
   return show(given, api.send<ApiKey>("POST", path, request), [](const ApiKey& key) {
     tell(fmt::format("This key is shown only once. It expires at {} UTC.",
                      clock_time(key.expires_at)));
@@ -55,9 +60,6 @@ Result<> show_leases(Api& api, const Given& given, Role role) {
   const bool all = given.has("--all"), own = role == Role::tenant;
   std::map<std::string, std::string> names;
   if (!own) {
-    for (const auto& org :
-         TRY(api.list<protocol::Organisation>("/operator/v1/organisations")).items)
-      names[org.id.text()] = org.name;
     for (const auto& node : TRY(api.list<protocol::Node>("/operator/v1/nodes")).items)
       names[node.id.text()] = node.name;
   }
@@ -73,7 +75,7 @@ Result<> show_leases(Api& api, const Given& given, Role role) {
                 fmt::format("{} × {}{}", lease.gpu_count, lease.offer,
                             lease.simulated ? " (simulated)" : ""),
                 elapsed(lease.billed_seconds),
-                own ? lease.image : names[lease.org.text()],
+                own ? lease.image : lease.organisation,
                 lease.id.text(),
                 names[lease.node.text()]};
       });
@@ -119,6 +121,14 @@ void print_invoice(const protocol::Invoice& invoice) {
   }
   rows.push_back({"Total", "", "", "", "", "", invoice.total.text(invoice.currency_decimals)});
   print_rows(rows);
+  if (!invoice.terms) return;
+  print_line("");
+  for (const std::string_view line : text::split(*invoice.terms, '\n')) print_line(line);
+}
+
+std::string describe_progress(const protocol::Progress& progress) {
+  return fmt::format("{}{}", name_of(progress.state),
+                     progress.last_error ? ": " + *progress.last_error : "");
 }
 
 Command key_commands(Role role, std::string summary, const std::vector<Option>& scope,
@@ -137,6 +147,7 @@ Command key_commands(Role role, std::string summary, const std::vector<Option>& 
                {command("ls", "List API keys", {}, &list_keys),
                 command("create", "Make an API key, and print it once",
                         {{"--name", "NAME", "What the key is for"},
+                         {"--role", "ROLE", "What it may do (admin, or member in a project)"},
                          {"--project", "NAME", "Confine a tenant key to one project"},
                          {"--expires-in", "SPAN", "Such as 12h or 30d (90d)"}},
                         &create_key),

@@ -5,6 +5,7 @@
 #include "cli/session.hpp"
 #include "protocol/billing.hpp"
 #include "protocol/identity.hpp"
+#include "protocol/notifications.hpp"
 
 namespace sublet::cli {
 
@@ -14,6 +15,9 @@ Result<> show_invoices(Api& api, const Given& given, const std::string& path);
 Result<> save_evidence(Api& api, const Given& given, const std::string& path);
 Result<> show_leases(Api& api, const Given& given, Role role);
 void print_invoice(const protocol::Invoice& invoice);
+std::string describe_progress(const protocol::Progress& progress);
+// Posts EMAIL, --role and --project to a collection of invitations.
+Result<> invite(Api& api, const Given& given, const std::string& path);
 
 // ls, create and rm for the API keys in the collection that `path_of` gives.
 Command key_commands(Role role, std::string summary, const std::vector<Option>& scope,

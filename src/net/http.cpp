@@ -56,6 +56,18 @@ std::string percent_encode(std::string_view text) {
   return encoded;
 }
 
+std::string encode(const Form& form) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : form)
+    pairs.push_back(percent_encode(name) + "=" + percent_encode(value));
+  return text::join(pairs, "&");
+}
+
+bool is_own_path(std::string_view path) {
+  return path.size() <= 2000 && path.starts_with('/') && !path.starts_with("//") &&
+         std::ranges::all_of(path, [](char c) { return c > ' ' && c < 127 && c != '\\'; });
+}
+
 std::string_view reason_phrase(int status) {
   namespace http = boost::beast::http;
   return http::obsolete_reason(http::int_to_status(status));

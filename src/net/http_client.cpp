@@ -1,132 +1,220 @@
 #include "net/http_client.hpp"
 
-#include <curl/curl.h>
-
-#include <array>
-
+#include <netdb.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include "base/text.hpp"
+#include "net/curl.hpp"
+#include "net/framing.hpp"
 
 namespace sublet::net {
 namespace {
 
-class StringList {
- public:
-  void add(const std::string& line) {
-    list_.reset(curl_slist_append(list_.release(), line.c_str()));
-  }
-  curl_slist* get() const { return list_.get(); }
-
- private:
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> list_{nullptr, &curl_slist_free_all};
+struct Download {
+  Response response;
+  size_t most_bytes;
+  bool was_cut = false;
 };
 
-size_t take_body(char* bytes, size_t, size_t size, void* response) {
-  static_cast<Response*>(response)->body.append(bytes, size);
+size_t take_body(char* bytes, size_t, size_t size, void* into) {
+  auto& download = *static_cast<Download*>(into);
+  download.was_cut = download.response.body.size() + size > download.most_bytes;
+  if (download.was_cut) return 0;
+  download.response.body.append(bytes, size);
   return size;
 }
 
-size_t take_header(char* bytes, size_t, size_t size, void* response) {
+size_t take_header(char* bytes, size_t, size_t size, void* into) {
   const std::string_view line(bytes, size);
-  if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
-    static_cast<Response*>(response)->headers[text::lower(line.substr(0, colon))] =
-        text::trim(line.substr(colon + 1));
+  Headers& headers = static_cast<Download*>(into)->response.headers;
+  if (const size_t colon = line.find(':');
+      colon != std::string_view::npos && headers.size() < 100) {
+    headers[text::lower(line.substr(0, colon))] = text::trim(line.substr(colon + 1));
   }
   return size;
 }
 
-void set_pem(CURL* curl, CURLoption option, std::string& pem) {
-  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
-  curl_easy_setopt(curl, option, &blob);
+struct Guard {
+  const ClientSettings& settings;
+  bool refused = false;
+};
+
+// Sees the very address that is about to be dialled, so a name cannot change its answer in between.
+curl_socket_t open_guarded(void* context, curlsocktype, curl_sockaddr* target) {
+  auto& guard = *static_cast<Guard*>(context);
+  const auto address = IpRange::of_socket(target->addr);
+  if (address && guard.settings.may_connect(*address)) {
+    return socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+  }
+  guard.refused = true;
+  return CURL_SOCKET_BAD;
 }
 
-void set_trust(CURL* curl, ClientSettings& settings) {
+void set_pem(Transfer& transfer, CURLoption option, std::string& pem) {
+  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+  transfer.set(option, &blob);
+}
+
+void set_route(Transfer& transfer, ClientSettings& settings, const std::string& target,
+               StringList& route) {
+  transfer.set(CURLOPT_URL, (settings.base_url + target).c_str());
+  transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(settings.timeout.count()));
+  if (settings.connect_to) {
+    route.add("::" + settings.connect_to->text());
+    transfer.set(CURLOPT_CONNECT_TO, route.get());
+  }
+  if (settings.connect_to || settings.may_connect || settings.base_url.contains("//127.") ||
+      settings.base_url.contains("//localhost")) {
+    transfer.set(CURLOPT_PROXY, "");
+  }
   if (settings.unverified) {
-    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
-    curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    transfer.set(CURLOPT_SSL_VERIFYPEER, 0L);
+    transfer.set(CURLOPT_SSL_VERIFYHOST, 0L);
   }
   if (settings.unverified || !settings.authority.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, nullptr);
-    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+    transfer.set(CURLOPT_CAINFO, nullptr);
+    transfer.set(CURLOPT_CAPATH, nullptr);
   }
-  if (!settings.authority.empty()) set_pem(curl, CURLOPT_CAINFO_BLOB, settings.authority);
+  if (!settings.authority.empty()) set_pem(transfer, CURLOPT_CAINFO_BLOB, settings.authority);
   if (settings.credential) {
-    set_pem(curl, CURLOPT_SSLCERT_BLOB, settings.credential->certificate);
-    set_pem(curl, CURLOPT_SSLKEY_BLOB, settings.credential->key);
+    set_pem(transfer, CURLOPT_SSLCERT_BLOB, settings.credential->certificate);
+    set_pem(transfer, CURLOPT_SSLKEY_BLOB, settings.credential->key);
   }
 }
 
-// Through the multi interface, because only that can be woken by another thread.
-CURLcode perform(CURLM* transfers, CURL* curl, const std::stop_token& stop) {
-  const std::stop_callback on_stop(stop, [&] { curl_multi_wakeup(transfers); });
-  curl_multi_add_handle(transfers, curl);
-  int running = 1;
-  while (!stop.stop_requested() && curl_multi_perform(transfers, &running) == CURLM_OK &&
-         running > 0) {
-    curl_multi_poll(transfers, nullptr, 0, 10'000, nullptr);
-  }
-  int left = 0;
-  const CURLMsg* done = curl_multi_info_read(transfers, &left);
-  const CURLcode status = done == nullptr ? CURLE_ABORTED_BY_CALLBACK : done->data.result;
-  curl_multi_remove_handle(transfers, curl);
-  return status;
+std::unexpected<Error> unreachable(const ClientSettings& settings, const Transfer& transfer,
+                                   CURLcode status) {
+  const bool untrusted = status == CURLE_PEER_FAILED_VERIFICATION;
+  return fail(ErrorKind::unavailable, untrusted ? "untrusted_server" : "unreachable",
+              "cannot {} {}: {}", untrusted ? "trust" : "reach",
+              settings.connect_to ? settings.connect_to->text() : settings.base_url,
+              transfer.complaint(status));
 }
+
+// Moves bytes both ways between an open TLS connection and a socket that does not block.
+class Splice {
+ public:
+  Splice(CURL* server, int local, std::string opening)
+      : server_(server), local_(local), up_(std::move(opening)) {}
+
+  void run(const std::stop_token& stop) {
+    curl_socket_t remote = CURL_SOCKET_BAD;
+    curl_easy_getinfo(server_, CURLINFO_ACTIVESOCKET, &remote);
+    while (!stop.stop_requested() && !server_ended_ &&
+           !(upgraded_ && local_ended_ && up_.empty())) {
+      const bool moved_up = move_up();
+      if (move_down() || moved_up) continue;
+      const bool delivering = upgraded_ && !down_.empty();
+      std::array<pollfd, 2> waits{waiting(remote, !delivering, !up_.empty()),
+                                  waiting(local_, wants_local_input(), delivering)};
+      poll(waits.data(), waits.size(), 1000);
+    }
+  }
+
+ private:
+  static pollfd waiting(int socket, bool input, bool output) {
+    return {input || output ? socket : -1,
+            static_cast<short>((input ? POLLIN : 0) | (output ? POLLOUT : 0))};
+  }
+  bool wants_local_input() const { return upgraded_ && !local_ended_ && up_.empty(); }
+
+  bool move_up() {
+    if (wants_local_input()) {
+      const ssize_t size = recv(local_, buffer_.data(), buffer_.size(), 0);
+      if (size < 0 && errno == EAGAIN) return false;
+      local_ended_ = size <= 0;
+      if (local_ended_) return true;
+      up_.assign(buffer_.data(), size);
+    }
+    if (up_.empty()) return false;
+    size_t sent = 0;
+    const CURLcode status = curl_easy_send(server_, up_.data(), up_.size(), &sent);
+    up_.erase(0, sent);
+    server_ended_ = status != CURLE_OK && status != CURLE_AGAIN;
+    return status != CURLE_AGAIN;
+  }
+
+  bool move_down() {
+    if (upgraded_ && !down_.empty()) {
+      const ssize_t sent = send(local_, down_.data(), down_.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno == EAGAIN) return false;
+      // A program that has stopped reading may still have an answer to give.
+      down_.erase(0, sent < 0 ? down_.size() : sent);
+      return true;
+    }
+    size_t size = 0;
+    const CURLcode status = curl_easy_recv(server_, buffer_.data(), buffer_.size(), &size);
+    if (status == CURLE_AGAIN) return false;
+    server_ended_ |= status != CURLE_OK || size == 0;
+    down_.append(buffer_.data(), size);
+    if (const size_t end = down_.find("\r\n\r\n"); !upgraded_ && end != std::string::npos) {
+      upgraded_ = true;
+      server_ended_ |= !down_.starts_with("HTTP/1.1 101");
+      down_.erase(0, end + 4);
+    }
+    return true;
+  }
+
+  CURL* server_;
+  int local_;
+  std::string up_, down_;
+  std::array<char, 16384> buffer_{};
+  bool upgraded_ = false, server_ended_ = false, local_ended_ = false;
+};
 
 }  // namespace
 
-HttpClient::HttpClient(ClientSettings settings) : settings_(std::move(settings)) {
-  static const bool started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
-  require(started, "libcurl starts");
-  transfers_.reset(curl_multi_init(), &curl_multi_cleanup);
-}
+HttpClient::HttpClient(ClientSettings settings)
+    : settings_(std::move(settings)), pool_(new_connection_pool()) {}
 
 Result<Response> HttpClient::send(const Request& request, const std::stop_token& stop) {
-  Response response;
-  std::array<char, CURL_ERROR_SIZE> complaint{};
-  StringList headers;
-  StringList route;
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owned(curl_easy_init(),
-                                                                  &curl_easy_cleanup);
-  CURL* curl = owned.get();
-
-  curl_easy_setopt(curl, CURLOPT_URL, (settings_.base_url + request.target).c_str());
-  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  Download download{.most_bytes = settings_.most_body_bytes};
+  Guard guard{settings_};
+  StringList headers, route;
+  Transfer transfer(pool_);
+  set_route(transfer, settings_, request.target, route);
+  transfer.set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   for (const auto& [name, value] : request.headers) {
     headers.add(fmt::format("{}: {}", name, text::printable(value, SIZE_MAX)));
   }
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  transfer.set(CURLOPT_HTTPHEADER, headers.get());
   if (!request.body.empty() || request.method == "POST") {
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
+    transfer.set(CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    transfer.set(CURLOPT_POSTFIELDS, request.body.data());
   }
-  if (settings_.connect_to) {
-    route.add("::" + settings_.connect_to->text());
-    curl_easy_setopt(curl, CURLOPT_CONNECT_TO, route.get());
+  if (settings_.may_connect) {
+    transfer.set(CURLOPT_OPENSOCKETFUNCTION, &open_guarded);
+    transfer.set(CURLOPT_OPENSOCKETDATA, &guard);
   }
-  if (settings_.connect_to || settings_.base_url.contains("//127.") ||
-      settings_.base_url.contains("//localhost")) {
-    curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  }
-  set_trust(curl, settings_);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, 10'000L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(settings_.timeout.count()));
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, complaint.data());
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &take_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, &take_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
+  transfer.set(CURLOPT_WRITEFUNCTION, &take_body);
+  transfer.set(CURLOPT_WRITEDATA, &download);
+  transfer.set(CURLOPT_HEADERFUNCTION, &take_header);
+  transfer.set(CURLOPT_HEADERDATA, &download);
 
-  if (const CURLcode status = perform(transfers_.get(), curl, stop); status != CURLE_OK) {
-    const bool untrusted = status == CURLE_PEER_FAILED_VERIFICATION;
-    return fail(ErrorKind::unavailable, untrusted ? "untrusted_server" : "unreachable",
-                "cannot {} {}: {}", untrusted ? "trust" : "reach",
-                settings_.connect_to ? settings_.connect_to->text() : settings_.base_url,
-                complaint[0] == '\0' ? curl_easy_strerror(status) : complaint.data());
+  if (const CURLcode status = transfer.perform(stop); status != CURLE_OK && !download.was_cut) {
+    if (!guard.refused) return unreachable(settings_, transfer, status);
+    return fail(ErrorKind::forbidden, "address_not_allowed", "the host's address is not allowed");
   }
   long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  response.status = static_cast<int>(status);
-  return response;
+  curl_easy_getinfo(transfer.handle(), CURLINFO_RESPONSE_CODE, &status);
+  download.response.status = static_cast<int>(status);
+  return std::move(download.response);
+}
+
+Result<> HttpClient::tunnel(const std::string& target, int socket, const std::stop_token& stop) {
+  StringList route;
+  Transfer transfer(pool_);
+  set_route(transfer, settings_, target, route);
+  transfer.set(CURLOPT_CONNECT_ONLY, 1L);
+  transfer.set(CURLOPT_TCP_KEEPALIVE, 1L);
+  if (const CURLcode status = transfer.perform(stop); status != CURLE_OK)
+    return unreachable(settings_, transfer, status);
+  const Request opening{
+      .method = "GET",
+      .target = target,
+      .headers = {{"host", "tunnel"}, {"connection", "upgrade"}, {"upgrade", "tcp"}}};
+  Splice(transfer.handle(), socket, serialise_head(opening)).run(stop);
+  return {};
 }
 
 }  // namespace sublet::net

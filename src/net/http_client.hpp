@@ -22,6 +22,9 @@ struct ClientSettings {
   // Only for fetching something that is then checked against a pinned digest.
   bool unverified = false;
   Duration timeout = 60s;
+  size_t most_body_bytes = SIZE_MAX;  // A longer response is cut short.
+  // If set, it is asked about each address, and no proxy is used.
+  std::function<bool(const IpRange&)> may_connect;
 };
 
 class HttpClient {
@@ -30,10 +33,13 @@ class HttpClient {
 
   // Uses the request's method, target, headers and body. Fails only if no response came.
   Result<Response> send(const Request& request, const std::stop_token& stop = {});
+  // Becomes the far end of a tunnel, and joins it to a socket that does not block until either
+  // closes. With no socket, it only tells the other end so.
+  Result<> tunnel(const std::string& target, int socket, const std::stop_token& stop);
 
  private:
   ClientSettings settings_;
-  std::shared_ptr<void> transfers_;
+  std::shared_ptr<void> pool_;
 };
 
 }  // namespace sublet::net

@@ -13,6 +13,7 @@
 #include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/stream.hpp"
+#include "net/switchboard.hpp"
 
 namespace sublet::net {
 namespace {
@@ -83,6 +84,7 @@ class HttpServer::Core {
     for (Listener& listener : listeners_) listener.acceptor.close();
     for (const auto& [topic, timer] : waiting_) timer->cancel();
     for (Stream* stream : idle_) stream->close();
+    switchboard_.give_up();
     const Duration deadline = monotonic_now() + kShutdownTime;
     while (!open_.empty() && monotonic_now() < deadline) co_await sleep_for(io_, 10ms);
     for (Stream* stream : open_) stream->close();
@@ -120,7 +122,7 @@ class HttpServer::Core {
       if (!arrived) co_return false;
     }
     stream.expire_after(kTransferTime);
-    RequestReader reader;
+    RequestReader reader([&](const Request& head) { return handler.streams(head); });
     std::optional<Refusal> refusal;
     while (!(refusal = reader.consume(bytes)) && !reader.is_done()) {
       if (reader.take_continue()) co_await stream.write("HTTP/1.1 100 Continue\r\n\r\n");
@@ -137,10 +139,19 @@ class HttpServer::Core {
     }
     stream.expire_after(24h);
     const Response response = co_await respond(handler, request);
+    if (response.tunnel) {
+      // A tunnel may never end, so shutting down does not wait for it.
+      idle_.insert(&stream);
+      if (!stopping_)
+        co_await switchboard_.carry(stream, request, std::move(bytes), *response.tunnel);
+      idle_.erase(&stream);
+      co_return false;
+    }
     const bool keep_alive = reader.keeps_alive() && !stopping_;
     stream.expire_after(kTransferTime + 1s * (response.body.size() / 16384));
     const bool sent =
         co_await stream.write(serialise(response, keep_alive, request.method != "HEAD"));
+    if (handler.streams(request)) co_await stream.drain();
     co_return sent&& keep_alive;
   }
 
@@ -163,22 +174,30 @@ class HttpServer::Core {
 
   Task<Response> on_worker(Handler& handler, const Request& request) {
     Response response;
-    Timer done(io_, Timer::time_point::max());
-    asio::post(workers_, [&] {
+    co_await offload([&] {
       try {
         response = handler.handle(request);
       } catch (const std::exception& error) {
         log::error("a handler threw", {{"request_id", request.id}, {"error", error.what()}});
         response = handler.refuse(request, {500, "internal", "the server failed; see its log"});
       }
+    });
+    co_return response;
+  }
+
+  Task<> offload(std::function<void()> work) {
+    Timer done(io_, Timer::time_point::max());
+    asio::post(workers_, [&] {
+      work();
       asio::post(io_, [&] { done.cancel(); });
     });
     co_await done.async_wait(kAwait);
-    co_return response;
   }
 
   asio::io_context io_{1};
   asio::thread_pool workers_;
+  Switchboard switchboard_{io_,
+                           [this](std::function<void()> work) { return offload(std::move(work)); }};
   std::thread thread_;
   SystemRandom random_;
   std::list<Listener> listeners_;

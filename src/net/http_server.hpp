@@ -20,6 +20,8 @@ constexpr Duration kIdleTime = 75s;
 class Handler {
  public:
   virtual ~Handler() = default;
+  // Asked on the I/O thread. If true, the body is not read, so that a tunnel can carry it.
+  virtual bool streams(const Request&) const { return false; }
   virtual Response handle(const Request& request) = 0;
   virtual Response refuse(const Request& request, const Refusal& refusal) = 0;
 };

@@ -93,6 +93,18 @@ Task<bool> Stream::write(std::string bytes) {
   co_return !error;
 }
 
+void Stream::read_some(asio::mutable_buffer room, Done done) {
+  state_->tls ? state_->tls->async_read_some(room, std::move(done))
+              : state_->socket.async_read_some(room, std::move(done));
+}
+
+void Stream::write_some(asio::const_buffer bytes, Done done) {
+  state_->tls ? state_->tls->async_write_some(bytes, std::move(done))
+              : state_->socket.async_write_some(bytes, std::move(done));
+}
+
+Socket::executor_type Stream::executor() const { return state_->socket.get_executor(); }
+
 void Stream::finish_sending() {
   ErrorCode ignored;
   (void)state_->socket.shutdown(Socket::shutdown_send, ignored);

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 
+#include <functional>
 #include "base/addresses.hpp"
 #include "base/time.hpp"
 
@@ -47,6 +48,12 @@ class Stream {
   // Appends to `bytes`. False at the end of the stream.
   Task<bool> read_more(std::string& bytes);
   Task<bool> write(std::string bytes);
+  // The same in Asio's manner, for a library to build on.
+  using Done = std::function<void(boost::system::error_code, size_t)>;
+  void read_some(asio::mutable_buffer room, Done done);
+  void write_some(asio::const_buffer bytes, Done done);
+  Socket::executor_type executor() const;
+
   // Tells the peer that nothing more will be sent.
   void finish_sending();
   // Reads and drops what the peer is still sending, so that a reset does not lose our reply.

@@ -35,6 +35,10 @@ class ApiClient {
     return read<Reply>(TRY(fetch(method, std::move(target), json::print(body), stop)));
   }
 
+  Result<> tunnel(const std::string& target, int socket, const std::stop_token& stop) {
+    return http_.tunnel(target, socket, stop);
+  }
+
   // Follows `next` to the end.
   template <class Item>
   Result<Page<Item>> list(const std::string& target) {

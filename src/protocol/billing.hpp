@@ -4,6 +4,7 @@
 #include "base/ids.hpp"
 #include "base/money.hpp"
 #include "base/shape.hpp"
+#include "protocol/envelope.hpp"
 
 namespace sublet::protocol {
 
@@ -55,14 +56,32 @@ struct LeaseUsage {
 };
 SUBLET_RECORD(LeaseUsage, lease, name, project, offer, gpu_count, seconds, amount)
 
+struct ProjectUsage {
+  ProjectId project;
+  std::string name;
+  Money amount;
+};
+SUBLET_RECORD(ProjectUsage, project, name, amount)
+
+struct DayUsage {
+  Time day;
+  Money amount;
+  std::vector<ProjectUsage> projects;
+};
+SUBLET_RECORD(DayUsage, day, amount, projects)
+
 struct Usage {
   Time from;
   Time to;
   std::vector<LeaseUsage> leases;
+  std::vector<ProjectUsage> projects;
+  std::vector<DayUsage> days;
   Money amount;
   std::string currency;
+
+  static constexpr Note kNotes[] = {{"days", "The UTC days that have any usage."}};
 };
-SUBLET_RECORD(Usage, from, to, leases, amount, currency)
+SUBLET_RECORD(Usage, from, to, leases, projects, days, amount, currency)
 
 constexpr int kEventFormat = 1;
 
@@ -161,9 +180,20 @@ struct Invoice {
   ChainRange chain;
   std::optional<InvoiceId> previous_invoice;
   std::string public_key;
+  std::optional<std::string> terms;
 };
 SUBLET_RECORD(Invoice, id, number, org, customer, issuer, issued_at, currency, currency_decimals,
-              lines, total, chain, previous_invoice, public_key)
+              lines, total, chain, previous_invoice, public_key, terms)
+
+struct InvoiceListQuery {
+  std::optional<std::string> after;
+  std::optional<int> limit;
+  bool newest_first = false;
+  std::optional<std::string> org;
+
+  static constexpr Note kNotes[] = {kAfterNote, kLimitNote, {"org", "For staff: an id or a name."}};
+};
+SUBLET_RECORD(InvoiceListQuery, after, limit, newest_first, org)
 
 struct NewInvoice {
   std::string org;

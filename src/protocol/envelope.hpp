@@ -27,15 +27,27 @@ struct Problem {
 SUBLET_RECORD(Problem, type, title, status, code, detail, request_id)
 
 constexpr Note kAfterNote{"after", "The `next` of the page before."};
+constexpr Note kSearchNote{"search", "Part of a name, or a whole id."};
 constexpr Note kLimitNote{"limit", "Items on a page: 1 to 1000, and 100 unless given."};
 
 struct PageQuery {
   std::optional<std::string> after;
   std::optional<int> limit;
+  bool newest_first = false;
 
   static constexpr Note kNotes[] = {kAfterNote, kLimitNote};
 };
-SUBLET_RECORD(PageQuery, after, limit)
+SUBLET_RECORD(PageQuery, after, limit, newest_first)
+
+struct SearchQuery {
+  std::optional<std::string> after;
+  std::optional<int> limit;
+  bool newest_first = false;
+  std::optional<std::string> search;
+
+  static constexpr Note kNotes[] = {kAfterNote, kLimitNote, kSearchNote};
+};
+SUBLET_RECORD(SearchQuery, after, limit, newest_first, search)
 
 template <class T>
 struct Page {

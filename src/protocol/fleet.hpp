@@ -38,12 +38,14 @@ struct HostFacts {
   int cpus = 0;
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
+  std::vector<std::string> pre_pulled;
 
   bool operator==(const HostFacts&) const = default;
-  static constexpr Note kNotes[] = {{"disk_bytes", "The disk that may be sold."}};
+  static constexpr Note kNotes[] = {{"disk_bytes", "The disk that may be sold."},
+                                    {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
-              memory_bytes, disk_bytes)
+              memory_bytes, disk_bytes, pre_pulled)
 
 SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing)
 
@@ -78,6 +80,35 @@ struct Node {
 };
 SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
               gpus, unknown_workloads, last_seen_at)
+
+struct MapHolder {
+  LeaseId lease;
+  std::string lease_name;
+  OrgId org;
+  std::string organisation;
+  int64_t eighths = 0;
+};
+SUBLET_RECORD(MapHolder, lease, lease_name, org, organisation, eighths)
+
+struct MapGpu {
+  int index = 0;
+  std::string uuid;
+  GpuState state{};
+  std::vector<MapHolder> holders;
+};
+SUBLET_RECORD(MapGpu, index, uuid, state, holders)
+
+struct MapNode {
+  NodeId id;
+  std::string name;
+  std::string gpu_model;
+  bool online = false;
+  bool cordoned = false;
+  bool simulated = false;
+  std::vector<std::string> off_sale_reasons;
+  std::vector<MapGpu> gpus;
+};
+SUBLET_RECORD(MapNode, id, name, gpu_model, online, cordoned, simulated, off_sale_reasons, gpus)
 
 struct NodeChange {
   std::optional<bool> cordoned;

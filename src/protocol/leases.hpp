@@ -34,7 +34,7 @@ SUBLET_RECORD(RegistryLogin, username, password)
 struct LeaseOrder {
   std::string offer;
   Eighths gpus;
-  std::string image;
+  std::optional<std::string> image;
   std::optional<std::string> ssh_public_key;
   std::optional<int> nodes;
   std::optional<std::string> name;
@@ -47,8 +47,17 @@ struct LeaseOrder {
   std::optional<RegistryLogin> registry_login;
   std::optional<Version> min_cuda;
   std::optional<OnExit> on_exit;
+  std::optional<std::string> template_;
+  std::vector<int> http_ports;
+  bool without_ssh_key = false;
 
   static constexpr Note kNotes[] = {
+      {"template_",
+       "Supplies `image`, `command`, `env`, `http_ports` and `min_cuda` where the order does not."},
+      {"http_ports",
+       "Up to 16 ports to list with links that need a sign-in. They are not published."},
+      {"without_ssh_key",
+       "Allows an order when no SSH key would open the pod; the browser terminal still does."},
       {"gpus", "GPUs on each node."},
       {"image", "An OCI image. With no registry in the name, it comes from Docker Hub."},
       {"ssh_public_key", "One key or several, a line each. Your saved SSH keys work as well."},
@@ -65,7 +74,8 @@ struct LeaseOrder {
        "up and is billed."}};
 };
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
-              command, env, secrets, ports, registry_login, min_cuda, on_exit)
+              command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
+              http_ports, without_ssh_key)
 
 struct Failure {
   std::string code;
@@ -80,13 +90,6 @@ struct LeasedGpu {
   int64_t eighths = 0;
 };
 SUBLET_RECORD(LeasedGpu, uuid, eighths)
-
-struct Resources {
-  int64_t cpu_millis = 0;
-  int64_t memory_bytes = 0;
-  int64_t disk_bytes = 0;
-};
-SUBLET_RECORD(Resources, cpu_millis, memory_bytes, disk_bytes)
 
 struct SshAccess {
   std::string host;
@@ -108,6 +111,7 @@ struct Lease {
   LeaseId id;
   std::string name;
   OrgId org;
+  std::string organisation;
   ProjectId project;
   LeaseState state{};
   int64_t revision = 0;
@@ -129,6 +133,7 @@ struct Lease {
   OnExit on_exit{};
   std::optional<SshAccess> ssh;
   std::vector<PublishedPort> ports;
+  std::vector<int> http_ports;
   std::optional<IpRange> private_ip;
   std::optional<std::string> progress;
   std::optional<Failure> failure;
@@ -150,10 +155,11 @@ struct Lease {
       {"stop_keeps", "What a stop keeps and what it gives up."},
       {"kept_until", "When a stopped lease is terminated and its disk wiped."}};
 };
-SUBLET_RECORD(Lease, id, name, org, project, state, revision, offer, product, isolation,
-              price_per_gpu_hour, currency, gpu_count, gpu_model, gpus, node, simulated, resources,
-              image, command, env, secret_names, on_exit, ssh, ports, private_ip, progress, failure,
-              exit_status, billed_seconds, stop_keeps, kept_until, created_at, ended_at)
+SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offer, product,
+              isolation, price_per_gpu_hour, currency, gpu_count, gpu_model, gpus, node, simulated,
+              resources, image, command, env, secret_names, on_exit, ssh, ports, http_ports,
+              private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
+              created_at, ended_at)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;
@@ -165,12 +171,21 @@ SUBLET_RECORD(LeaseStart, on_exit)
 struct LeaseListQuery {
   std::optional<std::string> after;
   std::optional<int> limit;
+  bool newest_first = false;
   bool live = false;
+  std::optional<std::string> search;
+  std::optional<LeaseState> state;
+  std::optional<ProjectId> project;
+  std::optional<std::string> org;
+  std::optional<NodeId> node;
 
-  static constexpr Note kNotes[] = {
-      kAfterNote, kLimitNote, {"live", "Leaves out leases that have ended or failed."}};
+  static constexpr Note kNotes[] = {kAfterNote,
+                                    kLimitNote,
+                                    kSearchNote,
+                                    {"live", "Leaves out leases that have ended or failed."},
+                                    {"org", "For staff: an id or a name."}};
 };
-SUBLET_RECORD(LeaseListQuery, after, limit, live)
+SUBLET_RECORD(LeaseListQuery, after, limit, newest_first, live, search, state, project, org, node)
 
 struct LeaseQuery {
   std::optional<int64_t> after_revision;

@@ -3,6 +3,7 @@
 
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
+#include "protocol/pod_access.hpp"
 
 namespace sublet::protocol {
 
@@ -66,9 +67,10 @@ struct PodOrder {
   std::vector<std::string> authorized_keys;
   Resources resources;
   PodAddress address;
+  bool may_send_mail = false;
 };
 SUBLET_RECORD(PodOrder, name, image, registry_login, entrypoint, command, env, authorized_keys,
-              resources, address)
+              resources, address, may_send_mail)
 
 SUBLET_ENUM(Goal, running, stopped, wiped)
 
@@ -91,8 +93,9 @@ SUBLET_RECORD(DesiredQuery, generation)
 struct Desired {
   int64_t generation = 0;
   std::vector<WorkloadOrder> workloads;
+  std::vector<std::string> pre_pull;  // Images to fetch and keep.
 };
-SUBLET_RECORD(Desired, generation, workloads)
+SUBLET_RECORD(Desired, generation, workloads, pre_pull)
 
 SUBLET_ENUM(Phase, pulling, starting, checking, ready, impaired, failed, stopped, wiped, fenced)
 
@@ -132,8 +135,10 @@ struct Report {
   std::vector<std::string> problems;  // Any of these takes the node off sale.
   std::vector<Observed> workloads;
   std::vector<Evidence> evidence;
+  std::vector<GpuUse> gpu_use;
 };
-SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence)
+SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence,
+              gpu_use)
 
 struct Receipt {
   bool accepted = false;  // False if the server had already seen this sequence number or a later.
@@ -148,5 +153,24 @@ struct PodOutput {
   std::string text;
 };
 SUBLET_RECORD(PodOutput, lease, offset, text)
+
+// Asks the agent to join a tunnel to a pod.
+struct Dial {
+  std::string tunnel;
+  LeaseId lease;
+  std::optional<int> port;  // With none, a terminal.
+};
+SUBLET_RECORD(Dial, tunnel, lease, port)
+
+struct DialQuery {
+  std::optional<int64_t> after;  // The `last` of the reply before. Waits while there is none newer.
+};
+SUBLET_RECORD(DialQuery, after)
+
+struct Dials {
+  std::vector<Dial> dials;
+  int64_t last = 0;
+};
+SUBLET_RECORD(Dials, dials, last)
 
 }  // namespace sublet::protocol

@@ -23,6 +23,9 @@ constexpr const char* kAuthorizedKeys = ".ssh/authorized_keys";
 constexpr const char* kStatus = "/.sublet/status";
 constexpr int kStatusBytes = 512;
 
+// An abstract socket in the pod's network namespace. Each connection from outside gets a shell.
+constexpr const char* kTerminalSocket = "sublet-terminal";
+
 constexpr const char* kDriverLibraries = "/usr/local/nvidia/lib64";
 
 }  // namespace sublet::protocol::pod

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "store/tx.hpp"
 
 namespace sublet::store {
@@ -12,6 +13,7 @@ namespace sublet::store {
 struct PageRequest {
   std::string after;
   int limit = 100;
+  bool backwards = false;
 };
 
 template <class T>
@@ -20,18 +22,61 @@ struct PageOf {
   std::optional<std::string> next;
 };
 
-template <class T, class... Args>
-Result<PageOf<T>> page(Tx& tx, const PageRequest& request, std::string_view condition,
-                       const Args&... args) {
+// A condition that is put together from optional filters.
+class Where {
+ public:
+  template <class... Args>
+  Where& add(std::string_view condition, const Args&... args) {
+    sql_ += fmt::format(" AND ({})", condition);
+    (values_.push_back(to_value(args)), ...);
+    return *this;
+  }
+  // Adds nothing if there is no value.
+  template <class T>
+  Where& given(std::string_view condition, const std::optional<T>& value) {
+    return value ? add(condition, *value) : *this;
+  }
+  // Rows where the text is the whole of one column, or part of another in either ASCII case.
+  Where& search(std::string_view whole, std::string_view part,
+                const std::optional<std::string>& text) {
+    if (!text) return *this;
+    std::string pattern = "%";
+    for (const char c : text::lower(text::trim(*text)))
+      pattern += std::string_view("!%_").contains(c) ? std::string{'!', c} : std::string{c};
+    return add(fmt::format("{} = ? OR LOWER({}) LIKE ? ESCAPE '!'", whole, part), text::trim(*text),
+               pattern + "%");
+  }
+
+  const std::string& sql() const { return sql_; }
+  const Row& values() const { return values_; }
+
+ private:
+  std::string sql_ = "WHERE 1 = 1";
+  Row values_;
+};
+
+template <class T>
+Result<PageOf<T>> page(Tx& tx, const PageRequest& request, Where where) {
   const Shape::Field& key = shape_of<T>().fields.front();
-  PageOf<T> page{.rows = TRY(tx.all<T>(fmt::format("WHERE ({0}) AND {1} > ? ORDER BY {1} LIMIT ?",
-                                                   condition, key.name),
-                                       args..., request.after, request.limit + 1))};
+  if (!request.after.empty())
+    where.add(fmt::format("{} {} ?", key.name, request.backwards ? '<' : '>'), request.after);
+  Row values = where.values();
+  values.push_back(to_value(request.limit + 1));
+  PageOf<T> page{.rows =
+                     TRY(tx.matching<T>(fmt::format("{} ORDER BY {} {} LIMIT ?", where.sql(),
+                                                    key.name, request.backwards ? "DESC" : "ASC"),
+                                        values))};
   if (std::ssize(page.rows) > request.limit) {
     page.rows.pop_back();
     page.next = key.shape->to_text(key.in(&page.rows.back()));
   }
   return page;
+}
+
+template <class T, class... Args>
+Result<PageOf<T>> page(Tx& tx, const PageRequest& request, std::string_view condition,
+                       const Args&... args) {
+  return page<T>(tx, request, Where().add(condition, args...));
 }
 
 }  // namespace sublet::store

@@ -79,7 +79,14 @@ class Tx {
   // The rows of T's table that `clauses` picks: "WHERE org = ? ORDER BY id".
   template <class T, class... Args>
   Result<std::vector<T>> all(std::string_view clauses, const Args&... args) {
-    return select<T>(select_from(kTableOf<T>, shape_of<T>(), clauses), args...);
+    return matching<T>(clauses, Row{to_value(args)...});
+  }
+  template <class T>
+  Result<std::vector<T>> matching(std::string_view clauses, const Row& values) {
+    std::vector<T> found;
+    TRY(fill(select_from(kTableOf<T>, shape_of<T>(), clauses), values, shape_of<std::vector<T>>(),
+             &found));
+    return found;
   }
 
   template <class T, class... Args>

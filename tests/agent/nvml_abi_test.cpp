@@ -39,6 +39,7 @@ TEST(NvmlAbi, MatchesNvidiasHeader) {
   EXPECT_EQ(offsetof(ours::Memory, total), offsetof(nvmlMemory_v2_t, total));
   EXPECT_EQ(offsetof(ours::Memory, reserved), offsetof(nvmlMemory_v2_t, reserved));
   EXPECT_EQ(offsetof(ours::Memory, free), offsetof(nvmlMemory_v2_t, free));
+  EXPECT_EQ(offsetof(ours::Utilisation, gpu), offsetof(nvmlUtilization_t, gpu));
   EXPECT_EQ(offsetof(ours::ProcessInfo, used_memory), offsetof(nvmlProcessInfo_t, usedGpuMemory));
   EXPECT_EQ(offsetof(ours::FabricInfo, status), offsetof(nvmlGpuFabricInfo_t, status));
   EXPECT_EQ(offsetof(ours::FabricInfo, state), offsetof(nvmlGpuFabricInfo_t, state));

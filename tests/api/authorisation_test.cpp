@@ -1,108 +1,272 @@
-// Calls every declared route as everyone who should be turned away. A new route is covered without
-// a change here, unless it names a new kind of thing; then this fails until it is given one.
+// Calls every declared route as every role, and as everyone else who should be turned away. A new
+// route fails here until the tables say who may call it.
 #include <set>
-
 #include "base/text.hpp"
+#include "protocol/support.hpp"
 #include "support/cloud.hpp"
 
 namespace sublet {
 namespace {
 
 using api::Listener;
-using api::Needs;
 using api::Route;
+using protocol::Role;
+
+// Written out by hand, so that it is a check on the declarations and not a copy of them.
+// "anybody" needs no credentials, and "people" is anyone signed in, but no key.
+using Table = std::vector<std::pair<std::string_view, std::string_view>>;
+constexpr std::string_view kOpenOnBoth =
+    "getHealth getOpenApi getStorefront getLogo getInvoiceKey getSession signIn giveCode signOut "
+    "requestReset resetPassword "
+    "startOidc signInWithOidc beginCliLogin collectCliKey previewInvitation acceptInvitation";
+constexpr std::string_view kPersonal =
+    "changeProfile changePassword beginTotp confirmTotp removeTotp renewRecoveryCodes listSessions "
+    "closeSession "
+    "previewCliLogin approveCliLogin";
+constexpr std::string_view kAdministration =
+    "setAccess removeMember listInvitations invite withdrawInvitation listApiKeys createApiKey "
+    "revokeApiKey listWebhooks "
+    "createWebhook removeWebhook pingWebhook listDeliveries listAuditEntries exportAuditLog";
+const Table kTenantRoutes{
+    {"anybody", kOpenOnBoth},
+    {"anybody", "listOffers listSupportTiers signUp verifySignUp"},
+    {"people", kPersonal},
+    {"people", "foundOrganisation switchOrganisation"},
+    {"owner admin member billing viewer",
+     "getAccount getBalance getUsage exportUsage listProjects listTemplates listMembers"},
+    {"owner admin member viewer",
+     "listLeases getLease getLeaseTimeline getLeaseLogs getGpuUse listSshKeys"},
+    {"owner admin member",
+     "orderLease stopLease startLease terminateLease openTerminal openPort addSshKey removeSshKey"},
+    {"owner admin billing", "listInvoices getInvoice getInvoiceEvidence listLineEvents"},
+    {"owner admin member billing", "listTickets getTicket openTicket replyToTicket resolveTicket"},
+    {"owner admin", kAdministration},
+    {"owner admin", "createProject setProjectQuota"}};
+const Table kOperatorRoutes{
+    {"anybody", kOpenOnBoth},
+    {"people", kPersonal},
+    {"admin support finance",
+     "getMetrics getOverview getCapacity getFleetMap listNodes getNode listOffers listTemplates "
+     "listSupportTiers listMembers "
+     "listOrganisations getOrganisation getBalance getUsage listTenantMembers listTenantKeys "
+     "listLeases getLease getLeaseTimeline "
+     "listInvoices getInvoice getInvoiceEvidence listLineEvents listTickets getTicket "
+     "getSupportTime getSignUpPolicy"},
+    {"admin support",
+     "createOrganisation changeOrganisation changeQuota approveOrganisation suspendOrganisation "
+     "resumeOrganisation "
+     "terminateLease changeNode replyToTicket reachMilestone logTime"},
+    {"admin finance", "createOffer changeOffer postCredit issueInvoice"},
+    {"admin", kAdministration},
+    {"admin",
+     "createJoinToken removeNode wipeUnknownWorkload createTemplate replaceTemplate removeTemplate "
+     "createSupportTier "
+     "replaceSupportTier removeSupportTier setBrand setLogo setSignUpPolicy listMail sendTestMail "
+     "removeStaffTotp "
+     "removeTenantTotp inviteTenantMember createTenantKey revokeTenantKey"}};
+
+bool has_word(std::string_view list, std::string_view word) {
+  return std::ranges::count(text::words(list), word) > 0;
+}
+
+std::string_view callers_of(Listener listener, const Route& route) {
+  if (listener == Listener::agent)
+    return has_word("getHealth getAuthority join", route.about.name) ? "anybody" : "nodes";
+  for (const auto& [callers, names] :
+       listener == Listener::tenant ? kTenantRoutes : kOperatorRoutes) {
+    if (has_word(names, route.about.name)) return callers;
+  }
+  ADD_FAILURE() << "the table does not say who may call " << route.about.name;
+  return "";
+}
 
 class Authorisation : public CloudTest {
  public:
+  struct Made {
+    std::string id;
+    BOOST_DESCRIBE_CLASS(Made, (), (id), (), ())
+    friend std::string_view record_name(const Made*) { return "Made"; }
+  };
+
   void SetUp() override {
-    const std::string project =
-        must(alice.send<protocol::Project>("POST", "/v1/projects", protocol::NewProject{"lab"}))
-            .id.text();
+    const auto make = [&](const std::string& collection, const std::string& body) {
+      alices[collection] =
+          must(json::parse<Made>(must(alice.fetch("POST", "/v1/" + collection, body)))).id;
+    };
+    make("projects", R"({"name": "lab"})");
+    make("api-keys", R"({"name": "spare"})");
+    make("webhooks", R"({"url": "https://hooks.example.com"})");
+    make("invitations", R"({"email": "new@example.com", "access": {"role": "viewer"}})");
     protocol::LeaseOrder order = Cloud::order();
-    order.project = project;
+    order.project = "lab";
     const LeaseId lease = cloud.launch(alice, order);
     cloud.run_for(10s);
-    alices = {{"leases", lease.text()},
-              {"projects", project},
-              {"invoices", must(cloud.invoice(alice)).id.text()},
-              {"api-keys", must(alice.send<protocol::ApiKey>("POST", "/v1/api-keys",
-                                                             protocol::NewApiKey{"spare"}))
-                               .id.text()},
-              {"ssh-keys",
-               alice.get<protocol::Page<protocol::SshKey>>("/v1/ssh-keys").items.at(0).id.text()},
-              {"organisations", alice.org.text()},
-              {"nodes", node.id.text()},
-              {"workloads", lease.text()},
-              {"offers", "h100"}};
+    const Party spare = cloud.add_person(alice, "spare@example.com", {Role::viewer});
+    const auto first_of = [](const Party& party, const std::string& path) {
+      return party.get<protocol::Page<Made>>(path).items.at(0).id;
+    };
+    alices.insert({{"leases", lease.text()},
+                   {"invoices", must(cloud.invoice(alice)).id.text()},
+                   {"lines", "1"},
+                   {"tickets", must(alice.send<protocol::TicketThread>(
+                                        "POST", "/v1/tickets",
+                                        protocol::NewTicket{"Help", "Please", {}, lease.text()}))
+                                   .ticket.id.text()},
+                   {"ssh-keys", first_of(alice, "/v1/ssh-keys")},
+                   {"members", first_of(alice, "/v1/members")},
+                   {"sessions", first_of(spare, "/v1/me/sessions")},
+                   {"organisations", alice.org.text()},
+                   {"nodes", node.id.text()},
+                   {"workloads", lease.text()},
+                   {"tunnels", "any"},
+                   {"offers", "h100"},
+                   {"templates", "vllm"},
+                   {"support-tiers", "standard"}});
   }
 
-  const std::vector<Route>& routes(Listener listener) {
-    return cloud.dispatcher(listener).routes().all();
+  // Those that destroy come last, and signing out is left out.
+  std::vector<Route> routes(Listener listener) {
+    std::vector<Route> ordered;
+    for (const int turn : {0, 1, 2}) {
+      for (const Route& route : cloud.dispatcher(listener).routes().all()) {
+        const int own =
+            route.about.name == "terminateLease"                                             ? 2
+            : route.method == "DELETE" || has_word("stopLease startLease", route.about.name) ? 1
+                                                                                             : 0;
+        if (own == turn && route.about.name != "signOut") ordered.push_back(route);
+      }
+    }
+    return ordered;
   }
 
   // Calls the route on what is Alice's.
   net::Response call(Party caller, Listener listener, const Route& route) {
+    const std::map<std::string_view, std::string> bodies{{"Access", R"({"role": "billing"})"},
+                                                         {"NewPortLink", R"({"port": 80})"},
+                                                         {"TicketReply", R"({"text": "More"})"}};
     std::string path, collection;
-    for (const std::string_view part : text::split(route.path.substr(1), '/')) {
+    for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
       path += "/" + (part.starts_with('{') ? alices.at(collection) : std::string(part));
       collection = part;
     }
     caller.listener = listener;
-    return caller.raw(std::string(route.method), path, "{}");
+    return caller.raw(std::string(route.method), path,
+                      bodies.contains(route.input->name) ? bodies.at(route.input->name) : "{}",
+                      {{"upgrade", "websocket"}});
   }
 
   std::string all_that_alice_sees() {
     std::string all;
     for (const Route& route : routes(Listener::tenant)) {
-      if (route.method == "GET") all += call(alice, Listener::tenant, route).body;
+      if (route.method == "GET" && !route.path.contains("audit"))
+        all += call(alice, Listener::tenant, route).body;
     }
     return all;
   }
 
+  // The refusals come first, since they must change nothing.
+  void expect_as_the_table_says(const Party& caller, std::string_view role) {
+    const std::string before = all_that_alice_sees();
+    for (const bool allowed : {false, true}) {
+      for (const Route& route : routes(caller.listener)) {
+        const std::string_view callers = callers_of(caller.listener, route);
+        if (allowed != (callers == "anybody" || (callers == "people" && caller.browser) ||
+                        has_word(callers, role)))
+          continue;
+        const net::Response response = call(caller, caller.listener, route);
+        SCOPED_TRACE(
+            fmt::format("{} as {}: {}", route.about.name, role, response.body.substr(0, 300)));
+        EXPECT_EQ(response.status == 403 && response.body.contains("not_permitted"), !allowed);
+        EXPECT_THAT(response.status, AllOf(testing::Ne(401), testing::Lt(500)));
+      }
+      if (!allowed) EXPECT_EQ(all_that_alice_sees(), before);
+    }
+  }
+
   // None of Alice's things may be shown to the caller, or changed by it.
-  void expect_kept_from(const Party& caller,
-                        const std::function<bool(const Route&)>& is_forbidden) {
+  void expect_kept_from(const Party& caller, std::string_view role, std::string_view kinds) {
     const std::string before = all_that_alice_sees();
     for (const Route& route : routes(Listener::tenant)) {
-      SCOPED_TRACE(fmt::format("{} {}", route.method, route.path));
+      SCOPED_TRACE(route.about.name);
+      const std::string_view callers = callers_of(Listener::tenant, route);
       const net::Response response = call(caller, Listener::tenant, route);
-      if (is_forbidden(route)) {
+      if (callers != "anybody" && !has_word(callers, role) &&
+          !(callers == "people" && caller.browser)) {
         EXPECT_EQ(response.status, 403);
       } else if (route.path.contains('{')) {
         EXPECT_EQ(response.status, 404);
-      } else {
-        for (const char* kind : {"leases", "projects", "invoices", "api-keys", "ssh-keys"}) {
-          EXPECT_THAT(response.body, Not(HasSubstr(alices.at(kind))));
-        }
       }
+      // These repeat the ids that the caller itself has sent.
+      if (route.path.contains('{') || route.path.contains("audit")) continue;
+      for (const std::string_view kind : text::words(kinds))
+        EXPECT_THAT(response.body, Not(HasSubstr(alices.at(std::string(kind)))));
     }
-    EXPECT_EQ(all_that_alice_sees(), before);
+    if (caller.org != alice.org || !caller.browser) EXPECT_EQ(all_that_alice_sees(), before);
+  }
+
+  Party key_of(Party party, const protocol::NewApiKey& request) {
+    party.key =
+        *must(party.send<protocol::ApiKey>(
+                  "POST",
+                  party.listener == Listener::tenant ? "/v1/api-keys" : "/operator/v1/api-keys",
+                  request))
+             .secret;
+    return party;
   }
 
   std::map<std::string, std::string> alices;
 };
 ON_BOTH_DATABASES(Authorisation);
 
-TEST_P(Authorisation, EveryRouteRefusesNoKeyAndEachWrongKindOfKey) {
+TEST_P(Authorisation, EveryTenantRoleHasItsRoutesAndNoOthers) {
+  for (const Role role : {Role::viewer, Role::billing, Role::member, Role::admin, Role::owner}) {
+    const std::string name(name_of(role));
+    expect_as_the_table_says(cloud.add_person(alice, name + "@example.com", {role}), name);
+    if (role != Role::owner)
+      expect_as_the_table_says(key_of(alice, {.name = name, .role = role}), name);
+  }
+}
+
+TEST_P(Authorisation, EveryStaffRoleHasItsRoutesAndNoOthers) {
+  for (const Role role : {Role::finance, Role::support, Role::admin}) {
+    const std::string name(name_of(role));
+    expect_as_the_table_says(cloud.add_person(cloud.admin, name + "@example.com", {role}), name);
+    expect_as_the_table_says(key_of(cloud.admin, {.name = name, .role = role}), name);
+  }
+}
+
+TEST_P(Authorisation, ARoleInOneProjectHasTheSameRoutesThere) {
+  for (const Role role : {Role::viewer, Role::member}) {
+    const std::string name(name_of(role));
+    const Party person =
+        cloud.add_person(alice, name + "@example.com", {.projects = {{"lab", role}}});
+    must(person.fetch("GET", "/v1/leases/" + alices["leases"]));
+    expect_as_the_table_says(person, name);
+  }
+}
+
+TEST_P(Authorisation, EveryRouteRefusesStrangersAndEachWrongKindOfCredential) {
   const Party nobody{&cloud}, guesser{&cloud, {}, "sublet_key_guess"},
       agent{.cloud = &cloud, .certified_as = node.id.text()};
+  const Party owner = cloud.add_person(alice, "same@example.com", {Role::owner});
+  const Party staff = cloud.add_person(cloud.admin, "same@example.com", {Role::admin});
+  // Each offers its session under the other listener's name too.
+  owner.browser->cookies["__Host-sublet_staff_session"] =
+      owner.browser->cookies.at("__Host-sublet_session");
+  staff.browser->cookies["__Host-sublet_session"] =
+      staff.browser->cookies.at("__Host-sublet_staff_session");
   const std::map<Listener, std::vector<Party>> wrong{
-      {Listener::tenant, {nobody, guesser, cloud.admin, agent}},
-      {Listener::operator_, {nobody, guesser, alice, agent}},
-      {Listener::agent, {nobody, alice, cloud.admin}}};
-  std::set<std::string_view> open;
+      {Listener::tenant, {nobody, guesser, cloud.admin, staff, agent}},
+      {Listener::operator_, {nobody, guesser, alice, owner, agent}},
+      {Listener::agent, {nobody, alice, owner, cloud.admin}}};
   for (const auto& [listener, callers] : wrong) {
     for (const Route& route : routes(listener)) {
-      if (route.about.needs == Needs::nothing) open.insert(route.path);
-      for (const Party& caller : callers) {
-        if (route.about.needs == Needs::nothing) continue;
+      if (callers_of(listener, route) == "anybody") continue;
+      for (const Party& caller : callers)
         EXPECT_EQ(call(caller, listener, route).status, 401)
-            << route.method << " " << route.path << " " << caller.key;
-      }
+            << route.about.name << " " << caller.key;
     }
   }
-  EXPECT_THAT(open, ElementsAre("/agent/v1/authority", "/agent/v1/join", "/healthz",
-                                "/openapi.json", "/v1/invoice-key"));
 }
 
 TEST_P(Authorisation, NoListenerServesAnothersRoutes) {
@@ -121,32 +285,37 @@ TEST_P(Authorisation, NoListenerServesAnothersRoutes) {
 }
 
 TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
-  expect_kept_from(bob, [](const Route&) { return false; });
-  EXPECT_THAT(must(bob.fetch("GET", "/v1/account")), Not(HasSubstr(alice.org.text())));
+  constexpr std::string_view kAll =
+      "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
+      "invitations sessions";
+  expect_kept_from(bob, "admin", kAll);
+  expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
+  for (const std::string list : {"leases", "invoices", "tickets", "audit"})
+    EXPECT_THAT(must(bob.fetch("GET", fmt::format("/v1/{}?org={}", list, alice.org))),
+                Not(HasSubstr(alice.org.text())));
 }
 
-TEST_P(Authorisation, AnotherProjectsKeyFindsNothing) {
-  Party confined = alice;
-  confined.key = *must(alice.send<protocol::ApiKey>("POST", "/v1/api-keys",
-                                                    protocol::NewApiKey{"confined", "default"}))
-                      .secret;
-  expect_kept_from(confined,
-                   [](const Route& route) { return route.about.needs == Needs::organisation_key; });
+TEST_P(Authorisation, AnotherProjectFindsNothing) {
+  const Party key = key_of(alice, {"confined", "default"});
+  const Party person =
+      cloud.add_person(alice, "confined@example.com", {.projects = {{"default", Role::member}}});
   protocol::LeaseOrder order = Cloud::order();
   order.project = "lab";
-  EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
+  for (const Party& confined : {key, person}) {
+    expect_kept_from(confined, "member", "leases projects invoices api-keys ssh-keys tickets");
+    EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
+  }
 }
 
 // Without this, the 404s above could come from paths that lead nowhere for anyone.
 TEST_P(Authorisation, TheOwnerIsLetThrough) {
-  for (const bool deleting : {false, true}) {
-    for (const Route& route : routes(Listener::tenant)) {
-      if ((route.method == "DELETE") != deleting || !route.path.contains('{')) continue;
-      EXPECT_EQ(call(alice, Listener::tenant, route).status, 200)
-          << route.method << " " << route.path;
-    }
+  for (const Route& route : routes(Listener::tenant)) {
+    if (!route.path.contains('{') || route.about.name == "closeSession") continue;
+    cloud.settle();
+    EXPECT_EQ(call(alice, Listener::tenant, route).status, route.about.status) << route.about.name;
   }
 }
 
 }  // namespace
+
 }  // namespace sublet

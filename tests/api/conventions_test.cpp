@@ -19,7 +19,7 @@ TEST_P(Conventions, ErrorsAreProblemDocumentsWithTheRequestsId) {
   const net::Response response = alice.raw("PUT", "/v1/leases");
   const auto problem = must(json::parse<protocol::Problem>(response.body));
   EXPECT_EQ(response.headers.at("content-type"), "application/problem+json");
-  EXPECT_EQ(response.headers.at("allow"), "POST, GET");
+  EXPECT_EQ(response.headers.at("allow"), "GET, POST");
   EXPECT_EQ(problem.status, 405);
   EXPECT_EQ(problem.request_id, response.headers.at("x-request-id"));
   EXPECT_THAT(refusal(alice.fetch("GET", "/v1/leases?colour=red")),

@@ -37,6 +37,28 @@ TEST(Images, L4ThatCannotRunFailWithTheCauseAndCostNothing) {
   eventually([&] { return demo.traces_of_pods().empty(); }, "every trace of the pods gone");
 }
 
+TEST(Images, OfTemplatesAreFetchedAheadAndKeptUntilTheTemplateGoes) {
+  Site site("images.keep_unused = '1s'");
+  site.open();
+  Registry registry(5000, false);
+  const std::string image = registry.push("ahead", {}, "echo fetched > proof");
+  site.admin.home.write(
+      "template.json",
+      fmt::format(R"({{"id": "own", "name": "Own", "image": "{}", "pre_pull": true}})", image));
+  site.admin.run("sublet admin templates put template.json");
+  eventually([&] { return !site.node().host.pre_pulled.empty(); }, "the image fetched");
+  registry.process().stop(SIGKILL);
+  const Time fetched_at = SystemClock().now();
+  eventually([&] { return site.node().last_seen_at > fetched_at + 4s; },
+             "a few rounds of eviction");
+  site.alice.launch("--name pod --template own");
+  EXPECT_EQ(site.alice.inside("pod", "cat /proof"), "fetched");
+  site.alice.run("sublet rm pod");
+  site.admin.run("sublet admin templates rm own");
+  eventually([&] { return site.agent->output().contains("image evicted"); }, "the image evicted");
+  EXPECT_THAT(site.node().host.pre_pulled, IsEmpty());
+}
+
 TEST(Images, ThatArePrivateNeedEachTenantsOwnLoginEvenWhenCached) {
   Demo demo;
   Registry registry(5000, true);

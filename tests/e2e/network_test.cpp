@@ -85,6 +85,21 @@ TEST_F(Network, APodReachesNeitherTheNodeNorPrivateRanges) {
             "refused");
 }
 
+TEST_F(Network, MailPortsAreClosedUntilTheOperatorOpensThem) {
+  std::vector<std::string> places;
+  for (const int port : {25, 465, 587}) {
+    places.push_back(fmt::format("{}:{}", kInternet, port));
+    stand_ins.emplace_back(host::Arguments{"ip", "netns", "exec", "world", "busybox", "httpd", "-f",
+                                           "-p", places.back(), "-h", pages.path()});
+    eventually([&] { return world_reaches(places.back()); }, "the stand-in");
+    EXPECT_FALSE(pod_reaches(places.back()));
+  }
+  site->admin.run("sublet admin orgs set alice --may-send-mail true");
+  for (const std::string& place : places) eventually([&] { return pod_reaches(place); }, place);
+  site->admin.run("sublet admin orgs set alice --may-send-mail false");
+  eventually([&] { return !pod_reaches(places[0]); }, "the port closed again");
+}
+
 TEST_F(Network, APodReachesItsOwnOrganisationsPodsAndNoOthers) {
   const Lease own = site->alice.launch("--image " + image),
               other = site->bob.launch("--name other -p 8000 --image " + image);

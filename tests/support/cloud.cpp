@@ -71,7 +71,8 @@ struct Cloud::Server {
         keys((must(store::migrate(database)), must(database.write([&](Tx& tx) {
                 return identity::open_keyring(tx, std::string(32, 'k'), cloud.policy.billing);
               })))),
-        service{database, cloud.policy, keys, metrics, {"cloud.example.com", 8472}},
+        service{database,  cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
+                cloud.oidc},
         reconciler(database, cloud.policy, cloud.clock.now()) {
     for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
       dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
@@ -81,6 +82,7 @@ struct Cloud::Server {
   store::Database database;
   identity::Keyring keys;
   api::Metrics metrics;
+  api::Dialler dialler;
   api::Service service;
   lifecycle::Reconciler reconciler;
   std::map<Listener, api::Dispatcher> dispatchers;
@@ -89,13 +91,25 @@ struct Cloud::Server {
 net::Response Party::raw(std::string method, std::string target, std::string body,
                          net::Headers headers) const {
   if (!key.empty()) headers["authorization"] = "Bearer " + key;
-  return cloud->dispatcher(listener).handle({.id = "req-test",
-                                             .method = std::move(method),
-                                             .target = std::move(target),
-                                             .headers = std::move(headers),
-                                             .body = std::move(body),
-                                             .peer_address = address,
-                                             .client_name = certified_as});
+  if (browser) {
+    for (const auto& [name, value] : browser->cookies)
+      headers["cookie"] += fmt::format("{}={}; ", name, value);
+    headers.try_emplace("x-csrf-token", browser->csrf_token);
+  }
+  net::Response response = cloud->dispatcher(listener).handle({.id = "req-test",
+                                                               .method = std::move(method),
+                                                               .target = std::move(target),
+                                                               .headers = std::move(headers),
+                                                               .body = std::move(body),
+                                                               .peer_address = address,
+                                                               .client_name = certified_as});
+  if (!browser) return response;
+  for (const auto& [name, rest] : response.cookies)
+    browser->cookies[name] = rest.substr(0, rest.find(';'));
+  if (const auto session = json::parse<protocol::Session>(response.body);
+      session && session->csrf_token)
+    browser->csrf_token = *session->csrf_token;
+  return response;
 }
 
 Result<std::string> Party::fetch(std::string method, std::string target, std::string body,
@@ -112,6 +126,7 @@ Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
     : policy(std::move(policy)),
       location_(empty_database(dialect, scratch_)),
       gate_(std::move(gate)) {
+  this->policy.site = {"https://cloud.example.com", "https://ops.example.com", "pods.example.net"};
   restart_server();
   admin.key = *must(database().write([](Tx& tx) {
                  return identity::create_api_key(tx, std::nullopt,
@@ -132,6 +147,44 @@ void Cloud::restart_server() {
 
 api::Dispatcher& Cloud::dispatcher(Listener listener) { return server_->dispatchers.at(listener); }
 store::Database& Cloud::database() { return server_->database; }
+
+const crypto::Sealer& Cloud::sealer() const { return server_->keys.sealer; }
+
+Party Cloud::new_browser(Listener listener) {
+  return {.cloud = this, .listener = listener, .browser = std::make_shared<BrowserState>()};
+}
+
+Party Cloud::add_person(const Party& inviter, const std::string& email,
+                        const protocol::Access& access) {
+  const bool staff = inviter.listener == Listener::operator_;
+  must(admin.send<protocol::MemberInvitation>(
+      "POST",
+      staff ? "/operator/v1/invitations"
+            : fmt::format("/operator/v1/organisations/{}/invitations", inviter.org),
+      protocol::NewMemberInvitation{email, access}));
+  Party person = new_browser(inviter.listener);
+  person.org = inviter.org;
+  must(person.send<protocol::Session>(
+      "POST", staff ? "/operator/v1/invitations/accept" : "/v1/invitations/accept",
+      protocol::Acceptance{mailed_token(email), email.substr(0, email.find('@')), kPassword}));
+  return person;
+}
+
+std::vector<protocol::Mail> Cloud::mail_to(const std::string& email) {
+  // Ids sort by the millisecond, so later mail must be given a later one.
+  clock.advance(1ms);
+  auto all = admin.get<protocol::Page<protocol::Mail>>("/operator/v1/mail?limit=1000").items;
+  std::erase_if(all, [&](const protocol::Mail& mail) { return mail.to != email; });
+  return all;
+}
+
+std::string Cloud::mailed_token(const std::string& email) {
+  std::string token;
+  for (const protocol::Mail& mail : mail_to(email)) {
+    if (mail.link->contains('#')) token = mail.link->substr(mail.link->find('#') + 1);
+  }
+  return token;
+}
 
 Party Cloud::add_tenant(const std::string& name, std::string_view credit) {
   const auto org = must(admin.send<protocol::Organisation>(

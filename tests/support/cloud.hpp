@@ -7,6 +7,7 @@
 #include "api/dispatcher.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "protocol/billing.hpp"
+#include "protocol/notifications.hpp"
 #include "support/databases.hpp"
 #include "support/fake_node.hpp"
 
@@ -14,6 +15,14 @@ namespace sublet {
 
 constexpr const char* kPublicKey =
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEdsvHHjDFMHqFRBK1pMKcRrDKHc3rFMlDpPOXWgN0Tp test";
+
+constexpr const char* kPassword = "correct horse battery";
+
+// What a browser with the console open remembers.
+struct BrowserState {
+  std::map<std::string, std::string> cookies;
+  std::string csrf_token;
+};
 
 // One party's way into the API.
 struct Party {
@@ -38,6 +47,7 @@ struct Party {
   OrgId org;
   std::string certified_as;
   std::string address = "192.0.2.7";
+  std::shared_ptr<BrowserState> browser;
 };
 
 // Where the next crash of the server falls: in its Nth write from now.
@@ -58,6 +68,13 @@ class Cloud {
   Party add_tenant(const std::string& name, std::string_view credit = "1000");
   FakeNode& add_node(const std::string& name, int gpus = 8);
   void add_credit(const Party& tenant, std::string_view amount);
+
+  Party new_browser(api::Listener listener = api::Listener::tenant);
+  // A browser signed in as a new member of the inviter's organisation, or of the staff.
+  Party add_person(const Party& inviter, const std::string& email, const protocol::Access& access);
+  std::vector<protocol::Mail> mail_to(const std::string& email);
+  // What follows `#` in the newest link that was mailed there.
+  std::string mailed_token(const std::string& email);
 
   static protocol::LeaseOrder order(int gpus = 1);
   Result<protocol::Lease> place(const Party& tenant,
@@ -85,9 +102,11 @@ class Cloud {
 
   api::Dispatcher& dispatcher(api::Listener listener);
   store::Database& database();
+  const crypto::Sealer& sealer() const;
 
   ManualClock clock;
   control::Policy policy;
+  api::SingleSignOn oidc;  // Takes effect when the server restarts.
   CrashPlan crash;
   Party admin{this, api::Listener::operator_};
 

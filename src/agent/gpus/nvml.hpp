@@ -38,6 +38,11 @@ struct Memory {
   unsigned long long used;
 };
 
+struct Utilisation {
+  unsigned gpu;
+  unsigned memory;
+};
+
 struct ProcessInfo {
   unsigned pid;
   unsigned long long used_memory;
@@ -78,6 +83,7 @@ constexpr unsigned kAffinityScopeNode = 0;
   X(nvmlDeviceGetMinorNumber, Device, unsigned*)                               \
   X(nvmlDeviceGetPciInfo_v3, Device, PciInfo*)                                 \
   X(nvmlDeviceGetMemoryInfo_v2, Device, Memory*)                               \
+  X(nvmlDeviceGetUtilizationRates, Device, Utilisation*)                       \
   X(nvmlDeviceGetComputeRunningProcesses_v3, Device, unsigned*, ProcessInfo*)  \
   X(nvmlDeviceGetGraphicsRunningProcesses_v3, Device, unsigned*, ProcessInfo*) \
   X(nvmlDeviceGetPersistenceMode, Device, unsigned*)                           \

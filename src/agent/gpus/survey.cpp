@@ -62,7 +62,7 @@ class Library {
 
 #define NVML(name, ...) library.call<signature::name>(#name __VA_OPT__(, ) __VA_ARGS__)
 
-Result<bool> is_busy(const Library& library, Device device, const Memory& memory) {
+Result<bool> is_busy(const Library& library, Device device, int64_t used_bytes) {
   // Asked with no room, each list answers "insufficient size" exactly when it has an entry.
   unsigned compute = 0, graphics = 0;
   const Status listed = NVML(nvmlDeviceGetComputeRunningProcesses_v3, device, &compute, nullptr);
@@ -71,8 +71,7 @@ Result<bool> is_busy(const Library& library, Device device, const Memory& memory
     return true;
   }
   if (listed != kNotSupported) TRY(library.check(listed, "list its processes"));
-  // Drivers differ on whether `used` includes `reserved`, but not on `free`.
-  return static_cast<int64_t>(memory.total - memory.reserved - memory.free) > kIdleBytes;
+  return used_bytes > kIdleBytes;
 }
 
 Result<Card> read_card(const Library& library, Device device) {
@@ -93,9 +92,13 @@ Result<Card> read_card(const Library& library, Device device) {
   Memory memory{.version = kMemoryVersion};
   TRY(library.check(NVML(nvmlDeviceGetMemoryInfo_v2, device, &memory), "read its memory"));
   card.facts.memory_bytes = static_cast<int64_t>(memory.total);
+  // Drivers differ on whether `used` includes `reserved`, but not on `free`.
+  card.memory_used_bytes = static_cast<int64_t>(memory.total - memory.reserved - memory.free);
+  if (Utilisation use{}; NVML(nvmlDeviceGetUtilizationRates, device, &use) == kSuccess)
+    card.percent_busy = static_cast<int>(use.gpu);
   card.persistent = NVML(nvmlDeviceGetPersistenceMode, device, &value) == kSuccess && value != 0;
   card.mig = NVML(nvmlDeviceGetMigMode, device, &value, &pending) == kSuccess && value != 0;
-  card.busy = card.mig || TRY(is_busy(library, device, memory));
+  card.busy = card.mig || TRY(is_busy(library, device, card.memory_used_bytes));
   unsigned long nodes = 0;
   const bool located =
       NVML(nvmlDeviceGetMemoryAffinity, device, 1U, &nodes, kAffinityScopeNode) == kSuccess &&

@@ -14,8 +14,11 @@ struct Card {
   bool mig = false;
   bool on_nvswitch = false;
   std::optional<bool> fabric_ready;  // Empty where the driver does not say.
+  std::optional<int> percent_busy;
+  int64_t memory_used_bytes = 0;
 };
-SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready)
+SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready, percent_busy,
+              memory_used_bytes)
 
 struct Survey {
   const Card* find(std::string_view uuid) const;

@@ -62,25 +62,14 @@ std::string link_name(std::string_view agent, int slot) {
   return fmt::format("{}-{}", agent, slot);
 }
 
-std::span<const IpRange> unroutable_ranges() {
-  static const std::vector<IpRange> ranges = [] {
-    std::vector<IpRange> all;
-    for (const char* range : {"0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8",
-                              "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24", "192.168.0.0/16",
-                              "198.18.0.0/15", "224.0.0.0/3", "::/127", "fc00::/7", "fe80::/10"}) {
-      all.push_back(*IpRange::parse(range));
-    }
-    return all;
-  }();
-  return ranges;
-}
-
 std::string ruleset(std::string_view agent, const NetworkSettings& settings,
                     std::span<const IpRange> resolvers, std::span<const Attachment> pods) {
-  std::string sources, neighbours, ports, masquerades;
-  for (const auto& [org, address] : pods) {
+  std::string sources, neighbours, ports, masquerades, ranges;
+  for (const auto& [org, address, may_send_mail] : pods) {
     const std::string link = link_name(agent, address.slot);
     add_rule(sources, R"(iifname "{}" ip saddr {} accept)", link, address.ip);
+    if (!may_send_mail)
+      add_rule(ranges, R"(iifname "{}" tcp dport {{ 25, 465, 587 }} goto refuse)", link);
     add_rule(masquerades, "ip saddr {} masquerade", address.ip);
     for (const auto& [port, host_port] : address.ports) {
       add_rule(ports, "meta nfproto ipv4 tcp dport {} dnat ip to {}:{}", host_port, address.ip,
@@ -92,7 +81,7 @@ std::string ruleset(std::string_view agent, const NetworkSettings& settings,
                link_name(agent, other.address.slot));
     }
   }
-  std::string dns, allowed_hosts, ranges;
+  std::string dns, allowed_hosts;
   for (const IpRange& resolver : resolvers) {
     add_rule(dns, "ip daddr {} meta l4proto {{ tcp, udp }} th dport 53 accept", resolver);
   }

@@ -12,15 +12,13 @@ namespace sublet::agent {
 struct Attachment {
   OrgId org;
   protocol::PodAddress address;
+  bool may_send_mail = false;
 };
 
 // The address on the node's end of every pod's link.
 constexpr std::string_view kGateway = "169.254.1.1";
 
 std::string link_name(std::string_view agent, int slot);
-// Private, shared, loopback, link-local, multicast and reserved ranges.
-std::span<const IpRange> unroutable_ranges();
-
 // A script for `nft -f` that replaces the table in one step.
 std::string ruleset(std::string_view agent, const NetworkSettings& settings,
                     std::span<const IpRange> resolvers, std::span<const Attachment> pods);

@@ -88,6 +88,15 @@ Result<> PodNetwork::disconnect(const LeaseId& lease) {
   return {};
 }
 
+Result<> PodNetwork::permit_mail(const LeaseId& lease, bool permitted) {
+  const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
+  const std::scoped_lock lock(mutex_);
+  const auto pod = pods_.find(lease);
+  if (pod == pods_.end() || std::exchange(pod->second.may_send_mail, permitted) == permitted)
+    return {};
+  return apply();
+}
+
 bool PodNetwork::is_connected(const LeaseId& lease) {
   const auto scope = host::NetworkScope::enter(settings_.namespace_);
   const std::scoped_lock lock(mutex_);

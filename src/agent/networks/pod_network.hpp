@@ -23,6 +23,7 @@ class PodNetwork {
   Result<> connect(const protocol::PodAddress& address, pid_t process);
   // Removes the pod's link, rules and tracked connections.
   Result<> disconnect(const LeaseId& lease);
+  Result<> permit_mail(const LeaseId& lease, bool permitted);
   bool is_connected(const LeaseId& lease);
 
   // Fails if pods cannot reach the outside. Puts the table back if something has removed it.

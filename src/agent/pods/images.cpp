@@ -111,6 +111,7 @@ Result<> Images::evict() {
     total += image.Size;
     held_bytes += is_held(image) ? image.Size : 0;
     index_.last_used.try_emplace(image.Id, clock_.now());
+    if (is_held(image)) index_.last_used[image.Id] = clock_.now();
   }
   held_bytes_ = held_bytes;
   std::ranges::sort(stored, {},

@@ -88,7 +88,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   // The image is fixed before anything is written over it.
   auto admitted = std::async(std::launch::async, [&]() -> Result<> {
     TRY(save(shop.layout, record));
-    return shop.network.admit(lease, {*record.org, order.address});
+    return shop.network.admit(lease, {*record.org, order.address, order.may_send_mail});
   });
   TRY(create(shop, record, order, *node, device));
   TRY(admitted.get());

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <csignal>
 
+#include <sys/socket.h>
 #include "agent/pods/container.hpp"
 #include "agent/pods/launch.hpp"
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "host/namespaces.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -65,6 +67,16 @@ std::optional<Observed> Pod::observed() const {
 bool Pod::has_container() const {
   const std::scoped_lock lock(mutex_);
   return service_ != nullptr;
+}
+
+host::Descriptor Pod::socket_inside(int family) const {
+  const std::scoped_lock lock(mutex_);
+  if (!service_ || service_->fenced) return {};
+  const auto inside =
+      host::NetworkScope::enter(fmt::format("/proc/{}/ns/net", service_->init.pid()));
+  // Checked afterwards, since the id of a process that has ended may be another's.
+  if (!inside || !service_->init.is_running()) return {};
+  return host::Descriptor(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
 }
 
 void Pod::sample(const Condition& node) {
@@ -198,9 +210,10 @@ Result<> Pod::tend(const protocol::PodOrder& order) {
   TRY(write_authorized_keys(shop_.layout, record_, order));
   if (!shop_.network.is_connected(record_.lease)) {
     outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
-    TRY(shop_.network.admit(record_.lease, {*record_.org, *record_.address}));
+    TRY(shop_.network.admit(record_.lease, {*record_.org, *record_.address, order.may_send_mail}));
     TRY(shop_.network.connect(*record_.address, service_->init.pid()));
   }
+  TRY(shop_.network.permit_mail(record_.lease, order.may_send_mail));
   // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
   const auto exit_status = service_->exit_status ? service_->exit_status : read_exit_status();
   const std::scoped_lock lock(mutex_);

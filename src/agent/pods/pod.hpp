@@ -31,6 +31,8 @@ class Pod {
   std::optional<protocol::Observed> observed() const;
   int64_t first_uid() const { return first_uid_; }
   bool has_container() const;
+  // A stream socket in the pod's network namespace. There is none unless it is in service.
+  host::Descriptor socket_inside(int family) const;
 
  private:
   void work(const std::stop_token& stop);

@@ -7,7 +7,6 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "agent/networks/firewall.hpp"
 #include "base/text.hpp"
 
 namespace sublet::agent {
@@ -35,11 +34,7 @@ std::vector<IpRange> addresses_of(const std::string& host) {
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owned(first, &freeaddrinfo);
   std::vector<IpRange> addresses;
   for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-    std::array<char, NI_MAXHOST> text{};
-    getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                NI_NUMERICHOST);
-    if (const auto address = IpRange::parse(text::split(text.data(), '%').front()))
-      addresses.push_back(*address);
+    if (const auto address = IpRange::of_socket(*entry->ai_addr)) addresses.push_back(*address);
   }
   return addresses;
 }

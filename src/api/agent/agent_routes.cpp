@@ -18,7 +18,10 @@ void add_agent_routes(Routes& routes, const Service& service) {
   routes.add("POST", "/agent/v1/join",
              {"join", "Exchange a token for a certificate", Needs::nothing, 201},
              [&](Call& call, const protocol::JoinRequest& request) {
-               return fleet::join(call.tx, service.keys, request, call.caller.address);
+               Result<protocol::JoinReply> joined =
+                   fleet::join(call.tx, service.keys, request, call.caller.client.address);
+               if (joined) call.visit.trail.resource = joined->node.text();
+               return joined;
              });
   routes.add("GET", "/agent/v1/desired",
              {"getDesired", "Wait for new orders", Needs::node_certificate},
@@ -31,7 +34,22 @@ void add_agent_routes(Routes& routes, const Service& service) {
              {"report", "Report state and evidence", Needs::node_certificate},
              [&](Call& call, const protocol::Report& report) {
                return lifecycle::accept_report(call.tx, service.policy, *call.caller.node, report,
-                                               call.caller.address);
+                                               call.caller.client.address);
+             });
+  routes.add("GET", "/agent/v1/dials",
+             {"getDials", "Wait for requests for a tunnel to a pod", Needs::node_certificate},
+             [&](Call& call, const protocol::DialQuery& query) -> Result<protocol::Dials> {
+               protocol::Dials found = service.dialler.waiting(
+                   *call.caller.node, query.after.value_or(0), call.tx.now());
+               if (found.dials.empty()) call.wait_for(Dialler::topic_of(*call.caller.node));
+               return found;
+             });
+  routes.add("GET", "/agent/v1/tunnels/{id}",
+             {"joinTunnel", "Become the far end of a tunnel", Needs::node_certificate, 101},
+             [&](Visit& visit, const Nothing&) -> Result<Content> {
+               TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()));
+               visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
+               return Content();
              });
   routes.add("POST", "/agent/v1/output",
              {"sendOutput", "Send a pod's output", Needs::node_certificate},

@@ -1,8 +1,10 @@
-// The operator's customers, and keys. In a path, an organisation's name will do for its id.
-#include "api/key_routes.hpp"
+// The operator's customers. In a path, an organisation's name will do for its id.
 #include "api/service.hpp"
 #include "control/billing/credit.hpp"
+#include "control/lifecycle/desired.hpp"
+#include "control/lifecycle/standing.hpp"
 #include "control/metering/usage.hpp"
+#include "control/tickets/tiers.hpp"
 
 namespace sublet::api {
 namespace {
@@ -10,69 +12,94 @@ namespace {
 using namespace control;
 using protocol::Nothing;
 using protocol::Organisation;
-using protocol::PageQuery;
+using protocol::Permission;
 
-constexpr Needs kOperator = Needs::operator_key;
+constexpr Permission kReader = Permission::read_cloud;
+constexpr Permission kSupport = Permission::serve_customers;
 
-Result<OrgId> org_in(Call& call) { return TRY(identity::organisation(call.tx, call.id())).id; }
+Result<Organisation> change(Call& call, const protocol::OrganisationChange& wanted) {
+  Organisation changed = TRY(
+      identity::change_organisation(call.tx, TRY(org_in(call)), [&](Organisation& org) -> Result<> {
+        if (wanted.support_tier)
+          org.support_tier =
+              TRY(about("support_tier", tickets::tier(call.tx, *wanted.support_tier))).id;
+        org.may_send_mail = wanted.may_send_mail.value_or(org.may_send_mail);
+        return {};
+      }));
+  TRY(lifecycle::announce_access(call.tx, changed.id));
+  return changed;
+}
 
-void add_key_routes(Routes& routes) {
-  routes.add("GET", "/operator/v1/organisations/{org}/api-keys",
-             {"listTenantKeys", "List an organisation's API keys", kOperator},
-             [](Call& call, const PageQuery& query) -> Result<protocol::Page<protocol::ApiKey>> {
-               return list_keys(call, TRY(org_in(call)), query);
+void add_standing_routes(Routes& routes, const Service& service) {
+  routes.add("POST", "/operator/v1/organisations/{org}/approve",
+             {"approveOrganisation", "Approve a sign-up", kSupport},
+             [](Call& call, const Nothing&) -> Result<Organisation> {
+               return lifecycle::approve(call.tx, TRY(org_in(call)));
              });
-  routes.add("POST", "/operator/v1/organisations/{org}/api-keys",
-             {"createTenantKey", "Create an API key for an organisation", kOperator, 201},
-             [](Call& call, const protocol::NewApiKey& request) -> Result<protocol::ApiKey> {
-               return identity::create_api_key(call.tx, TRY(org_in(call)), request);
+  routes.add("POST", "/operator/v1/organisations/{org}/suspend",
+             {"suspendOrganisation", "Suspend an organisation: stop its leases, and keep its data",
+              kSupport, 200, Trace::with_input},
+             [&](Call& call, const protocol::Suspension& suspension) -> Result<Organisation> {
+               return lifecycle::suspend(call.tx, service.policy, TRY(org_in(call)),
+                                         suspension.reason);
              });
-  routes.add("DELETE", "/operator/v1/organisations/{org}/api-keys/{id}",
-             {"revokeTenantKey", "Revoke an organisation's API key", kOperator},
-             [](Call& call, const Nothing&) -> Result<protocol::ApiKey> {
-               return identity::revoke_api_key(call.tx, TRY(org_in(call)), call.placeholders[1]);
+  routes.add("POST", "/operator/v1/organisations/{org}/resume",
+             {"resumeOrganisation", "End a suspension", kSupport},
+             [&](Call& call, const Nothing&) -> Result<Organisation> {
+               return lifecycle::resume(call.tx, service.policy, TRY(org_in(call)));
              });
-  routes.add("GET", "/operator/v1/api-keys", {"listApiKeys", "List operator keys", kOperator},
-             kListOwnKeys);
-  routes.add("POST", "/operator/v1/api-keys",
-             {"createApiKey", "Create an operator key", kOperator, 201}, kCreateOwnKey);
-  routes.add("DELETE", "/operator/v1/api-keys/{id}",
-             {"revokeApiKey", "Revoke an operator key", kOperator}, kRevokeOwnKey);
+}
+
+void add_money_routes(Routes& routes, const BillingPolicy& policy) {
+  routes.add("POST", "/operator/v1/organisations/{org}/credits",
+             {"postCredit", "Add or take away prepaid credit", Permission::manage_money, 201,
+              Trace::with_input},
+             [&](Call& call, const protocol::NewCredit& request) -> Result<protocol::Credit> {
+               return billing::post_credit(call.tx, policy, TRY(org_in(call)), request);
+             });
+  routes.add("GET", "/operator/v1/organisations/{org}/balance",
+             {"getBalance", "Show an organisation's credit", kReader},
+             [&](Call& call, const Nothing&) -> Result<protocol::Balance> {
+               return metering::balance(call.tx, policy, TRY(org_in(call)));
+             });
+  routes.add("GET", "/operator/v1/organisations/{org}/usage",
+             {"getUsage", "Show an organisation's usage", kReader},
+             [&](Call& call, const protocol::UsageQuery& query) -> Result<protocol::Usage> {
+               return metering::usage(call.tx, policy, {TRY(org_in(call))}, query);
+             });
 }
 
 }  // namespace
 
 void add_customer_routes(Routes& routes, const Service& service) {
   routes.add("GET", "/operator/v1/organisations",
-             {"listOrganisations", "List organisations", kOperator},
-             [](Call& call, const PageQuery& query) -> Result<protocol::Page<Organisation>> {
-               return present(TRY(identity::organisations(call.tx, TRY(page_of(query)))));
+             {"listOrganisations", "List organisations", kReader},
+             [](Call& call,
+                const protocol::OrganisationQuery& query) -> Result<protocol::Page<Organisation>> {
+               return present(TRY(identity::organisations(call.tx, query, TRY(page_of(query)))));
              });
   routes.add("POST", "/operator/v1/organisations",
-             {"createOrganisation", "Create an organisation", kOperator, 201},
+             {"createOrganisation", "Create an organisation", kSupport, 201, Trace::with_input},
              [](Call& call, const protocol::NewOrganisation& request) {
-               return identity::create_organisation(call.tx, request);
+               Result<Organisation> made = identity::create_organisation(call.tx, request);
+               if (made) call.visit.trail.orgs = {made->id};
+               return made;
              });
   routes.add("GET", "/operator/v1/organisations/{org}",
-             {"getOrganisation", "Show an organisation", kOperator},
+             {"getOrganisation", "Show an organisation", kReader},
              [](Call& call, const Nothing&) { return identity::organisation(call.tx, call.id()); });
+  routes.add(
+      "PATCH", "/operator/v1/organisations/{org}",
+      {"changeOrganisation", "Change an organisation's support tier, or open its mail ports",
+       kSupport, 200, Trace::with_input},
+      [](Call& call, const protocol::OrganisationChange& wanted) { return change(call, wanted); });
   routes.add("PATCH", "/operator/v1/organisations/{org}/quota",
-             {"changeQuota", "Change an organisation's quota", kOperator},
-             [](Call& call, const protocol::QuotaChange& change) -> Result<Organisation> {
-               return identity::change_quota(call.tx, TRY(org_in(call)), change);
+             {"changeQuota", "Change an organisation's quota", kSupport, 200, Trace::with_input},
+             [](Call& call, const protocol::QuotaChange& wanted) -> Result<Organisation> {
+               return identity::change_quota(call.tx, TRY(org_in(call)), wanted);
              });
-  routes.add("POST", "/operator/v1/organisations/{org}/credits",
-             {"postCredit", "Add or take away prepaid credit", kOperator, 201},
-             [&](Call& call, const protocol::NewCredit& request) -> Result<protocol::Credit> {
-               return billing::post_credit(call.tx, service.policy.billing, TRY(org_in(call)),
-                                           request);
-             });
-  routes.add("GET", "/operator/v1/organisations/{org}/balance",
-             {"getBalance", "Show an organisation's credit", kOperator},
-             [&](Call& call, const Nothing&) -> Result<protocol::Balance> {
-               return metering::balance(call.tx, service.policy.billing, TRY(org_in(call)));
-             });
-  add_key_routes(routes);
+  add_standing_routes(routes, service);
+  add_money_routes(routes, service.policy.billing);
 }
 
 }  // namespace sublet::api

@@ -1,6 +1,7 @@
 // The operator's nodes. In a path, a node's name will do for its id.
 #include "api/service.hpp"
 #include "control/fleet/joining.hpp"
+#include "control/insights/overview.hpp"
 #include "control/lifecycle/node_changes.hpp"
 #include "control/orders/stock.hpp"
 
@@ -10,49 +11,63 @@ using namespace control;
 using protocol::Nothing;
 
 void add_fleet_routes(Routes& routes, const Service& service) {
-  constexpr Needs kOperator = Needs::operator_key;
+  using enum protocol::Permission;
+  routes.add(
+      "GET", "/operator/v1/overview",
+      {"getOverview", "Count what needs the operator's attention", read_cloud},
+      [&](Call& call, const Nothing&) { return insights::overview(call.tx, service.policy); });
+  routes.add("GET", "/operator/v1/fleet-map",
+             {"getFleetMap", "List nodes with each GPU's health and holders", read_cloud},
+             [&](Call& call,
+                 const protocol::SearchQuery& query) -> Result<protocol::Page<protocol::MapNode>> {
+               return insights::fleet_map(call.tx, service.policy, query.search,
+                                          TRY(page_of(query)));
+             });
   routes.add("POST", "/operator/v1/join-tokens",
-             {"createJoinToken", "Make a one-time token for a new node", kOperator, 201},
+             {"createJoinToken", "Make a one-time token for a new node", administer_cloud, 201,
+              Trace::with_input},
              [&](Call& call, const protocol::NewJoinToken& request) {
                return fleet::create_join_token(call.tx, service.keys, service.agent_endpoint,
                                                request);
              });
-  routes.add(
-      "GET", "/operator/v1/nodes", {"listNodes", "List nodes", kOperator},
-      [&](Call& call, const protocol::PageQuery& query) -> Result<protocol::Page<protocol::Node>> {
-        return present(TRY(fleet::nodes(call.tx, TRY(page_of(query)))),
-                       [&](const fleet::Node& node) {
-                         return orders::view_of(call.tx, service.policy, node);
-                       });
-      });
-  routes.add("GET", "/operator/v1/nodes/{id}", {"getNode", "Show a node", kOperator},
+  routes.add("GET", "/operator/v1/nodes", {"listNodes", "List nodes", read_cloud},
+             [&](Call& call,
+                 const protocol::SearchQuery& query) -> Result<protocol::Page<protocol::Node>> {
+               return present(TRY(fleet::nodes(call.tx, query.search, TRY(page_of(query)))),
+                              [&](const fleet::Node& node) {
+                                return orders::view_of(call.tx, service.policy, node);
+                              });
+             });
+  routes.add("GET", "/operator/v1/nodes/{id}", {"getNode", "Show a node", read_cloud},
              [&](Call& call, const Nothing&) -> Result<protocol::Node> {
                return orders::view_of(call.tx, service.policy,
                                       TRY(fleet::node(call.tx, call.id())));
              });
-  routes.add(
-      "PATCH", "/operator/v1/nodes/{id}", {"changeNode", "Cordon or uncordon a node", kOperator},
-      [&](Call& call, const protocol::NodeChange& change) -> Result<protocol::Node> {
-        fleet::Node node = TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
-        TRY(fleet::set_cordoned(call.tx, node, change.cordoned.value_or(node.cordoned)));
-        return orders::view_of(call.tx, service.policy, node);
-      });
+  routes.add("PATCH", "/operator/v1/nodes/{id}",
+             {"changeNode", "Cordon or uncordon a node", serve_customers, 200, Trace::with_input},
+             [&](Call& call, const protocol::NodeChange& change) -> Result<protocol::Node> {
+               fleet::Node node =
+                   TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
+               TRY(fleet::set_cordoned(call.tx, node, change.cordoned.value_or(node.cordoned)));
+               return orders::view_of(call.tx, service.policy, node);
+             });
   routes.add("DELETE", "/operator/v1/nodes/{id}",
-             {"removeNode", "Remove a node; its certificate stops working", kOperator},
+             {"removeNode", "Remove a node; its certificate stops working", administer_cloud, 200,
+              Trace::with_input},
              [](Call& call, const protocol::NodeRemoval& removal) -> Result<Nothing> {
                TRY(lifecycle::remove_node(call.tx, TRY(fleet::node(call.tx, call.id())).id,
                                           removal.force));
                return Nothing();
              });
-  routes.add("DELETE", "/operator/v1/nodes/{id}/workloads/{lease}",
-             {"wipeUnknownWorkload", "Wipe a workload that no lease accounts for", kOperator},
-             [](Call& call, const Nothing&) -> Result<Nothing> {
-               const fleet::Node node =
-                   TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
-               TRY(fleet::condemn_stray(call.tx, node.id, call.placeholders[1]));
-               return Nothing();
-             });
-  routes.add("GET", "/operator/v1/capacity", {"getCapacity", "Count nodes and GPUs", kOperator},
+  routes.add(
+      "DELETE", "/operator/v1/nodes/{id}/workloads/{lease}",
+      {"wipeUnknownWorkload", "Wipe a workload that no lease accounts for", administer_cloud},
+      [](Call& call, const Nothing&) -> Result<Nothing> {
+        const fleet::Node node = TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
+        TRY(fleet::condemn_stray(call.tx, node.id, call.id(1)));
+        return Nothing();
+      });
+  routes.add("GET", "/operator/v1/capacity", {"getCapacity", "Count nodes and GPUs", read_cloud},
              [](Call& call, const Nothing&) -> Result<protocol::Capacity> {
                return orders::capacity_of(TRY(orders::fleet_stock(call.tx)));
              });

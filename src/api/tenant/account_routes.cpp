@@ -1,8 +1,9 @@
-// A tenant's own account: projects, API keys and SSH keys.
-#include "api/key_routes.hpp"
+// A tenant's own account: its quota, balance, usage, projects and SSH keys.
+
 #include "api/service.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/lifecycle/desired.hpp"
+#include "control/metering/usage.hpp"
 
 namespace sublet::api {
 namespace {
@@ -10,19 +11,21 @@ namespace {
 using namespace control;
 using protocol::Nothing;
 using protocol::PageQuery;
+using protocol::Permission;
 
 void add_project_routes(Routes& routes) {
-  routes.add("GET", "/v1/projects", {"listProjects", "List projects", Needs::tenant_key},
+  routes.add("GET", "/v1/projects", {"listProjects", "List projects", Permission::read_account},
              [](Call& call, const PageQuery& query) -> Result<protocol::Page<protocol::Project>> {
                return present(TRY(identity::projects(call.tx, call.tenant(), TRY(page_of(query)))));
              });
   routes.add("POST", "/v1/projects",
-             {"createProject", "Create a project", Needs::organisation_key, 201},
+             {"createProject", "Create a project", Permission::administer, 201, Trace::with_input},
              [](Call& call, const protocol::NewProject& request) {
                return identity::create_project(call.tx, call.tenant().org, request);
              });
   routes.add("PUT", "/v1/projects/{id}/quota",
-             {"setProjectQuota", "Set a project's GPU quota", Needs::organisation_key},
+             {"setProjectQuota", "Set a project's GPU quota", Permission::administer, 200,
+              Trace::with_input},
              [](Call& call, const protocol::ProjectQuota& quota) -> Result<protocol::Project> {
                return identity::set_quota(
                    call.tx, TRY(identity::project(call.tx, call.tenant(), call.id())), quota);
@@ -30,44 +33,68 @@ void add_project_routes(Routes& routes) {
 }
 
 void add_ssh_key_routes(Routes& routes) {
-  routes.add("GET", "/v1/ssh-keys", {"listSshKeys", "List SSH keys", Needs::tenant_key},
+  routes.add("GET", "/v1/ssh-keys", {"listSshKeys", "List SSH keys", Permission::read_leases},
              [](Call& call, const PageQuery& query) -> Result<protocol::Page<protocol::SshKey>> {
                return present(TRY(identity::ssh_keys(call.tx, call.tenant(), TRY(page_of(query)))));
              });
-  routes.add("POST", "/v1/ssh-keys",
-             {"addSshKey", "Save an SSH key; it also opens running pods", Needs::tenant_key, 201},
-             [](Call& call, const protocol::NewSshKey& request) -> Result<protocol::SshKey> {
-               protocol::SshKey key = TRY(identity::add_ssh_key(call.tx, call.tenant(), request));
-               TRY(lifecycle::announce_keys(call.tx, key.org));
-               return key;
-             });
+  routes.add(
+      "POST", "/v1/ssh-keys",
+      {"addSshKey", "Save an SSH key; it also opens running pods", Permission::run_leases, 201},
+      [](Call& call, const protocol::NewSshKey& request) -> Result<protocol::SshKey> {
+        protocol::SshKey key = TRY(identity::add_ssh_key(call.tx, call.tenant(), request));
+        TRY(lifecycle::announce_access(call.tx, key.org));
+        call.visit.trail.detail = key.fingerprint;
+        return key;
+      });
   routes.add("DELETE", "/v1/ssh-keys/{id}",
-             {"removeSshKey", "Remove an SSH key, from running pods too", Needs::tenant_key},
+             {"removeSshKey", "Remove an SSH key, from running pods too", Permission::run_leases},
              [](Call& call, const Nothing&) -> Result<protocol::SshKey> {
                protocol::SshKey key =
                    TRY(identity::remove_ssh_key(call.tx, call.tenant(), call.id()));
-               TRY(lifecycle::announce_keys(call.tx, key.org));
+               TRY(lifecycle::announce_access(call.tx, key.org));
+               call.visit.trail.detail = key.fingerprint;
                return key;
              });
 }
 
 }  // namespace
 
-void add_account_routes(Routes& routes) {
-  routes.add("GET", "/v1/account", {"getAccount", "Show whose key this is", Needs::tenant_key},
+void add_account_routes(Routes& routes, const Service& service) {
+  constexpr Permission kReader = Permission::read_account;
+  const BillingPolicy& billing = service.policy.billing;
+  routes.add("GET", "/v1/account",
+             {"getAccount", "Show the organisation, and how much of its quota is in use", kReader},
              [](Call& call, const Nothing&) -> Result<protocol::Account> {
-               const identity::ApiKey& key = *call.caller.key;
-               return protocol::Account{TRY(identity::organisation(call.tx, key.org->text())),
-                                        key.project, key.expires_at};
+               const std::optional<identity::ApiKey>& key = call.caller.key;
+               protocol::Account account{
+                   TRY(identity::organisation(call.tx, call.caller.org->text())),
+                   key ? key->project : std::nullopt,
+                   key ? std::optional(key->expires_at) : std::nullopt};
+               for (const leases::Lease& lease : TRY(leases::live_of(call.tx, *call.caller.org))) {
+                 account.gpus_held += lease.wants_gpus() ? lease.eighths.whole() : 0;
+                 account.leases_held += lease.state == protocol::LeaseState::releasing ? 0 : 1;
+               }
+               return account;
+             });
+  routes.add("GET", "/v1/balance", {"getBalance", "Show the credit that is left", kReader},
+             [&](Call& call, const Nothing&) {
+               return metering::balance(call.tx, billing, *call.caller.org);
+             });
+  routes.add("GET", "/v1/usage", {"getUsage", "Show usage by day, project and lease", kReader},
+             [&](Call& call, const protocol::UsageQuery& query) {
+               return metering::usage(call.tx, billing, call.tenant(), query);
+             });
+  routes.add("GET", "/v1/usage.csv",
+             {.name = "exportUsage",
+              .summary = "Export usage, a line for each lease on each day",
+              .needs = kReader,
+              .media_type = kCsv},
+             [&](Call& call, const protocol::UsageQuery& query) -> Result<Content> {
+               return attachment(call, "usage.csv",
+                                 TRY(metering::usage_csv(call.tx, billing, call.tenant(), query)));
              });
   add_project_routes(routes);
   add_ssh_key_routes(routes);
-  routes.add("GET", "/v1/api-keys", {"listApiKeys", "List API keys", Needs::organisation_key},
-             kListOwnKeys);
-  routes.add("POST", "/v1/api-keys",
-             {"createApiKey", "Create an API key", Needs::organisation_key, 201}, kCreateOwnKey);
-  routes.add("DELETE", "/v1/api-keys/{id}",
-             {"revokeApiKey", "Revoke an API key", Needs::organisation_key}, kRevokeOwnKey);
 }
 
 }  // namespace sublet::api

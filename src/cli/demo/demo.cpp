@@ -29,11 +29,12 @@ struct DemoFile {
   std::string url;
   std::string operator_url;
   std::string operator_key;
+  protocol::SignIn operator_login;
   std::string image{kDemoImage};
   std::vector<DemoTenant> tenants;
   Pids pids;
 };
-SUBLET_RECORD(DemoFile, url, operator_url, operator_key, image, tenants, pids)
+SUBLET_RECORD(DemoFile, url, operator_url, operator_key, operator_login, image, tenants, pids)
 
 struct Options {
   Path folder;
@@ -63,7 +64,11 @@ class Demo {
     TRY(prepare_nodes());
     TRY(start_server());
     Api admin = TRY(connect(Login{file_.operator_url, file_.operator_key}, 3));
-    file_.tenants = TRY(open_accounts(admin, options_.folder / "tenants.json"));
+    Api storefront = TRY(connect(Login{file_.url}, 3));
+    const DemoAccounts accounts =
+        TRY(open_accounts(admin, storefront, options_.folder / "accounts.json"));
+    file_.operator_login = accounts.operator_login;
+    file_.tenants = accounts.tenants;
     TRY(start_agents(admin));
     TRY(publish());
     greet();
@@ -146,6 +151,8 @@ listeners.operator.address = "127.0.0.1:{}"
 listeners.agent.address = "127.0.0.1:{}"
 limits = {{ requests_per_second = 2000, anonymous_requests_per_second = 2000 }}
 billing.issuer = "Sublet demo"
+leases.sample_every = "2s"
+port_links.domain = "pods.localhost"
 fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
 )",
                                    json::quote(data.native()), json::quote(options_.database),
@@ -210,7 +217,13 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
 
   void greet() const {
     fmt::print(
-        R"(The demo is running, with {gpus}. In another terminal:
+        R"(The demo is running, with {gpus}.
+
+  Storefront and console  {url}  {email}  {password}
+  Operator console        {operator_url}  {operator_email}  {operator_password}
+
+Mail, such as the link that verifies a sign-up, is in the operator console's outbox.
+Or, in another terminal:
 
   export PATH="{bin}:$PATH"
   export SUBLET_URL={url} SUBLET_API_KEY={key}
@@ -228,6 +241,10 @@ A second tenant's key and the logs are in {folder}. Ctrl-C ends the demo.
         fmt::arg("bin", host::own_program().parent_path().native()), fmt::arg("url", file_.url),
         fmt::arg("key", file_.tenants.front().key), fmt::arg("operator_url", file_.operator_url),
         fmt::arg("operator_key", file_.operator_key), fmt::arg("image", file_.image),
+        fmt::arg("email", file_.tenants.front().login.email),
+        fmt::arg("password", file_.tenants.front().login.password),
+        fmt::arg("operator_email", file_.operator_login.email),
+        fmt::arg("operator_password", file_.operator_login.password),
         fmt::arg("folder", options_.folder.native()));
     std::fflush(stdout);
   }

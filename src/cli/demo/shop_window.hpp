@@ -1,18 +1,26 @@
-// Stocks the demo through the operator's API: an offer, and two customers with credit.
+// Stocks the demo through the operator's API: an offer, a template, staff and customers.
 #pragma once
 
 #include "cli/session.hpp"
+#include "protocol/accounts.hpp"
 
 namespace sublet::cli {
 
 struct DemoTenant {
   std::string org;
   std::string key;
+  protocol::SignIn login;
 };
-SUBLET_RECORD(DemoTenant, org, key)
+SUBLET_RECORD(DemoTenant, org, key, login)
 
-// Each is safe to repeat. The tenants' keys are kept in `file`.
-Result<std::vector<DemoTenant>> open_accounts(Api& admin, const host::Path& file);
+struct DemoAccounts {
+  protocol::SignIn operator_login;
+  std::vector<DemoTenant> tenants;
+};
+SUBLET_RECORD(DemoAccounts, operator_login, tenants)
+
+// Each is safe to repeat. The keys and passwords are kept in `file`.
+Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path& file);
 Result<> open_offer(Api& admin, const std::string& gpu_model);
 
 }  // namespace sublet::cli

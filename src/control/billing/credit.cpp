@@ -3,6 +3,7 @@
 #include "control/events/chain.hpp"
 #include "control/ledger/ledger.hpp"
 #include "control/metering/usage.hpp"
+#include "control/notifications/notices.hpp"
 
 namespace sublet::control::billing {
 
@@ -21,8 +22,17 @@ Result<protocol::Credit> post_credit(Tx& tx, const BillingPolicy& policy, const 
                         .debit = ledger::Account::funding,
                         .credit = ledger::Account::wallet,
                         .amount = request.amount}));
-  return protocol::Credit{event, request.amount, TRY(metering::available(tx, org)),
+  protocol::Credit credit{event, request.amount, TRY(metering::available(tx, org)),
                           policy.currency};
+  const bool added = request.amount > Money();
+  TRY(notifications::tell_tenant(
+      tx, {protocol::NoticeType::credit_posted, org, std::nullopt, event.text(),
+           fmt::format("{} {} of credit was {}", added ? request.amount : -request.amount,
+                       policy.currency, added ? "added" : "taken away"),
+           fmt::format("You now have {} {}.{}", credit.available.rounded(policy.currency_decimals),
+                       policy.currency, request.note ? "\n\n" + *request.note : ""),
+           "/usage"}));
+  return credit;
 }
 
 }  // namespace sublet::control::billing

@@ -1,11 +1,14 @@
 #include "control/billing/invoices.hpp"
 
+#include <algorithm>
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "control/billing/statement.hpp"
 #include "control/events/chain.hpp"
 #include "control/ledger/ledger.hpp"
 #include "control/metering/meters.hpp"
+#include "control/notifications/notices.hpp"
+#include "control/storefront/settings.hpp"
 
 namespace sublet::control::billing {
 namespace {
@@ -45,12 +48,13 @@ Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
   Result<Statement> statement = compose(events, policy.currency_decimals);
   if (!statement) return internal("the stored events are unsound: {}", statement.error().detail);
 
+  const protocol::Brand brand = TRY(storefront::brand(tx, policy));
   protocol::Invoice invoice{
       .id = tx.new_id<InvoiceId>(),
       .number = TRY(next_number(tx)),
       .org = org,
       .customer = customer.name,
-      .issuer = policy.issuer,
+      .issuer = brand.legal_name.value_or(brand.name),
       .issued_at = tx.now(),
       .currency = policy.currency,
       .currency_decimals = policy.currency_decimals,
@@ -58,7 +62,8 @@ Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
       .total = statement->total,
       .chain = {covered.sequence + 1, head.sequence, covered.hash, head.hash},
       .previous_invoice = previous ? std::optional(previous->id) : std::nullopt,
-      .public_key = keys.invoice_signer.public_key()};
+      .public_key = keys.invoice_signer.public_key(),
+      .terms = brand.invoice_terms};
   const RawJson body = json::canonical_of(invoice);
   TRY(tx.insert(StoredInvoice{invoice.id, org, invoice.number, body,
                               keys.invoice_signer.sign(signed_bytes(body))}));
@@ -67,6 +72,12 @@ Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
                         .debit = ledger::Account::wallet,
                         .credit = ledger::Account::rounding,
                         .amount = invoice.total - statement->accrued}));
+  TRY(notifications::tell_tenant(
+      tx,
+      {protocol::NoticeType::invoice_issued, org, std::nullopt, invoice.id.text(),
+       fmt::format("Invoice {} from {}", invoice.number, invoice.issuer),
+       fmt::format("It comes to {} {}, paid from your credit.", invoice.total, invoice.currency),
+       "/invoices/" + invoice.id.text()}));
   tx.after_commit([id = invoice.id, org, total = invoice.total] {
     log::info("invoice issued", {{"invoice", id}, {"org", org}, {"total", total}});
   });
@@ -83,8 +94,28 @@ Result<StoredInvoice> invoice(Tx& tx, const std::optional<OrgId>& org, std::stri
 
 Result<store::PageOf<StoredInvoice>> invoices(Tx& tx, const std::optional<OrgId>& org,
                                               const store::PageRequest& page) {
-  return org ? store::page<StoredInvoice>(tx, page, "org = ?", *org)
-             : store::page<StoredInvoice>(tx, page, "1 = 1");
+  return store::page<StoredInvoice>(tx, page, store::Where().given("org = ?", org));
+}
+
+Result<protocol::Page<protocol::Event>> events_of_line(Tx& tx, const StoredInvoice& invoice,
+                                                       std::string_view line,
+                                                       const store::PageRequest& page) {
+  const auto lines = TRY(invoice.read()).lines;
+  const int64_t number = text::to_integer(line).value_or(0);
+  if (number < 1 || number > std::ssize(lines))
+    return not_found("the invoice has no line \"{}\"; they count from 1", text::printable(line));
+  std::vector<EventId> ids = lines[number - 1].event_ids;
+  if (page.backwards) std::ranges::reverse(ids);
+  auto next = page.after.empty() ? ids.begin() : std::ranges::find(ids, page.after, &EventId::text);
+  if (!page.after.empty()) {
+    if (next == ids.end()) return invalid("after: use the `next` of the page before");
+    ++next;
+  }
+  protocol::Page<protocol::Event> found;
+  for (; next != ids.end() && std::ssize(found.items) < page.limit; ++next)
+    found.items.push_back(TRY(events::event(tx, *next)));
+  if (next != ids.end()) found.next = found.items.back().id.text();
+  return found;
 }
 
 Result<protocol::InvoiceEvidence> evidence_for(Tx& tx, const StoredInvoice& invoice) {

@@ -30,4 +30,9 @@ Result<store::PageOf<StoredInvoice>> invoices(Tx& tx, const std::optional<OrgId>
                                               const store::PageRequest& page);
 Result<protocol::InvoiceEvidence> evidence_for(Tx& tx, const StoredInvoice& invoice);
 
+// `line` counts from 1.
+Result<protocol::Page<protocol::Event>> events_of_line(Tx& tx, const StoredInvoice& invoice,
+                                                       std::string_view line,
+                                                       const store::PageRequest& page);
+
 }  // namespace sublet::control::billing

@@ -36,7 +36,8 @@ Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
               .disk_gib_per_gpu = request.disk_gib_per_gpu};
   TRY(check(offer));
   if (TRY(tx.find<Offer>("WHERE id = ?", offer.id))) {
-    return fail(ErrorKind::conflict, "name_taken", "there is already an offer \"{}\"", offer.id);
+    return fail(ErrorKind::conflict, "name_taken", "id: there is already an offer \"{}\"",
+                offer.id);
   }
   TRY(tx.insert(offer));
   return offer;
@@ -74,6 +75,19 @@ bool is_model(std::string_view wanted, std::string_view gpu_name) {
   return std::ranges::all_of(text::words(needed), [&](std::string_view word) {
     return std::ranges::count(have, word) > 0;
   });
+}
+
+protocol::IsolationTerms terms_of(protocol::Isolation isolation) {
+  switch (isolation) {
+    case protocol::Isolation::dedicated:
+      break;
+  }
+  return {
+      "Whole GPUs, in a container on a server that other customers may use too.",
+      {"Each GPU and all of its memory", "Your share of CPU time and RAM",
+       "Your disk space, files and processes", "Your network address"},
+      {"The server's kernel and GPU driver", "CPU cores and caches, and PCIe and NVLink switches",
+       "The server's drives and network link"}};
 }
 
 }  // namespace sublet::control::catalog

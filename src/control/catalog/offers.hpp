@@ -30,4 +30,7 @@ Result<store::PageOf<Offer>> offers(Tx& tx, Listing listing, const store::PageRe
 // Whether every word of `wanted` is a word of the GPU's name, so "A10" is not "NVIDIA A100".
 bool is_model(std::string_view wanted, std::string_view gpu_name);
 
+// What is and is not shared, in words for a buyer.
+protocol::IsolationTerms terms_of(protocol::Isolation isolation);
+
 }  // namespace sublet::control::catalog

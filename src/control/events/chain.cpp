@@ -40,4 +40,9 @@ Result<std::vector<RawJson>> range(Tx& tx, const OrgId& org, int64_t first, int6
       first, last);
 }
 
+Result<protocol::Event> event(Tx& tx, const EventId& id) {
+  return json::parse<protocol::Event>(
+      TRY(tx.value<std::string>("SELECT body FROM events WHERE id = ?", id)));
+}
+
 }  // namespace sublet::control::events

@@ -26,4 +26,6 @@ Result<EventId> append(Tx& tx, const OrgId& org, const T& data) {
 // Both ends are included.
 Result<std::vector<RawJson>> range(Tx& tx, const OrgId& org, int64_t first, int64_t last);
 
+Result<protocol::Event> event(Tx& tx, const EventId& id);
+
 }  // namespace sublet::control::events

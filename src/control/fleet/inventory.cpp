@@ -39,8 +39,8 @@ Result<bool> adopt(Tx& tx, const Gpu& gpu) {
 
 }  // namespace
 
-Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& node) {
-  std::vector<Gpu> gpus = TRY(tx.all<Gpu>("WHERE node = ?", node));
+Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& first, const NodeId& last) {
+  std::vector<Gpu> gpus = TRY(tx.all<Gpu>("WHERE node BETWEEN ? AND ?", first, last));
   std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return std::tie(gpu.facts.index, gpu.uuid); });
   return gpus;
 }
@@ -49,7 +49,7 @@ Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,
                           std::string_view seen_from) {
   TRY(check(report));
   std::vector<std::string> problems = report.problems;
-  const std::vector<Gpu> known = TRY(gpus_of(tx, node.id));
+  const std::vector<Gpu> known = TRY(gpus_of(tx, node.id, node.id));
   for (const protocol::GpuFacts& facts : report.gpus) {
     const Gpu gpu{.uuid = facts.uuid,
                   .node = node.id,

@@ -18,8 +18,8 @@ struct Gpu {
 };
 SUBLET_RECORD(Gpu, uuid, node, facts, present, busy)
 
-// In the node's own order.
-Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& node);
+// Of the nodes whose ids lie in the range, both ends included. Each node's are in its own order.
+Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& first, const NodeId& last);
 
 // Records the node's side of a report, and saves the node. Needs the node's lock.
 Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,

@@ -32,8 +32,10 @@ Result<std::vector<Node>> all_nodes(Tx& tx) {
   return tx.all<Node>("WHERE removed = 0 ORDER BY id");
 }
 
-Result<store::PageOf<Node>> nodes(Tx& tx, const store::PageRequest& page) {
-  return store::page<Node>(tx, page, "removed = 0");
+Result<store::PageOf<Node>> nodes(Tx& tx, const std::optional<std::string>& search,
+                                  const store::PageRequest& page) {
+  return store::page<Node>(tx, page,
+                           store::Where().add("removed = 0").search("id", "name", search));
 }
 
 Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since) {
@@ -61,6 +63,13 @@ Result<> remove(Tx& tx, const NodeId& id) {
 Result<> desired_changed(Tx& tx, const NodeId& id) {
   TRY(tx.execute("UPDATE nodes SET generation = generation + 1 WHERE id = ?", id));
   tx.notify(topic_of(id));
+  return {};
+}
+
+Result<> all_desired_changed(Tx& tx) {
+  for (const NodeId& id :
+       TRY(tx.select<NodeId>("SELECT id FROM nodes WHERE removed = 0 ORDER BY id")))
+    TRY(desired_changed(tx, id));
   return {};
 }
 

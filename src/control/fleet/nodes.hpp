@@ -33,7 +33,8 @@ Result<Node> node(Tx& tx, std::string_view reference);
 // Takes the lock that guards the node, its GPUs and its claims. Also finds a removed node.
 Result<Node> lock(Tx& tx, const NodeId& id);
 Result<std::vector<Node>> all_nodes(Tx& tx);
-Result<store::PageOf<Node>> nodes(Tx& tx, const store::PageRequest& page);
+Result<store::PageOf<Node>> nodes(Tx& tx, const std::optional<std::string>& search,
+                                  const store::PageRequest& page);
 Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
 
 // These need the node's lock.
@@ -43,6 +44,7 @@ Result<> remove(Tx& tx, const NodeId& id);
 
 // Starts a new generation of the node's desired state, and wakes its agent.
 Result<> desired_changed(Tx& tx, const NodeId& id);
+Result<> all_desired_changed(Tx& tx);
 std::string topic_of(const NodeId& id);
 
 std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy);

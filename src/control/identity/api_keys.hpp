@@ -1,7 +1,7 @@
 // API keys. Only a hash is stored, and every key expires.
 #pragma once
 
-#include "control/identity/organisations.hpp"
+#include "control/identity/members.hpp"
 
 namespace sublet::control::identity {
 
@@ -12,13 +12,15 @@ struct ApiKey {
   ApiKeyId id;
   std::optional<OrgId> org;  // Empty for an operator key.
   std::optional<ProjectId> project;
+  protocol::Role role{};
+  std::optional<UserId> user_id;  // If set, the key has that member's access, and not its own.
   std::string name;
   std::string digest;
   std::string hint;
   Time created_at;
   Time expires_at;
 };
-SUBLET_RECORD(ApiKey, id, org, project, name, digest, hint, created_at, expires_at)
+SUBLET_RECORD(ApiKey, id, org, project, role, user_id, name, digest, hint, created_at, expires_at)
 
 // In each of these, an empty `org` means the operator's own keys.
 Result<protocol::ApiKey> create_api_key(Tx& tx, const std::optional<OrgId>& org,
@@ -29,5 +31,12 @@ Result<protocol::ApiKey> revoke_api_key(Tx& tx, const std::optional<OrgId>& org,
                                         std::string_view id);
 
 Result<ApiKey> authenticate(Tx& tx, std::string_view secret);
+
+Result<ApiKey> key_by_id(Tx& tx, std::string_view id);
+Result<protocol::Access> access_of(Tx& tx, const ApiKey& key);
+
+// Keys that act as a member.
+Result<protocol::ApiKey> create_personal_key(Tx& tx, const Member& member, const std::string& name);
+Result<> revoke_personal_keys(Tx& tx, const std::optional<OrgId>& org, const UserId& user);
 
 }  // namespace sublet::control::identity

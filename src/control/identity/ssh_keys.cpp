@@ -25,7 +25,8 @@ Result<SshKey> add_ssh_key(Tx& tx, const Tenant& tenant, const protocol::NewSshK
   SshKey key = record_of(tx, tenant.org, keys.front());
   key.name = request.name.value_or(key.name);
   TRY(about("name", check_label(key.name)));
-  if (request.project || tenant.project) key.project = TRY(project(tx, tenant, request.project)).id;
+  if (request.project || tenant.projects)
+    key.project = TRY(project(tx, tenant, request.project)).id;
   TRY(lock(tx, tenant.org));
   const auto saved = TRY(tx.all<SshKey>("WHERE org = ? AND lease IS NULL", tenant.org));
   for (const SshKey& other : saved) {
@@ -45,15 +46,16 @@ Result<SshKey> remove_ssh_key(Tx& tx, const Tenant& tenant, std::string_view id)
   if (!key || !tenant.covers(key->project)) {
     return not_found("there is no SSH key \"{}\"", text::printable(id));
   }
-  TRY(tx.execute(fmt::format("DELETE FROM ssh_keys WHERE {} AND fingerprint = ?", kVisibleToTenant),
-                 tenant.org, tenant.project, tenant.project, key->fingerprint));
+  for (const SshKey& copy :
+       TRY(tx.all<SshKey>("WHERE org = ? AND fingerprint = ?", tenant.org, key->fingerprint))) {
+    if (tenant.covers(copy.project)) TRY(tx.execute("DELETE FROM ssh_keys WHERE id = ?", copy.id));
+  }
   return *key;
 }
 
 Result<store::PageOf<SshKey>> ssh_keys(Tx& tx, const Tenant& tenant,
                                        const store::PageRequest& page) {
-  return store::page<SshKey>(tx, page, kVisibleToTenant, tenant.org, tenant.project,
-                             tenant.project);
+  return store::page<SshKey>(tx, page, tenant.rows());
 }
 
 Result<> add_lease_keys(Tx& tx, const Project& project, const LeaseId& lease,

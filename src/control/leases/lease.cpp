@@ -4,8 +4,38 @@
 #include "base/text.hpp"
 #include "control/fleet/nodes.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/notifications/notices.hpp"
 
 namespace sublet::control::leases {
+
+namespace {
+
+// Mail is kept for what the owner may not have asked for, and would want to act on.
+Result<> announce(Tx& tx, const Lease& lease, std::string_view message) {
+  using enum protocol::NoticeType;
+  static const std::map<LeaseState, protocol::NoticeType> types{
+      {LeaseState::active, lease_active},
+      {LeaseState::impaired, lease_impaired},
+      {LeaseState::stopped, lease_stopped},
+      {LeaseState::ended, lease_ended},
+      {LeaseState::failed, lease_failed}};
+  const auto type = types.find(lease.state);
+  if (type == types.end()) return {};
+  const bool failed = lease.state == LeaseState::failed;
+  const bool by_mail =
+      failed ? lease.failure->code != "cancelled"
+             : lease.state == LeaseState::impaired || lease.state == LeaseState::stopped;
+  return notifications::tell_tenant(
+      tx,
+      {type->second, lease.org, lease.project, lease.id.text(),
+       fmt::format("Lease {} {} {}", lease.name, is_final(lease.state) ? "has" : "is",
+                   name_of(lease.state)),
+       failed ? fmt::format("It could not start: {}. Nothing was charged.", lease.failure->detail)
+              : std::string(message),
+       "/leases/" + lease.id.text(), by_mail});
+}
+
+}  // namespace
 
 std::string topic_of(const LeaseId& id) { return id.text(); }
 
@@ -14,15 +44,14 @@ Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id) {
 }
 
 Result<Lease> visible_to(Tx& tx, const identity::Tenant& tenant, std::string_view reference) {
-  auto found = TRY(tx.find<Lease>(
-      fmt::format("WHERE {} AND {} = ? ORDER BY ended_at IS NULL DESC, id DESC LIMIT 1",
-                  identity::kVisibleToTenant, LeaseId::parse(reference) ? "id" : "name"),
-      tenant.org, tenant.project, tenant.project, reference));
-  if (!found) {
+  store::Where where = tenant.rows();
+  where.add(LeaseId::parse(reference) ? "id = ?" : "name = ?", reference);
+  auto found = TRY(tx.matching<Lease>(
+      where.sql() + " ORDER BY ended_at IS NULL DESC, id DESC LIMIT 1", where.values()));
+  if (found.empty())
     return not_found("there is no lease \"{}\"; `sublet ls` lists yours",
                      text::printable(reference));
-  }
-  return *std::move(found);
+  return std::move(found.front());
 }
 
 Result<Lease> lock(Tx& tx, const Lease& lease) {
@@ -44,11 +73,15 @@ Result<std::vector<Lease>> due(Tx& tx, int most) {
 }
 
 Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>& tenant,
-                                  bool only_live, const store::PageRequest& page) {
-  const std::string_view which = only_live ? "ended_at IS NULL" : "1 = 1";
-  if (!tenant) return store::page<Lease>(tx, page, which);
-  return store::page<Lease>(tx, page, fmt::format("{} AND {}", identity::kVisibleToTenant, which),
-                            tenant->org, tenant->project, tenant->project);
+                                  const protocol::LeaseListQuery& query,
+                                  const store::PageRequest& page) {
+  store::Where where = tenant ? tenant->rows() : store::Where();
+  if (query.live) where.add("ended_at IS NULL");
+  return store::page<Lease>(tx, page,
+                            where.search("id", "name", query.search)
+                                .given("state = ?", query.state)
+                                .given("project = ?", query.project)
+                                .given("node = ?", query.node));
 }
 
 Result<> create(Tx& tx, const Lease& lease) { return tx.insert(lease); }
@@ -103,6 +136,7 @@ Result<> move(Tx& tx, Lease& lease, LeaseState to, std::string_view message,
   TRY(save(tx, lease));
   tx.after_commit(
       [id = lease.id, to] { log::info("lease moved", {{"step", name_of(to)}, {"lease", id}}); });
+  TRY(announce(tx, lease, message));
   return note(tx, lease, message);
 }
 

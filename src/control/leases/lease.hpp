@@ -29,8 +29,10 @@ struct PodSpec {
   std::vector<int> ports;
   std::optional<Version> min_cuda;
   protocol::OnExit on_exit{};
+  std::vector<int> http_ports;
 };
-SUBLET_RECORD(PodSpec, image, entrypoint, command, env, secret_names, ports, min_cuda, on_exit)
+SUBLET_RECORD(PodSpec, image, entrypoint, command, env, secret_names, ports, min_cuda, on_exit,
+              http_ports)
 
 struct Hardware {
   std::string gpu_model;
@@ -89,7 +91,8 @@ Result<std::vector<Lease>> live_on(Tx& tx, const NodeId& node);
 Result<std::vector<Lease>> due(Tx& tx, int most);
 // With no tenant, everybody's.
 Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>& tenant,
-                                  bool only_live, const store::PageRequest& page);
+                                  const protocol::LeaseListQuery& query,
+                                  const store::PageRequest& page);
 
 Result<> create(Tx& tx, const Lease& lease);
 // Saves a change, and has the reconciler look at it at once.

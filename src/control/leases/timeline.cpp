@@ -11,9 +11,10 @@ Result<> note(Tx& tx, const Lease& lease, std::string_view message) {
       TimelineRow{last + 1, lease.id, tx.now(), lease.state, text::printable(message, 2000)});
 }
 
-Result<store::PageOf<TimelineRow>> timeline(Tx& tx, const LeaseId& lease, store::PageRequest page) {
-  if (page.after.empty()) page.after = "0";
-  if (!text::to_integer(page.after)) return invalid("after: use the `next` of the page before");
+Result<store::PageOf<TimelineRow>> timeline(Tx& tx, const LeaseId& lease,
+                                            const store::PageRequest& page) {
+  if (!page.after.empty() && !text::to_integer(page.after))
+    return invalid("after: use the `next` of the page before");
   return store::page<TimelineRow>(tx, page, "lease = ?", lease);
 }
 

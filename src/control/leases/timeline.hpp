@@ -7,6 +7,8 @@ namespace sublet::control::leases {
 
 struct TimelineRow {
   static constexpr std::string_view kTable = "lease_timeline";
+  protocol::TimelineEntry view() const { return {number, at, state, message}; }
+
   int64_t number = 0;
   LeaseId lease;
   Time at;
@@ -16,6 +18,7 @@ struct TimelineRow {
 SUBLET_RECORD(TimelineRow, number, lease, at, state, message)
 
 Result<> note(Tx& tx, const Lease& lease, std::string_view message);
-Result<store::PageOf<TimelineRow>> timeline(Tx& tx, const LeaseId& lease, store::PageRequest page);
+Result<store::PageOf<TimelineRow>> timeline(Tx& tx, const LeaseId& lease,
+                                            const store::PageRequest& page);
 
 }  // namespace sublet::control::leases

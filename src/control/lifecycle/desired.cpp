@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "control/catalog/templates.hpp"
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
 #include "control/products/pod.hpp"
@@ -10,7 +11,8 @@ namespace sublet::control::lifecycle {
 
 Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
                                         const fleet::Node& node) {
-  protocol::Desired desired{.generation = node.generation};
+  protocol::Desired desired{.generation = node.generation,
+                            .pre_pull = TRY(catalog::images_to_pre_pull(tx))};
   for (const leases::Lease& lease : TRY(leases::live_on(tx, node.id))) {
     if (!lease.goal) continue;
     protocol::WorkloadOrder order{
@@ -27,7 +29,7 @@ Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
   return desired;
 }
 
-Result<> announce_keys(Tx& tx, const OrgId& org) {
+Result<> announce_access(Tx& tx, const OrgId& org) {
   std::set<NodeId> nodes;
   for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) nodes.insert(lease.node);
   for (const NodeId& node : nodes) TRY(fleet::desired_changed(tx, node));

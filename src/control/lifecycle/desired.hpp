@@ -9,7 +9,8 @@ namespace sublet::control::lifecycle {
 Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
                                         const fleet::Node& node);
 
-// Tells the nodes that run an organisation's pods that its SSH keys have changed.
-Result<> announce_keys(Tx& tx, const OrgId& org);
+// Tells the nodes that run an organisation's pods that its SSH keys, or what they may reach, have
+// changed.
+Result<> announce_access(Tx& tx, const OrgId& org);
 
 }  // namespace sublet::control::lifecycle

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/gpu_use.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
@@ -127,6 +128,10 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   TRY(record_evidence(tx, policy, tenancy, report));
   for (const Observed& seen : report.workloads) {
     if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
+  }
+  for (const Lease& lease : tenancy.leases) {
+    if (is_delivered(lease.state))
+      TRY(leases::record_use(tx, policy.leases, lease.id, report.gpu_use));
   }
   TRY(record_strays(tx, tenancy, report));
   TRY(lift_quarantines(tx, node, report));

@@ -13,4 +13,10 @@ Result<protocol::Balance> balance(Tx& tx, const BillingPolicy& policy, const Org
 Result<protocol::Usage> usage(Tx& tx, const BillingPolicy& policy, const identity::Tenant& tenant,
                               const protocol::UsageQuery& query);
 
+// The query with its defaults filled in, in whole seconds.
+Result<std::pair<Time, Time>> period_of(const protocol::UsageQuery& query, Time now);
+// A line for each lease on each day.
+Result<std::string> usage_csv(Tx& tx, const BillingPolicy& policy, const identity::Tenant& tenant,
+                              const protocol::UsageQuery& query);
+
 }  // namespace sublet::control::metering

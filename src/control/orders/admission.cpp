@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "control/catalog/templates.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/metering/usage.hpp"
 #include "control/orders/stock.hpp"
@@ -34,14 +35,17 @@ Result<> check_quotas(Tx& tx, const Lease& lease) {
                 "{} may hold {} and holds {}; release some, or have the quota raised", whose,
                 text::count_of(quota, unit), used);
   };
-  const protocol::Quota quota = TRY(identity::organisation(tx, lease.org.text())).quota;
+  const protocol::Organisation organisation = TRY(identity::organisation(tx, lease.org.text()));
+  TRY(identity::check_standing(organisation));
+  const protocol::Quota& quota = organisation.quota;
   const auto project = TRY(identity::project(tx, {lease.org}, lease.project.text()));
   int64_t others = 0, org_gpus = 0, project_gpus = 0;
   for (const Lease& other : TRY(leases::live_of(tx, lease.org))) {
     if (other.id == lease.id) continue;
     if (other.name == lease.name) {
-      return fail(ErrorKind::conflict, "name_taken", "you already have a lease named \"{}\" ({})",
-                  lease.name, name_of(other.state));
+      return fail(ErrorKind::conflict, "name_taken",
+                  "name: you already have a lease named \"{}\" ({})", lease.name,
+                  name_of(other.state));
     }
     others += other.state == LeaseState::releasing ? 0 : 1;
     org_gpus += other.wants_gpus() ? other.eighths.whole() : 0;
@@ -61,6 +65,13 @@ Result<> check_quotas(Tx& tx, const Lease& lease) {
 Result<> check_credit(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
   const Money hourly = planning::charge(lease.terms.price_per_gpu_hour, lease.eighths, 3600);
   const protocol::Balance balance = TRY(metering::balance(tx, policy, lease.org));
+  const auto cap = TRY(identity::organisation(tx, lease.org.text())).quota.spend_per_hour;
+  if (cap && hourly > Money() && balance.spend_per_hour + hourly > *cap) {
+    return fail(ErrorKind::conflict, "spend_cap_exceeded",
+                "your leases would cost {0} {2} an hour, and your cap is {1} {2}; stop some, or "
+                "have the cap raised",
+                balance.spend_per_hour + hourly, *cap, policy.currency);
+  }
   const Money needed = (balance.spend_per_hour + hourly).scaled(policy.least_credit / 1s, 3600);
   if (hourly == Money() || (balance.available > Money() && balance.available >= needed)) return {};
   return fail(ErrorKind::unpaid, "insufficient_credit",
@@ -114,12 +125,14 @@ Result<> reserve(Tx& tx, const Policy& policy, Lease& lease) {
 }
 
 Result<> install_keys(Tx& tx, const identity::Project& project, const LeaseId& lease,
-                      const std::optional<std::string>& pasted) {
-  if (pasted) {
+                      const protocol::LeaseOrder& order) {
+  if (const auto& pasted = order.ssh_public_key) {
     const auto keys = TRY(about("ssh_public_key", identity::parse_public_keys(*pasted)));
     return identity::add_lease_keys(tx, project, lease, keys);
   }
-  if (!TRY(identity::authorized_keys(tx, project.org, project.id, lease)).empty()) return {};
+  if (order.without_ssh_key ||
+      !TRY(identity::authorized_keys(tx, project.org, project.id, lease)).empty())
+    return {};
   return fail(ErrorKind::invalid, "missing_field",
               "ssh_public_key: give one, or save one first with `sublet ssh-keys add`");
 }
@@ -127,7 +140,8 @@ Result<> install_keys(Tx& tx, const identity::Project& project, const LeaseId& l
 }  // namespace
 
 Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
-                    const identity::Tenant& tenant, const protocol::LeaseOrder& order) {
+                    const identity::Tenant& tenant, const protocol::LeaseOrder& given) {
+  const protocol::LeaseOrder order = TRY(catalog::apply_template(tx, given));
   const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, order.offer));
   TRY(check_shape(order));
   const identity::Project project = TRY(identity::project(tx, tenant, order.project));
@@ -142,7 +156,7 @@ Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
               .sealed = products::seal_secrets(tx, sealer, order),
               .created_at = tx.now()};
   TRY(identity::lock(tx, tenant.org));
-  TRY(install_keys(tx, project, lease.id, order.ssh_public_key));
+  TRY(install_keys(tx, project, lease.id, order));
   TRY(check_quotas(tx, lease));
   TRY(check_credit(tx, policy.billing, lease));
 

@@ -7,7 +7,7 @@
 namespace sublet::control::orders {
 
 Result<leases::Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
-                            const identity::Tenant& tenant, const protocol::LeaseOrder& order);
+                            const identity::Tenant& tenant, const protocol::LeaseOrder& given);
 
 // Starts a locked, stopped lease again on the node that has its disk. Safe to repeat.
 Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease,

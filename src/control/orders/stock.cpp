@@ -12,6 +12,27 @@ const leases::Claim* claim_on(const Stock& stock, const fleet::Gpu& gpu) {
   return claim == stock.claims.end() ? nullptr : &*claim;
 }
 
+// Gives each row to its node's stock.
+template <class Row>
+void deal(std::vector<Row> rows, std::span<Stock> fleet, std::vector<Row> Stock::* list) {
+  std::map<NodeId, Stock*> by_node;
+  for (Stock& stock : fleet) by_node[stock.node.id] = &stock;
+  for (Row& row : rows) {
+    if (const auto stock = by_node.find(row.node); stock != by_node.end())
+      (stock->second->*list).push_back(std::move(row));
+  }
+}
+
+// What is promised is the least that any GPU of the offer comes with.
+void promise(protocol::Offer& offer, const protocol::GpuFacts& gpu, int64_t disk_bytes) {
+  const protocol::Resources had =
+      offer.per_gpu.value_or(protocol::Resources{INT64_MAX, INT64_MAX, INT64_MAX});
+  offer.per_gpu = {std::min(had.cpu_millis, gpu.cpu_millis),
+                   std::min(had.memory_bytes, gpu.host_memory_bytes),
+                   std::min(had.disk_bytes, disk_bytes)};
+  offer.gpu_memory_bytes = std::min(offer.gpu_memory_bytes.value_or(INT64_MAX), gpu.memory_bytes);
+}
+
 void add(protocol::CapacityCount& count, int64_t gpus) {
   count.nodes += gpus > 0 ? 1 : 0;
   count.gpus += gpus;
@@ -62,18 +83,26 @@ std::optional<planning::NodeRoom> Stock::room(const Policy& policy, std::string_
   return room;
 }
 
+Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes) {
+  std::vector<Stock> fleet;
+  if (nodes.empty()) return fleet;
+  for (fleet::Node& node : nodes) fleet.push_back({.node = std::move(node)});
+  const auto [first, last] = std::minmax(fleet.front().node.id, fleet.back().node.id);
+  deal(TRY(fleet::gpus_of(tx, first, last)), fleet, &Stock::gpus);
+  deal(TRY(tx.all<leases::Claim>("WHERE node BETWEEN ? AND ?", first, last)), fleet,
+       &Stock::claims);
+  return fleet;
+}
+
 Result<Stock> stock_of(Tx& tx, fleet::Node node) {
-  Stock stock{.node = std::move(node)};
-  stock.gpus = TRY(fleet::gpus_of(tx, stock.node.id));
-  stock.claims = TRY(leases::claims_on(tx, stock.node.id));
+  Stock stock = std::move(TRY(gpu_stock(tx, {std::move(node)})).front());
   stock.leases = TRY(leases::live_on(tx, stock.node.id));
   return stock;
 }
 
 Result<std::vector<Stock>> fleet_stock(Tx& tx) {
-  std::vector<Stock> fleet;
-  for (fleet::Node& node : TRY(fleet::all_nodes(tx)))
-    fleet.push_back(TRY(stock_of(tx, std::move(node))));
+  std::vector<Stock> fleet = TRY(gpu_stock(tx, TRY(fleet::all_nodes(tx))));
+  deal(TRY(tx.all<leases::Lease>("WHERE ended_at IS NULL")), fleet, &Stock::leases);
   return fleet;
 }
 
@@ -87,6 +116,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                        policy.billing.currency,
                        offer.disk_gib_per_gpu,
                        offer.on_sale};
+  view.isolation_terms = catalog::terms_of(offer.isolation);
   for (const Stock& stock : fleet) {
     const auto room = stock.room(policy, offer.gpu_model);
     if (!room) continue;
@@ -97,6 +127,10 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
     view.available_gpus += free;
     view.largest_available = std::max(view.largest_available, free);
     view.simulated = view.simulated || stock.node.host.simulated;
+    for (const fleet::Gpu& gpu : stock.gpus) {
+      if (gpu.present && catalog::is_model(offer.gpu_model, gpu.facts.model))
+        promise(view, gpu.facts, disk);
+    }
   }
   return view;
 }

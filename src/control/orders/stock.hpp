@@ -22,6 +22,8 @@ struct Stock {
 
 Result<Stock> stock_of(Tx& tx, fleet::Node node);
 Result<std::vector<Stock>> fleet_stock(Tx& tx);
+// The same without `leases`, for nodes that are in the order of their ids, either way.
+Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes);
 
 protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                         std::span<const Stock> fleet);

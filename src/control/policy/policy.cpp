@@ -5,7 +5,7 @@
 namespace sublet::control {
 
 Result<> check(const Policy& policy) {
-  const auto& [billing, leases, fleet, nodes] = policy;
+  const auto& [billing, leases, fleet, nodes, audit, webhooks, site] = policy;
   TRY(about("billing.issuer", check_label(billing.issuer)));
   if (billing.currency.size() != 3 ||
       billing.currency.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
@@ -18,6 +18,11 @@ Result<> check(const Policy& policy) {
     return invalid("billing.slice: use whole seconds that divide a day, such as 1h");
   }
   if (leases.start_timeout < 1s) return invalid("leases.start_timeout: use at least 1s");
+  if (leases.sample_every < 1s || leases.sample_every % 1s != 0s ||
+      leases.keep_samples < leases.sample_every) {
+    return invalid("leases: sample_every must be whole seconds, and keep_samples at least as long");
+  }
+  if (audit.keep < 90 * 24h) return invalid("audit.keep: use at least 90d");
   if (fleet.report_every < 100ms || fleet.silent_after < 2 * fleet.report_every) {
     return invalid("fleet: report_every must be at least 100ms, and silent_after twice that");
   }

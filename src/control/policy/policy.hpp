@@ -21,8 +21,11 @@ struct LeasePolicy {
   Duration keep_stopped = 7 * 24h;
   Duration keep_logs = 7 * 24h;
   Bytes log_size{4 * kMiB};
+  Duration sample_every = 30s;
+  Duration keep_samples = 24h;
 };
-SUBLET_RECORD(LeasePolicy, start_timeout, keep_stopped, keep_logs, log_size)
+SUBLET_RECORD(LeasePolicy, start_timeout, keep_stopped, keep_logs, log_size, sample_every,
+              keep_samples)
 
 struct FleetPolicy {
   Duration report_every = 5s;
@@ -42,11 +45,36 @@ SUBLET_RECORD(NodePolicy, ssh_address, ports)
 // Each node has a block of this many addresses from `pod_network`.
 constexpr int kAddressesPerNode = 128;
 
+struct AuditPolicy {
+  Duration keep = 400 * 24h;
+};
+SUBLET_RECORD(AuditPolicy, keep)
+
+// For tenants' webhooks. `allow` has the last word.
+struct WebhookPolicy {
+  std::vector<IpRange> allow;
+  std::vector<IpRange> deny;
+};
+SUBLET_RECORD(WebhookPolicy, allow, deny)
+
+// How the outside world reaches this deployment. It is worked out from several tables.
+struct Site {
+  const std::string& url_for(bool staff) const { return staff ? operator_url : tenant_url; }
+
+  std::string tenant_url;
+  std::string operator_url;
+  std::string port_domain;  // Empty if there are no links to pods' ports.
+  bool sends_mail = false;
+};
+
 struct Policy {
   BillingPolicy billing;
   LeasePolicy leases;
   FleetPolicy fleet;
   std::map<std::string, NodePolicy> nodes;  // By name.
+  AuditPolicy audit;
+  WebhookPolicy webhooks;
+  Site site;
 };
 
 Result<> check(const Policy& policy);

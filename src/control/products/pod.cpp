@@ -31,7 +31,7 @@ Result<> check_names(const protocol::Environment& variables) {
 }
 
 Result<> check_ports(const std::vector<int>& ports) {
-  if (ports.size() > kMostPorts) return invalid("a pod publishes at most {}", kMostPorts);
+  if (ports.size() > kMostPorts) return invalid("a pod lists at most {}", kMostPorts);
   for (const int port : ports) {
     if (port < 1 || port > 65535) return invalid("{} is not a port; use 1 to 65535", port);
     if (port == protocol::kSshPort) return invalid("22 is always published, for SSH; leave it out");
@@ -56,6 +56,9 @@ Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
   TRY(about("env", check_names(order.env)));
   TRY(about("secrets", check_names(order.secrets)));
   TRY(about("ports", check_ports(order.ports)));
+  TRY(about("http_ports", check_ports(order.http_ports)));
+  if (!order.image)
+    return fail(ErrorKind::invalid, "missing_field", "image: give one, or a `template`");
   if (const auto& login = order.registry_login;
       login &&
       (login->username.empty() || login->username.contains(':') || login->password.empty())) {
@@ -65,13 +68,14 @@ Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
     return invalid("the command, environment and secrets together are over {}",
                    describe_size(kMostOrderBytes));
   }
-  leases::PodSpec pod{.image = TRY(about("image", protocol::ImageName::parse(order.image))).text(),
+  leases::PodSpec pod{.image = TRY(about("image", protocol::ImageName::parse(*order.image))).text(),
                       .entrypoint = order.entrypoint,
                       .command = order.command,
                       .env = order.env,
                       .ports = order.ports,
                       .min_cuda = order.min_cuda,
-                      .on_exit = order.on_exit.value_or(protocol::OnExit::keep)};
+                      .on_exit = order.on_exit.value_or(protocol::OnExit::keep),
+                      .http_ports = order.http_ports};
   for (const auto& [name, value] : order.secrets) {
     if (order.env.contains(name)) return invalid("secrets: {} is in `env` as well", name);
     pod.secret_names.push_back(name);
@@ -118,7 +122,8 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
       .env = secrets.env,
       .authorized_keys = TRY(identity::authorized_keys(tx, lease.org, lease.project, lease.id)),
       .resources = lease.hardware.resources,
-      .address = *lease.address};
+      .address = *lease.address,
+      .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail};
 }
 
 }  // namespace sublet::control::products

@@ -1,0 +1,18 @@
+// Finds what a path or a query names, among the things that the caller may see.
+#pragma once
+
+#include "api/visit.hpp"
+#include "control/leases/lease.hpp"
+
+namespace sublet::api {
+
+// For staff, by id or name.
+Result<OrgId> org_in(Call& call);
+Result<control::leases::Lease> lease_in(Call& call);
+
+// A tenant always gets its own. Staff get the one that they name, or none, which means all.
+Result<std::optional<OrgId>> org_asked_for(Call& call, const std::optional<std::string>& reference);
+Result<std::optional<control::identity::Tenant>> scope_asked_for(
+    Call& call, const std::optional<std::string>& reference);
+
+}  // namespace sublet::api

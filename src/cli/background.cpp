@@ -1,0 +1,91 @@
+#include "cli/background.hpp"
+
+#include "api/idempotency.hpp"
+#include "base/log.hpp"
+#include "control/accounts/tokens.hpp"
+#include "control/audit/log.hpp"
+#include "control/identity/throttles.hpp"
+#include "control/leases/gpu_use.hpp"
+#include "control/notifications/outbox.hpp"
+#include "control/notifications/retries.hpp"
+#include "control/notifications/webhooks.hpp"
+
+namespace sublet::cli {
+
+using namespace control;
+
+Background::Background(store::Database& database, const Policy& policy,
+                       const crypto::Sealer& sealer, const connectors::MailSettings& mail, Time now)
+    : database_(database),
+      policy_(policy),
+      sealer_(sealer),
+      mail_(mail),
+      reconciler_(database, policy, now),
+      courier_(database, policy, sealer) {}
+
+void Background::start() {
+  constexpr int kCouriers = 4;
+  threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
+  for (int count = 0; count < kCouriers; ++count)
+    keep_at(webhooks_due_, "deliver webhooks",
+            [this](const std::stop_token& stop) { return courier_.deliver_next(stop); });
+  if (!policy_.site.sends_mail) return;
+  keep_at(mail_due_, "send mail", [this](const std::stop_token& stop) {
+    return notifications::send_next_mail(database_, policy_, sealer_,
+                                         [&](const connectors::Envelope& envelope) {
+                                           return connectors::send_mail(mail_, envelope, stop);
+                                         });
+  });
+}
+
+bool Background::hear(std::string_view topic) {
+  if (topic == leases::kReconcileTopic) {
+    leases_due_.signal();
+    return true;
+  }
+  if (topic != notifications::kDeliverTopic) return false;
+  mail_due_.signal();
+  webhooks_due_.signal();
+  return true;
+}
+
+void Background::keep_at(Wakeup& due, std::string_view what,
+                         std::function<Result<bool>(const std::stop_token&)> attempt) {
+  threads_.emplace_back([&due, what, attempt = std::move(attempt)](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const Result<bool> found = attempt(stop);
+      if (!log::succeeded(found, what) || !*found) due.wait(stop, 2s);
+    }
+  });
+}
+
+// A commit wakes this at once. The timer is for deadlines, and is the safety net.
+void Background::reconcile(const std::stop_token& stop) {
+  Duration swept_at{}, tidied_at{};
+  while (!stop.stop_requested()) {
+    const Result<size_t> stepped = reconciler_.step_due_leases();
+    const Duration now = monotonic_now();
+    if (now - swept_at >= 1s) {
+      log::succeeded(reconciler_.notice_silent_nodes(), "look for silent nodes");
+      swept_at = now;
+    }
+    if (now - tidied_at >= 1min) {
+      log::succeeded(tidy(), "forget what has expired");
+      tidied_at = now;
+    }
+    if (!log::succeeded(stepped, "reconcile leases") || *stepped == 0) leases_due_.wait(stop, 1s);
+  }
+}
+
+Result<> Background::tidy() {
+  for (auto* forget :
+       {&api::forget_old_replies, &accounts::forget_expired, &identity::forget_old_attempts,
+        &notifications::forget_old_mail, &notifications::forget_old_deliveries}) {
+    TRY(database_.write(forget));
+  }
+  TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));
+  return database_.write(
+      [&](Tx& tx) { return audit::forget_before(tx, tx.now() - policy_.audit.keep); });
+}
+
+}  // namespace sublet::cli

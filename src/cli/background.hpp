@@ -1,0 +1,38 @@
+// The server's work that no request waits for: reconciling, delivering and tidying.
+#pragma once
+
+#include <thread>
+#include "base/wakeup.hpp"
+#include "connectors/smtp.hpp"
+#include "control/lifecycle/reconciler.hpp"
+#include "control/notifications/courier.hpp"
+
+namespace sublet::cli {
+
+class Background {
+ public:
+  Background(store::Database& database, const control::Policy& policy, const crypto::Sealer& sealer,
+             const connectors::MailSettings& mail, Time now);
+
+  void start();
+  // Returns whether the topic is one of its own.
+  bool hear(std::string_view topic);
+
+ private:
+  void reconcile(const std::stop_token& stop);
+  Result<> tidy();
+  // Calls `attempt` for as long as it finds work, and then again when it is woken.
+  void keep_at(Wakeup& due, std::string_view what,
+               std::function<Result<bool>(const std::stop_token&)> attempt);
+
+  store::Database& database_;
+  const control::Policy& policy_;
+  const crypto::Sealer& sealer_;
+  const connectors::MailSettings& mail_;
+  control::lifecycle::Reconciler reconciler_;
+  control::notifications::Courier courier_;
+  Wakeup leases_due_, mail_due_, webhooks_due_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace sublet::cli

@@ -1,0 +1,83 @@
+#include "control/insights/overview.hpp"
+
+#include <algorithm>
+#include "control/orders/stock.hpp"
+#include "control/storefront/settings.hpp"
+#include "planning/rating.hpp"
+
+namespace sublet::control::insights {
+namespace {
+
+struct Running {
+  Money price_per_gpu_hour;
+  Eighths eighths;
+};
+SUBLET_RECORD(Running, price_per_gpu_hour, eighths)
+
+struct Holding {
+  std::string gpu;
+  LeaseId lease;
+  std::string lease_name;
+  OrgId org;
+  std::string organisation;
+  int64_t eighths = 0;
+};
+SUBLET_RECORD(Holding, gpu, lease, lease_name, org, organisation, eighths)
+
+}  // namespace
+
+Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
+  const auto count = [&](std::string_view rows) {
+    return tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows));
+  };
+  protocol::Overview view{
+      .has_brand = TRY(storefront::has_brand(tx)),
+      .staff = TRY(count("members WHERE org IS NULL")),
+      .offers_on_sale = TRY(count("offers WHERE on_sale = 1")),
+      .nodes_on_sale = std::ranges::count_if(
+          TRY(fleet::all_nodes(tx)),
+          [&](const fleet::Node& node) { return fleet::off_sale_reasons(node, policy).empty(); }),
+      .organisations = TRY(count("organisations")),
+      .pending_organisations = TRY(count("organisations WHERE standing = 'pending'")),
+      .live_leases = TRY(count("leases WHERE ended_at IS NULL")),
+      .has_sold = TRY(count("(SELECT id FROM meters LIMIT 1) AS any_meter")) > 0,
+      .open_tickets = TRY(count("tickets WHERE state = 'open'")),
+      .undelivered_mail = TRY(count("mail WHERE due_at IS NOT NULL"))};
+  for (const Running& meter :
+       TRY(tx.select<Running>("SELECT price_per_gpu_hour, eighths FROM meters WHERE settled = 0 "
+                              "AND closed_at IS NULL"))) {
+    view.revenue_per_hour += planning::charge(meter.price_per_gpu_hour, meter.eighths, 3600);
+  }
+  return view;
+}
+
+Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy,
+                                                    const std::optional<std::string>& search,
+                                                    const store::PageRequest& page) {
+  auto nodes = TRY(fleet::nodes(tx, search, page));
+  protocol::Page<protocol::MapNode> map{.next = nodes.next};
+  if (nodes.rows.empty()) return map;
+  std::map<std::string, std::vector<protocol::MapHolder>> holders;
+  const auto [first, last] = std::minmax(nodes.rows.front().id, nodes.rows.back().id);
+  for (const Holding& each :
+       TRY(tx.select<Holding>("SELECT gpu, lease, leases.name, org, organisations.name, "
+                              "claims.eighths FROM claims JOIN leases ON leases.id = lease "
+                              "JOIN organisations ON organisations.id = org WHERE claims.node "
+                              "BETWEEN ? AND ? ORDER BY lease",
+                              first, last))) {
+    holders[each.gpu].push_back(
+        {each.lease, each.lease_name, each.org, each.organisation, each.eighths});
+  }
+  for (const orders::Stock& stock : TRY(orders::gpu_stock(tx, std::move(nodes.rows)))) {
+    const fleet::Node& node = stock.node;
+    protocol::MapNode& shown = map.items.emplace_back(
+        node.id, node.name, stock.gpus.empty() ? "" : stock.gpus.front().facts.model, node.online,
+        node.cordoned, node.host.simulated, fleet::off_sale_reasons(node, policy));
+    for (const fleet::Gpu& gpu : stock.gpus)
+      shown.gpus.push_back(
+          {gpu.facts.index, gpu.uuid, stock.state_of(gpu), std::move(holders[gpu.uuid])});
+  }
+  return map;
+}
+
+}  // namespace sublet::control::insights

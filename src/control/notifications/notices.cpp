@@ -1,0 +1,58 @@
+#include "control/notifications/notices.hpp"
+
+#include <algorithm>
+#include "control/identity/members.hpp"
+#include "control/notifications/outbox.hpp"
+#include "control/notifications/webhooks.hpp"
+
+namespace sublet::control::notifications {
+namespace {
+
+using protocol::MailTopic;
+using protocol::Permission;
+
+struct Audience {
+  Permission permission;
+  std::optional<MailTopic> topic;  // With none, it cannot be muted.
+};
+
+Audience audience_of(protocol::NoticeType type) {
+  using enum protocol::NoticeType;
+  if (type <= lease_failed) return {Permission::run_leases, MailTopic::leases};
+  if (type <= invoice_issued) return {Permission::read_invoices, MailTopic::billing};
+  if (type <= ticket_resolved) return {Permission::use_support, MailTopic::support};
+  return {Permission::administer};
+}
+
+Result<> tell(Tx& tx, const std::optional<OrgId>& owner, const Audience& audience,
+              const News& news) {
+  TRY(queue_deliveries(tx, owner,
+                       {news.type, tx.now(), news.org, news.resource, news.title, news.message}));
+  if (!news.by_mail) return {};
+  const Letter letter{news.title,
+                      {news.message},
+                      "Open the console",
+                      owner ? fmt::format("{}?org={}", news.path, *owner) : news.path,
+                      !owner};
+  for (const identity::Member& member : TRY(identity::all_members(tx, owner))) {
+    if (!identity::Tenant{news.org, identity::reach_of(member.access, audience.permission).projects}
+             .covers(news.project))
+      continue;
+    const identity::User user = TRY(identity::user(tx, member.user_id));
+    if (std::ranges::count(user.muted, audience.topic) == 0)
+      TRY(queue_mail(tx, user.email, letter));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> tell_tenant(Tx& tx, const News& news) {
+  return tell(tx, news.org, audience_of(news.type), news);
+}
+
+Result<> tell_staff(Tx& tx, const News& news) {
+  return tell(tx, std::nullopt, {Permission::serve_customers, audience_of(news.type).topic}, news);
+}
+
+}  // namespace sublet::control::notifications
