@@ -13,13 +13,16 @@ declare -A needs=(
     libcurl4-openssl-dev:curl-config libsodium-dev:/usr/include/sodium.h
     libfmt-dev:/usr/include/fmt/core.h libcli11-dev:/usr/include/CLI/CLI.hpp
     libtomlplusplus-dev:/usr/include/toml++/toml.h libgtest-dev:/usr/include/gtest/gtest.h
-    libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz"
+    libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz
+    libabsl-dev:/usr/include/absl/time/time.h "
+  [npm]="nodejs:node npm:npm"
   [node]="podman:podman runc:runc nftables:nft iproute2:ip conntrack:conntrack e2fsprogs:mkfs.ext4
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server
     rsync:rsync busybox-static:busybox ca-certificates:"
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
     dnsmasq-base:dnsmasq iptables:iptables containernetworking-plugins: procps:ps
-    qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128"
+    qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
+    chromium:chromium fonts-liberation:"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
 )
 
@@ -89,6 +92,11 @@ need() {
   update_apt
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Any Node.js will do, and others' packages of it conflict with Debian's npm.
+need_npm() {
+  is_present npm || need npm
 }
 
 # Unpacks a package into build/tools/NAME. Installing these would start a service or add a kernel.

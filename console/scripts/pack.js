@@ -1,6 +1,6 @@
 // Packs a built console into the one file that the server embeds, with each asset also gzipped.
 import { Buffer } from "node:buffer";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { gzipSync } from "node:zlib";
@@ -17,3 +17,14 @@ for (const name of readdirSync(join(folder, "assets")).sort()) {
   add(`assets/${name}.gz`, gzipSync(bytes, { level: 9 }));
 }
 writeFileSync(output, Buffer.concat(pieces));
+
+// The packages' licences ask for their text to travel with the code.
+const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+const licences = Object.entries(packages)
+  .filter(([path, about]) => path && !about.dev && existsSync(path))
+  .map(([path, about]) => {
+    const file = readdirSync(path).find((name) => /^licen[cs]e/i.test(name));
+    const text = file ? readFileSync(join(path, file), "utf8") : about.license;
+    return `${path.replace(/.*node_modules\//, "")} ${about.version}\n\n${text}\n`;
+  });
+writeFileSync(join(folder, "licences.txt"), licences.join("\n"));
