@@ -1,4 +1,5 @@
 // Where someone goes to sign in, and where they go afterwards.
+import { useWindowEvent } from "@mantine/hooks";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { isOperatorConsole } from "../api/clients";
@@ -17,6 +18,8 @@ export function useNextPath(): string {
 
 /** The token after `#` in a mailed link. The tab keeps it, for coming back after signing in. */
 export function useLinkToken(): string {
+  // A newer link, opened in the same tab, differs only after the `#`.
+  useWindowEvent("hashchange", () => location.reload());
   const [token] = useState(() => {
     const key = `token ${location.pathname}`;
     if (location.hash) sessionStorage.setItem(key, location.hash.slice(1));

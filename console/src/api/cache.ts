@@ -20,6 +20,11 @@ export const cache: QueryClient = new QueryClient({
   },
 });
 
+/** Reads that fail tend to fail together, so one press asks again for all that are on screen. */
+export function retryFailed(): Promise<void> {
+  return cache.refetchQueries({ type: "active", predicate: ({ state }) => state.error !== null });
+}
+
 /** After a change, reads again all that is on screen, so that no screen must list what it affects. */
 export function refresh(): Promise<void> {
   return cache.invalidateQueries();

@@ -47,5 +47,7 @@ export function sentence(text: string): string {
 }
 
 export function describeError(error: unknown): string {
-  return error instanceof Error ? sentence(error.message) : "Something went wrong.";
+  if (!(error instanceof Error)) return "Something went wrong.";
+  // Which command lists a thing is no help in a browser.
+  return sentence(error.message.replace(/; `sublet [^`]+` lists [^;]*$/, ""));
 }

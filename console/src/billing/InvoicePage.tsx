@@ -33,7 +33,7 @@ function Sheet({ invoice }: { invoice: Invoice }) {
             No. {invoice.number}
           </Title>
           <Text size="xs" c="dimmed">
-            Invoice <Mono>{invoice.id}</Mono>
+            <Mono>{invoice.id}</Mono>
           </Text>
         </div>
       </div>

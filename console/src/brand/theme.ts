@@ -19,8 +19,9 @@ const GRAY: MantineColorsTuple = ["#f7f8fa", "#f0f2f5", "#e6e9ee", "#dde1e7", "#
 // prettier-ignore
 const DARK: MantineColorsTuple = ["#e7e9ee", "#c6cbd4", "#a1a9b6", "#8b94a3", "#353b47", "#272c36", "#1e222a", "#171a21", "#101217", "#0a0c0f"];
 
+// Not system-ui, which on many Linux machines is the very wide DejaVu Sans.
 const SANS =
-  'Inter, ui-sans-serif, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", "Noto Sans", "Liberation Sans", Arial, sans-serif';
+  'Inter, -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Helvetica Neue", "Noto Sans", "Liberation Sans", Arial, sans-serif';
 export const MONOSPACE =
   'ui-monospace, SFMono-Regular, Menlo, Consolas, "DejaVu Sans Mono", "Liberation Mono", monospace';
 
@@ -55,6 +56,7 @@ export function makeTheme(colour: string) {
       Anchor: { defaultProps: { inherit: true } },
       Text: { defaultProps: { size: "sm" } },
       Badge: { defaultProps: { variant: "light", radius: "sm" } },
+      Checkbox: { defaultProps: { radius: "sm" } },
       Paper: { defaultProps: { radius: "md" } },
       Tooltip: { defaultProps: { events: { hover: true, focus: true, touch: false } } },
       InputWrapper: {

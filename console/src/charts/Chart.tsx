@@ -18,14 +18,20 @@ export interface ChartProps {
   height?: number;
 }
 
-const COLOURS = ["brand", "teal", "orange", "violet", "green", "red", "blue", "gray"];
+// The brand's colour is only for a lone series, since it may be close to any of these.
+const COLOURS = ["blue", "orange", "teal", "violet", "red", "green", "yellow", "gray"];
+const brandVariable = () => "--mantine-color-brand-5";
 const colourVariable = (index: number) => `--mantine-color-${COLOURS[index % COLOURS.length]}-5`;
 
 export function Chart({ height = 220, ...chart }: ChartProps) {
   return (
     <div>
       <Suspense fallback={<Skeleton height={height} />}>
-        <Plot {...chart} height={height} colourVariable={colourVariable} />
+        <Plot
+          {...chart}
+          height={height}
+          colourVariable={chart.series.length > 1 ? colourVariable : brandVariable}
+        />
       </Suspense>
       {chart.series.length > 1 && (
         <Group gap="md" justify="center" mt={4} style={{ rowGap: 0 }}>

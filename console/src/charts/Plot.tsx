@@ -8,6 +8,8 @@ import { formatClock, formatExactTime, formatUtcDate, formatUtcDay } from "../fo
 import type { ChartProps } from "./Chart";
 
 const DAY = 86_400;
+// None is finer than a cent, or two labels would read the same.
+const STEPS = Array.from({ length: 16 }, (_, n) => [1, 2, 5].map((m) => m * 10 ** (n - 2))).flat();
 
 type Props = ChartProps & { height: number; colourVariable: (index: number) => string };
 
@@ -60,7 +62,8 @@ export default function Plot(props: Props) {
             stroke: colour,
             width: 2,
             fill: count === 1 ? () => `${colour()}22` : undefined,
-            points: { show: false },
+            // One reading makes no line.
+            points: { show: ({ data }) => data[0].length === 1, fill: colour },
           };
     };
     const margin = bars ? DAY / 2 : 0;
@@ -68,7 +71,7 @@ export default function Plot(props: Props) {
       {
         width,
         height,
-        padding: [10, 22, 0, 0],
+        padding: [10, 26, 0, 0],
         legend: { show: false },
         cursor: {
           y: false,
@@ -78,13 +81,16 @@ export default function Plot(props: Props) {
         scales: {
           x: {
             time: false,
-            range: (_, from, to) => [from - margin, Math.max(to, from + 1) + margin],
+            range: ({ data: [times] }) => {
+              const [first, last] = [times[0] ?? 0, times[times.length - 1] ?? 0];
+              return [Math.min(first, last - 60) - margin, last + margin];
+            },
           },
-          y: { range: (_, _least, most) => [0, max ?? (most * 1.1 || 1)] },
+          y: { range: (_, _least, most) => [0, max ?? (most ? Math.max(most * 1.1, 0.04) : 1)] },
         },
         axes: [
           { ...axis, ...timeAxis(kind), grid: { show: false }, size: 30 },
-          { ...axis, size: 66, space: 36, values: (_, ticks) => ticks.map(format) },
+          { ...axis, incrs: STEPS, size: 62, space: 28, values: (_, ticks) => ticks.map(format) },
         ],
         series: [{}, ...Array.from({ length: count }, (_, index) => drawn(index))],
         hooks: { setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)] },

@@ -3,6 +3,7 @@ import { Button, Skeleton, Stack, Text, ThemeIcon, VisuallyHidden } from "@manti
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Inbox, Lock, SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { retryFailed } from "../api/cache";
 import { describeError, hasStatus } from "../api/problem";
 
 export function Loading({ rows = 3 }: { rows?: number }) {
@@ -76,6 +77,6 @@ interface LoadedProps<Data> {
 /** Data that has loaded stays on screen if a later refresh fails, unless access to it has gone. */
 export function Loaded<Data>({ query, rows, children }: LoadedProps<Data>) {
   if (query.data !== undefined && !hasStatus(query.error, 403, 404)) return children(query.data);
-  if (query.error) return <Failed error={query.error} retry={() => void query.refetch()} />;
+  if (query.error) return <Failed error={query.error} retry={() => void retryFailed()} />;
   return <Loading rows={rows} />;
 }

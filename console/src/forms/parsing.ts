@@ -15,7 +15,8 @@ export function splitWords(text: string): string[] {
 }
 
 export function joinWords(words: string[]): string {
-  const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+  const quote = (word: string) =>
+    word.includes("'") ? `"${word.replace(/["\\$`]/g, "\\$&")}"` : `'${word}'`;
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word))).join(" ");
 }
 

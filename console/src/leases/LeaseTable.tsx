@@ -67,7 +67,7 @@ export function LeaseTable({
         {
           header: "GPUs",
           cell: (lease) => (
-            <Group gap={6} display="inline-flex" style={{ justifyContent: "inherit" }}>
+            <Group gap={6} display="inline-flex">
               {describeGpus(lease)}
               {lease.simulated && <Simulated />}
             </Group>

@@ -92,10 +92,12 @@ export function Shell({ navigation, context, status, banner, children }: Props) 
         Skip to content
       </a>
       <aside className={classes.side}>
-        <Link href={HOME} className={classes.home}>
-          <BrandMark />
-        </Link>
-        <Navigation groups={navigation} />
+        <div>
+          <Link href={HOME} className={classes.home}>
+            <BrandMark />
+          </Link>
+          <Navigation groups={navigation} />
+        </div>
       </aside>
       <Drawer
         opened={drawerOpened}

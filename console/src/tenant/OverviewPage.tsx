@@ -1,12 +1,12 @@
 // The first screen: credit, what is running, and what a newcomer should do next.
 import { Group, SimpleGrid, Text, ThemeIcon, VisuallyHidden } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Boxes, CalendarRange, Check, Cpu } from "lucide-react";
+import { Boxes, CalendarRange, ChartColumn, Check, Cpu } from "lucide-react";
 import { useCan } from "../accounts/session";
 import { call, tenantApi } from "../api/clients";
 import { UsageChart } from "../billing/UsageChart";
 import { Columns, Panel, Stat, Stats } from "../display/Panel";
-import { Loaded } from "../display/states";
+import { Empty, Loaded } from "../display/states";
 import { TextLink } from "../display/TextLink";
 import { useNow } from "../display/When";
 import { formatMoney } from "../format/money";
@@ -144,7 +144,13 @@ export default function OverviewPage() {
           }
         >
           <Loaded query={usage} rows={5}>
-            {(data) => <UsageChart usage={data} height={190} />}
+            {(data) =>
+              data.days.length > 0 ? (
+                <UsageChart usage={data} height={190} />
+              ) : (
+                <Empty icon={ChartColumn} title="No usage in the last 30 days" />
+              )
+            }
           </Loaded>
         </Panel>
       </Columns>

@@ -7,12 +7,13 @@ interface Props {
   label: string;
   value?: string;
   onChange: (value: string) => void;
+  wide?: boolean;
   choices: { value: string; card: ReactNode }[];
 }
 
-export function Choices({ label, value, onChange, choices }: Props) {
+export function Choices({ label, value, onChange, wide, choices }: Props) {
   return (
-    <div role="radiogroup" aria-label={label} className={classes.choices}>
+    <div role="radiogroup" aria-label={label} className={classes.choices} data-wide={wide}>
       {choices.map((choice) => (
         <label key={choice.value} className={classes.choice}>
           <Radio

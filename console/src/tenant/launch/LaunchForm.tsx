@@ -1,5 +1,6 @@
 // An order, on one screen.
 import {
+  Alert,
   Badge,
   Group,
   NativeSelect,
@@ -29,10 +30,14 @@ import { Summary } from "./Summary";
 function OfferCard({ offer }: { offer: Offer }) {
   return (
     <>
-      <Group justify="space-between" gap="xs" style={{ rowGap: 0 }}>
-        <Text fw={600}>{offer.gpu_model}</Text>
-        <Text fw={600}>{priceOf(offer)}/h</Text>
-      </Group>
+      <Text fw={600}>{offer.gpu_model}</Text>
+      <Text c="dimmed">
+        <Text span fw={600} c="var(--mantine-color-text)">
+          {priceOf(offer)}
+        </Text>{" "}
+        per GPU-hour
+      </Text>
+
       <Text size="xs" c="dimmed" mt={2} mb={8}>
         {describeOffer(offer)}
       </Text>
@@ -108,10 +113,19 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const image = templateOf(draft.template)?.image ?? draft.image;
   return (
     <form onSubmit={form.send} noValidate>
-      <Columns aside={offer && <Summary form={form} offer={offer} image={image} />}>
+      <Columns
+        aside={
+          offer ? (
+            <Summary form={form} offer={offer} image={image} />
+          ) : (
+            <Alert color="yellow">That offer has been taken off sale. Choose another.</Alert>
+          )
+        }
+      >
         <Panel title="GPUs">
           <Stack>
             <Choices
+              wide
               label="Offer"
               value={draft.offer}
               onChange={(id) => form.setFieldValue("offer", id)}
@@ -122,7 +136,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
               description={offer && `One pod can have up to ${offer.largest_available} right now.`}
               styles={{ wrapper: { width: 120 } }}
               min={1}
-              max={10_000}
+              clampBehavior="none"
               allowDecimal={false}
               allowNegative={false}
               {...form.getInputProps("gpus")}

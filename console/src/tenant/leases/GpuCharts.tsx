@@ -34,7 +34,7 @@ function withGaps({ samples, step_seconds }: Use) {
   });
 }
 
-function Charts({ use }: { use: Use }) {
+function Charts({ use, running }: { use: Use; running: boolean }) {
   const points = withGaps(use);
   const all = points.flatMap(({ gpus }) => gpus);
   const uuids = [...new Set(all.map(({ uuid }) => uuid))];
@@ -64,11 +64,12 @@ function Charts({ use }: { use: Use }) {
         return (
           <div key={title}>
             <Text c="dimmed" mb={4}>
-              {title}{" "}
+              {title}
+              {running ? " now" : " when last read"}:{" "}
               <Text component="b" c="var(--mantine-color-text)" fw={600}>
                 {mean}
               </Text>
-              {latest.length > 1 && " on average"}
+              {latest.length > 1 && " per GPU"}
             </Text>
             <Chart
               kind="lines"
@@ -110,7 +111,7 @@ export function GpuCharts({ lease }: { lease: Lease }) {
       <Loaded query={query} rows={5}>
         {(use) =>
           use.samples.length > 0 ? (
-            <Charts use={use} />
+            <Charts use={use} running={isDelivered(lease)} />
           ) : (
             <Empty
               icon={ChartLine}

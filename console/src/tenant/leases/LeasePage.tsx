@@ -114,7 +114,7 @@ export default function LeasePage() {
       badges={
         known && (
           <>
-            <span role="status" aria-label="State">
+            <span role="status" aria-label="State" style={{ display: "flex" }}>
               <StateBadge state={known.state} />
             </span>
             {known.simulated && <Simulated />}

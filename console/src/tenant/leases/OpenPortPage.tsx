@@ -1,10 +1,13 @@
 // Signs the browser in to a pod's HTTP port, and goes there.
+import { Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
+import { Unlink } from "lucide-react";
 import { useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { OrganisationChoice } from "../../accounts/OrganisationChoice";
 import { call, tenantApi } from "../../api/clients";
-import { Failed, Loading } from "../../display/states";
+import { describeError } from "../../api/problem";
+import { Loading } from "../../display/states";
 import { TextLink } from "../../display/TextLink";
 import { CardPage } from "../../shell/CardPage";
 
@@ -36,12 +39,14 @@ export default function OpenPortPage() {
   return (
     <CardPage
       title={error ? "The port cannot be opened" : `Opening port ${body.port}`}
+      icon={error ? Unlink : undefined}
+      intro={error && describeError(error)}
       footer={<TextLink href={`/leases/${encodeURIComponent(id)}`}>Go to the lease</TextLink>}
     >
       {error ? (
         <>
-          <Failed error={error} retry={() => mutate()} />
           <OrganisationChoice />
+          <Button onClick={() => mutate()}>Try again</Button>
         </>
       ) : (
         <Loading />

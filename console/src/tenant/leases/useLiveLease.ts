@@ -27,7 +27,15 @@ function changesOf(id: string): Poll {
 }
 
 export function useLiveLease(id: string) {
-  const query = useQuery({ queryKey: ["lease", id], queryFn: ({ signal }) => read(id, signal) });
+  const query = useQuery({
+    queryKey: ["lease", id],
+    async queryFn({ queryKey, signal }) {
+      const lease = await read(id, signal);
+      // The long poll may have brought a later one meanwhile.
+      const known = cache.getQueryData<Lease>(queryKey);
+      return known && known.revision > lease.revision ? known : lease;
+    },
+  });
   const mayChange = query.data && !isFinal(query.data);
   useLongPoll(useMemo(() => (mayChange ? changesOf(id) : null), [id, mayChange]));
   return query;

@@ -74,7 +74,7 @@ export function StorefrontPage() {
   return (
     <PublicFrame title="GPU cloud">
       <Hero />
-      <Section title="Prices" intro="Billed by the second. Availability is live.">
+      <Section title="Prices" intro="Prices and resources are for each GPU. Availability is live.">
         <Panel flush>
           <Loaded query={offers}>{(all) => <PriceList offers={all} />}</Loaded>
         </Panel>
