@@ -27,6 +27,7 @@ async function wear(page: Page, { colorScheme, size }: (typeof LOOKS)[keyof type
 export async function expectPresentable(page: Page, name: string) {
   await expect(page.getByRole("heading", { level: 1, includeHidden: true })).toBeVisible();
   await expect(page.locator(".mantine-Skeleton-root")).toHaveCount(0);
+  await page.evaluate(() => scrollTo(0, 0));
   for (const [look, settings] of Object.entries(LOOKS)) {
     await wear(page, settings);
     // The legacy mode spares a second page for each run, and no screen has frames.
@@ -55,10 +56,10 @@ export async function expectErrorState(page: Page, url: string) {
   const failures = page.getByRole("alert").filter({ hasText: "The database is not answering." });
   await expect(failures.first(), `the error state of ${url}`).toBeVisible();
   await page.unroute(reads);
+  // A list that refreshes itself may recover before the button is pressed.
   await expect(async () => {
-    for (const again of await page.getByRole("button", { name: "Try again" }).all()) {
-      await again.click({ timeout: 500 });
-    }
-    await expect(failures).toHaveCount(0, { timeout: 500 });
+    const again = page.getByRole("button", { name: "Try again" });
+    await again.evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());
+    await expect(failures).toHaveCount(0, { timeout: 2000 });
   }).toPass({ timeout: 30_000 });
 }

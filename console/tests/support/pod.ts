@@ -26,8 +26,3 @@ ${WEBSOCKET}
 END
 echo "serving on port 8000"
 exec nc -ll -p 8000 -e sh /tmp/serve`;
-
-/** A command, as it is typed on the launch screen, that runs `script`. */
-export function shellCommand(script: string): string {
-  return `sh -c '${script.replaceAll("'", `'\\''`)}'`;
-}
