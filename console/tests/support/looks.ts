@@ -30,8 +30,11 @@ export async function expectPresentable(page: Page, name: string) {
   await page.evaluate(() => scrollTo(0, 0));
   for (const [look, settings] of Object.entries(LOOKS)) {
     await wear(page, settings);
-    // The legacy mode spares a second page for each run, and no screen has frames.
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    // For speed, axe is loaded once in a page, and in the legacy mode that opens no second one.
+    const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
+    const axe = new AxeBuilder({ page, axeSource })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] });
     if (look === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
     const serious = (await axe.analyze()).violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
