@@ -48,11 +48,12 @@ Result<> authorise(Tx& tx, Caller& caller, Permission permission) {
   return org.standing == protocol::Standing::suspended ? identity::check_standing(org) : Result<>();
 }
 
-Result<Caller> recall(Tx& tx, std::string_view credential) {
+Result<Caller> recall(Tx& tx, std::string_view credential, const OrgId& org) {
   Caller caller;
   if (ApiKeyId::parse(credential)) {
     TRY(present_key(tx, caller, TRY(identity::key_by_id(tx, credential))));
   } else if (auto session = TRY(accounts::session_by_id(tx, credential))) {
+    session->org = org;
     TRY(present_session(tx, caller, *std::move(session)));
   } else {
     return fail(ErrorKind::unauthenticated, "not_signed_in", "you have been signed out");

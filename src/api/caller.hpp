@@ -32,8 +32,8 @@ Result<> present_key(Tx& tx, Caller& caller, control::identity::ApiKey key);
 Result<> present_session(Tx& tx, Caller& caller, control::accounts::Session session);
 // Sets `reach`, or fails.
 Result<> authorise(Tx& tx, Caller& caller, protocol::Permission permission);
-// A tenant's caller as they stand now, for access that outlasts one request.
-Result<Caller> recall(Tx& tx, std::string_view credential);
+// A tenant's caller as they now stand in `org`, for access that outlasts one request.
+Result<Caller> recall(Tx& tx, std::string_view credential, const OrgId& org);
 
 // Whose rate limit a caller uses.
 std::string principal_of(const Caller& caller);

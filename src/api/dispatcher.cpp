@@ -7,6 +7,7 @@
 #include "api/problems.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "net/gzip.hpp"
 
 namespace sublet::api {
 namespace {
@@ -111,7 +112,7 @@ Result<net::Response> Dispatcher::serve(Exchange& exchange) {
     exchange.route = &route;
     exchange.name = route.about.name;
     visit.placeholders = *std::move(values);
-    TRY(gatekeeper_.admit(request, route.about.needs, visit.caller));
+    TRY(gatekeeper_.admit(request, route.about, visit.caller));
     return run(route, visit, *target);
   }
   return serve_unrouted(exchange, target, other_methods);
@@ -173,6 +174,7 @@ Result<net::Response> Dispatcher::run(const Route& route, Visit& visit, const ne
                   });
     }));
   }
+  if (route.about.compressed) net::compress(visit.request, response);
   return std::move(response);
 }
 

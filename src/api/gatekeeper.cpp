@@ -69,6 +69,7 @@ Gatekeeper::Gatekeeper(Listener listener, const Service& service, const Clock& c
       clock_(clock),
       trusted_proxies_(std::move(gate.trusted_proxies)),
       known_(gate.limits.requests_per_second),
+      changes_(gate.limits.changes_per_second),
       anonymous_(gate.limits.anonymous_requests_per_second) {}
 
 Caller Gatekeeper::stranger(const net::Request& request) const {
@@ -126,13 +127,17 @@ Result<> Gatekeeper::pace(const Caller& caller, std::string_view purpose) {
       .admit(principal_of(caller).append(purpose), clock_.now());
 }
 
-Result<> Gatekeeper::admit(const net::Request& request, const Requirement& needs, Caller& caller) {
+Result<> Gatekeeper::admit(const net::Request& request, const Route::About& route, Caller& caller) {
+  const Requirement& needs = route.needs;
   Result<> admitted = check_origin(request);
   if (admitted && needs != Requirement(Needs::nothing) &&
       !(needs == Requirement(Needs::staff_or_loopback) && is_local(request))) {
     admitted = service_.database.read([&](Tx& tx) { return identify(tx, request, needs, caller); });
   }
-  if (request.repeats == 0) TRY(pace(caller));
+  if (request.repeats == 0 && (route.paced || !admitted)) TRY(pace(caller));
+  // Each of these is kept in the audit log.
+  if (is_change(request) && !caller.is_staff && (caller.key || caller.user))
+    TRY(changes_.admit(principal_of(caller), clock_.now()));
   return admitted;
 }
 

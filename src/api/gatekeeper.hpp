@@ -10,8 +10,10 @@ struct Limits {
   int requests_per_second = 200;           // For each organisation, each node, and the operator.
   int anonymous_requests_per_second = 20;  // For each address, without a key or a session.
   int connections_per_address = 1024;
+  int changes_per_second = 20;  // For each organisation.
 };
-SUBLET_RECORD(Limits, requests_per_second, anonymous_requests_per_second, connections_per_address)
+SUBLET_RECORD(Limits, requests_per_second, anonymous_requests_per_second, connections_per_address,
+              changes_per_second)
 
 struct Gate {
   Limits limits;
@@ -29,7 +31,7 @@ class Gatekeeper {
 
   Caller stranger(const net::Request& request) const;
   // Fills in as much of `caller` as is known, even when it refuses.
-  Result<> admit(const net::Request& request, const Requirement& needs, Caller& caller);
+  Result<> admit(const net::Request& request, const Route::About& route, Caller& caller);
   // Counts a request against the caller's rate. Each `purpose` has an allowance of its own.
   Result<> pace(const Caller& caller, std::string_view purpose = {});
 
@@ -43,6 +45,7 @@ class Gatekeeper {
   const Clock& clock_;
   std::vector<IpRange> trusted_proxies_;
   RateLimiter known_;
+  RateLimiter changes_;
   RateLimiter anonymous_;
 };
 

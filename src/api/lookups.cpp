@@ -29,4 +29,9 @@ Result<std::optional<identity::Tenant>> scope_asked_for(
   return identity::Tenant{*org, call.caller.reach.projects};
 }
 
+Result<> check_standing(Call& call) {
+  if (call.caller.is_staff) return {};
+  return identity::check_standing(TRY(identity::organisation(call.tx, call.caller.org->text())));
+}
+
 }  // namespace sublet::api

@@ -10,6 +10,9 @@ namespace sublet::api {
 Result<OrgId> org_in(Call& call);
 Result<control::leases::Lease> lease_in(Call& call);
 
+// For what sends something to the outside world. Staff always pass.
+Result<> check_standing(Call& call);
+
 // A tenant always gets its own. Staff get the one that they name, or none, which means all.
 Result<std::optional<OrgId>> org_asked_for(Call& call, const std::optional<std::string>& reference);
 Result<std::optional<control::identity::Tenant>> scope_asked_for(

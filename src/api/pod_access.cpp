@@ -10,8 +10,8 @@ Result<leases::Lease> pod_open_to(Tx& tx, Caller caller, std::string_view refere
   TRY(authorise(tx, caller, protocol::Permission::run_leases));
   leases::Lease lease = TRY(leases::visible_to(tx, caller.tenant(), reference));
   if (is_delivered(lease.state)) return lease;
-  return fail(ErrorKind::conflict, "wrong_state", "{} is {}, so it cannot be reached", lease.name,
-              name_of(lease.state));
+  return fail(ErrorKind::conflict, "wrong_state", "the lease {} is not running (it is {})",
+              lease.name, name_of(lease.state));
 }
 
 Result<net::Tunnel> open_tunnel(Tx& tx, const Service& service, const net::Request& request,
@@ -22,16 +22,17 @@ Result<net::Tunnel> open_tunnel(Tx& tx, const Service& service, const net::Reque
                                                    "still be starting, so look at its logs",
                                                    *port, lease.name)
                                      : "the pod's node did not answer"};
-  return net::Tunnel{.end = port ? net::Tunnel::End::proxy : net::Tunnel::End::websocket,
-                     .id = TRY(service.dialler.dial(tx, lease, port)),
-                     .if_unanswered = net::serialise(problem(request, unanswered), false),
-                     .is_still_allowed = [&database = service.database,
-                                          credential = caller.credential(), id = lease.id] {
-                       const auto open = database.read([&](Tx& later) -> Result<leases::Lease> {
-                         return pod_open_to(later, TRY(recall(later, credential)), id.text());
-                       });
-                       return open || open.error().kind == ErrorKind::unavailable;
-                     }};
+  return net::Tunnel{
+      .end = port ? net::Tunnel::End::proxy : net::Tunnel::End::websocket,
+      .id = TRY(service.dialler.dial(tx, lease, port)),
+      .if_unanswered = net::serialise(problem(request, unanswered), false),
+      .is_still_allowed = [&database = service.database, credential = caller.credential(),
+                           id = lease.id, org = lease.org] {
+        const auto open = database.read([&](Tx& later) -> Result<leases::Lease> {
+          return pod_open_to(later, TRY(recall(later, credential, org)), id.text());
+        });
+        return open || open.error().kind == ErrorKind::unavailable;
+      }};
 }
 
 }  // namespace sublet::api

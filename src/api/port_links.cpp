@@ -20,9 +20,10 @@ struct Pass {
 
   std::string origin;
   std::string credential;
+  OrgId org;
   std::string path;
 };
-SUBLET_RECORD(Pass, origin, credential, path)
+SUBLET_RECORD(Pass, origin, credential, org, path)
 
 std::string origin_of(const Site& site, std::string_view lease, int64_t port) {
   net::Url url = *net::Url::parse(site.tenant_url);
@@ -109,7 +110,7 @@ Result<protocol::PortLink> make_port_link(Tx& tx, const Site& site, const Caller
   if (!net::is_own_path(path)) return invalid("path: start it with /, and percent-encode it");
   const std::string origin = origin_of(site, lease.text(), request.port);
   const std::string ticket =
-      TRY(accounts::tokens::issue(tx, Pass{origin, caller.credential(), path}, 1min));
+      TRY(accounts::tokens::issue(tx, Pass{origin, caller.credential(), *caller.org, path}, 1min));
   return protocol::PortLink{fmt::format("{}{}{}", origin, kEntrance, ticket), origin};
 }
 
@@ -147,7 +148,7 @@ Result<net::Response> serve_port(const Service& service, Gatekeeper& gatekeeper,
     }
     TRY(check_sender(request, origin));
     const accounts::Client client = caller.client;
-    caller = TRY(recall(tx, pass->credential));
+    caller = TRY(recall(tx, pass->credential, pass->org));
     caller.client = client;
     return {};
   });

@@ -42,6 +42,8 @@ struct Route {
     int status = 200;
     Trace trace = Trace::usual;
     std::string_view media_type = "application/json";
+    bool compressed = false;
+    bool paced = true;
   };
   // Fills a value of the input's type from the request.
   using Reader = std::function<Result<>(void* input)>;

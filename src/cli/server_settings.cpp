@@ -48,7 +48,7 @@ Result<> check(const ServerSettings& settings) {
   }
   for (const int rate :
        {settings.limits.requests_per_second, settings.limits.anonymous_requests_per_second,
-        settings.limits.connections_per_address}) {
+        settings.limits.connections_per_address, settings.limits.changes_per_second}) {
     if (rate < 1 || rate > 1'000'000) return invalid("limits: each is from 1 to 1000000");
   }
   if (const std::string& domain = settings.port_links.domain;

@@ -1,6 +1,8 @@
 #include "connectors/oidc.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "net/http_client.hpp"
@@ -50,8 +52,17 @@ Result<> check_endpoint(const std::string& address) {
 template <class Reply>
 Result<Reply> call(const std::string& url, const net::Request& request) {
   TRY(check_endpoint(url));
-  const net::Response response = TRY(
-      net::HttpClient({.base_url = url, .timeout = 10s, .most_body_bytes = kMiB}).send(request));
+  // Strangers can cause these calls, so a slow provider must not hold every worker.
+  constexpr int kMostAtOnce = 3;
+  static std::atomic<int> under_way = 0;
+  const Result<net::Response> answer =
+      ++under_way > kMostAtOnce
+          ? fail(ErrorKind::unavailable, "busy", "{} calls to the provider are under way",
+                 kMostAtOnce)
+          : net::HttpClient({.base_url = url, .timeout = 10s, .most_body_bytes = kMiB})
+                .send(request);
+  --under_way;
+  const net::Response response = TRY(answer);
   if (response.status != 200) {
     return refuse(
         fmt::format("{} answered {}: {}", url, response.status, text::printable(response.body)));
@@ -59,13 +70,25 @@ Result<Reply> call(const std::string& url, const net::Request& request) {
   return about(url, json::parse<Reply>(response.body, json::Reading::foreign));
 }
 
-Result<Discovery> discover(const OidcSettings& settings) {
+Result<Discovery> fetch_discovery(const OidcSettings& settings) {
   const std::string base = settings.issuer.substr(0, settings.issuer.find_last_not_of('/') + 1);
   Discovery provider =
       TRY(call<Discovery>(base + "/.well-known/openid-configuration", {.method = "GET"}));
   if (provider.issuer == settings.issuer) return provider;
   return refuse(fmt::format("the provider calls itself {}; set `issuer` to exactly that",
                             text::printable(provider.issuer)));
+}
+
+Result<Discovery> discover(const OidcSettings& settings) {
+  static std::mutex mutex;
+  static std::map<std::string, std::pair<Duration, Discovery>> good_until;
+  std::unique_lock lock(mutex);
+  if (const auto& [time, known] = good_until[settings.issuer]; monotonic_now() < time) return known;
+  lock.unlock();
+  Discovery provider = TRY(fetch_discovery(settings));
+  lock.lock();
+  good_until[settings.issuer] = {monotonic_now() + 5min, provider};
+  return provider;
 }
 
 Result<Tokens> exchange(const OidcSettings& settings, const Discovery& provider, net::Form form) {

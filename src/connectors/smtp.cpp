@@ -1,6 +1,6 @@
 #include "connectors/smtp.hpp"
 
-#include <fmt/chrono.h>
+#include <ctime>
 #include "base/addresses.hpp"
 #include "base/crypto.hpp"
 #include "base/text.hpp"
@@ -24,8 +24,12 @@ std::string encoded(std::string_view text) {
 }
 
 void add_headers(net::StringList& headers, const MailSettings& settings, const Envelope& envelope) {
-  headers.add(fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} +0000",
-                          fmt::gmtime(envelope.date.time_since_epoch() / 1s)));
+  const time_t seconds = envelope.date.time_since_epoch() / 1s;
+  tm parts{};
+  std::array<char, 64> date{};
+  std::strftime(date.data(), date.size(), "Date: %a, %d %b %Y %H:%M:%S +0000",
+                gmtime_r(&seconds, &parts));
+  headers.add(date.data());
   headers.add(fmt::format("From: {} <{}>", encoded(envelope.from_name), settings.from));
   headers.add(fmt::format("To: <{}>", envelope.to));
   if (envelope.reply_to) headers.add(fmt::format("Reply-To: <{}>", *envelope.reply_to));

@@ -28,6 +28,11 @@ struct Listener {
   size_t connections = 0;
   std::map<std::string, size_t> connections_from;
 
+  void count(const std::string& peer, int change) {
+    connections += change;
+    if ((connections_from[peer] += change) == 0) connections_from.erase(peer);
+  }
+
   bool has_room_for(const std::string& peer) const {
     const auto held = connections_from.find(peer);
     return connections < settings.most_connections &&
@@ -100,20 +105,20 @@ class HttpServer::Core {
     Stream stream(std::move(socket));
     const std::string peer = stream.peer_address();
     if (!listener.has_room_for(peer)) co_return;
-    ++listener.connections;
-    ++listener.connections_from[peer];
+    listener.count(peer, 1);
     open_.insert(&stream);
     stream.expire_after(kTransferTime);
     bool usable = !listener.tls || co_await stream.handshake(listener.tls->new_connection());
     std::string bytes;
-    while (usable && !stopping_) usable = co_await exchange(listener.handler, stream, bytes);
+    while (usable && !stopping_) usable = co_await exchange(listener, peer, stream, bytes);
     open_.erase(&stream);
-    --listener.connections;
-    if (--listener.connections_from[peer] == 0) listener.connections_from.erase(peer);
+    listener.count(peer, -1);
   }
 
   // One request and its response. Returns whether the connection can carry another.
-  Task<bool> exchange(Handler& handler, Stream& stream, std::string& bytes) {
+  Task<bool> exchange(Listener& listener, const std::string& peer, Stream& stream,
+                      std::string& bytes) {
+    Handler& handler = listener.handler;
     if (bytes.empty()) {
       stream.expire_after(kIdleTime);
       idle_.insert(&stream);
@@ -140,11 +145,15 @@ class HttpServer::Core {
     stream.expire_after(24h);
     const Response response = co_await respond(handler, request);
     if (response.tunnel) {
+      // A far end is counted at its client's end, so that tunnels cannot lock their node out.
+      const int uncounted = response.tunnel->end == Tunnel::End::far ? 1 : 0;
+      listener.count(peer, -uncounted);
       // A tunnel may never end, so shutting down does not wait for it.
       idle_.insert(&stream);
       if (!stopping_)
         co_await switchboard_.carry(stream, request, std::move(bytes), *response.tunnel);
       idle_.erase(&stream);
+      listener.count(peer, uncounted);
       co_return false;
     }
     const bool keep_alive = reader.keeps_alive() && !stopping_;

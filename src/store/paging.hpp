@@ -36,15 +36,16 @@ class Where {
   Where& given(std::string_view condition, const std::optional<T>& value) {
     return value ? add(condition, *value) : *this;
   }
-  // Rows where the text is the whole of one column, or part of another in either ASCII case.
+  // Rows where the text is the whole of one column, or part of another in either case (only
+  // ASCII's, on SQLite).
   Where& search(std::string_view whole, std::string_view part,
                 const std::optional<std::string>& text) {
     if (!text) return *this;
     std::string pattern = "%";
-    for (const char c : text::lower(text::trim(*text)))
+    for (const char c : text::trim(*text))
       pattern += std::string_view("!%_").contains(c) ? std::string{'!', c} : std::string{c};
-    return add(fmt::format("{} = ? OR LOWER({}) LIKE ? ESCAPE '!'", whole, part), text::trim(*text),
-               pattern + "%");
+    return add(fmt::format("{} = ? OR LOWER({}) LIKE LOWER(?) ESCAPE '!'", whole, part),
+               text::trim(*text), pattern + "%");
   }
 
   const std::string& sql() const { return sql_; }

@@ -272,6 +272,17 @@ TEST_P(Accounts, ACommandLineGetsAKeyThatFollowsThePersonsRole) {
   EXPECT_THAT(refusal(command.fetch("GET", "/v1/leases")), HasSubstr("401"));
 }
 
+TEST_P(Accounts, AnApprovalIsWorthNothingOnceItsSessionHasEnded) {
+  const Party person = owner();
+  const auto login = must(
+      visitor.send<protocol::CliLogin>("POST", "/v1/cli-logins", protocol::NewCliLogin{"laptop"}));
+  must(person.send<protocol::CliLoginRequest>("POST", "/v1/cli-logins/approve", Code{login.code}));
+  must(person.fetch("DELETE", "/v1/session"));
+  EXPECT_THAT(refusal(visitor.send<protocol::CliLoginKey>("POST", "/v1/cli-logins/collect",
+                                                          protocol::CliLoginSecret{login.secret})),
+              HasSubstr("dead_link"));
+}
+
 TEST(Totp, GivesTheCodesOfRfc6238) {
   EXPECT_EQ(crypto::totp_code("12345678901234567890", 59 / 30), "287082");
   EXPECT_EQ(crypto::totp_code("12345678901234567890", 1111111109 / 30), "081804");

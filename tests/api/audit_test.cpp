@@ -79,6 +79,24 @@ TEST_P(Audit, ATenantSeesEveryWayThatStaffReadItsThings) {
   EXPECT_THAT(entries(bob, "actor_kind=staff"), IsEmpty());
 }
 
+TEST_P(Audit, ATenantSeesStaffReadItsMailOrRemoveItsNode) {
+  cloud.launch(alice);
+  cloud.add_person(alice, "person@example.com", {Role::owner});
+  must(cloud.admin.fetch("GET", "/operator/v1/mail"));
+  must(cloud.admin.fetch("DELETE", "/operator/v1/nodes/gpu-1?force=true"));
+  for (const std::string action : {"listMail", "removeNode"}) {
+    EXPECT_EQ(entries(alice, "action=" + action).size(), 1U);
+    EXPECT_THAT(entries(bob, "action=" + action), IsEmpty());
+  }
+}
+
+TEST(AuditLog, GrowsNoFasterThanTheLimitOnChanges) {
+  Cloud cloud(store::Dialect::sqlite, {}, {.limits = {.changes_per_second = 1}});
+  const Party alice = cloud.add_tenant("alice");
+  for (int count = 0; count < 50; ++count) (void)alice.fetch("DELETE", "/v1/ssh-keys/none");
+  EXPECT_EQ(Audit::entries(alice, "action=removeSshKey").size(), 10U);
+}
+
 TEST_P(Audit, ACrashKeepsAChangeAndItsEntryTogether) {
   for (const bool after_commit : {false, true}) {
     cloud.crash = {1, after_commit};

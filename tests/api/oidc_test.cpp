@@ -69,6 +69,20 @@ TEST_P(Oidc, RefusesWhatIsNotForThisSignIn) {
   EXPECT_FALSE(visitor.get<protocol::Session>("/v1/session").user);
 }
 
+TEST_P(Oidc, JoinsNoOrganisationWithoutItsLinkAndAsksTheProviderLittle) {
+  must(bob.fetch("POST", "/v1/invitations",
+                 R"({"email": "person@example.com", "access": {"role": "member"}})"));
+  sign_in(visitor);
+  EXPECT_THAT(visitor.get<protocol::Session>("/v1/session").organisations, IsEmpty());
+  const protocol::Acceptance acceptance{cloud.mailed_token("person@example.com")};
+  EXPECT_EQ(must(visitor.send<protocol::Session>("POST", "/v1/invitations/accept", acceptance))
+                .organisation->id,
+            bob.org);
+  const size_t before = provider.requests().size();
+  EXPECT_EQ(visitor.raw("GET", "/v1/oidc/start").status, 303);
+  EXPECT_EQ(provider.requests().size(), before);
+}
+
 TEST_P(Oidc, AdmitsOnlyInvitedStaff) {
   const Party staff = cloud.new_browser(api::Listener::operator_);
   EXPECT_EQ(sign_in(staff), "/sign-in?error=oidc_no_account");

@@ -85,6 +85,7 @@ TEST_P(PortLinks, OpenTunnelsEndWithTheRightToThem) {
   open(visitor, link(80).url);
   const net::Tunnel by_cookie = open(visitor, origin + "/").tunnel.value(),
                     by_key = open(alice, origin + "/").tunnel.value();
+  must(person.fetch("POST", "/v1/organisations", R"({"name": "Now acting in another"})"));
   EXPECT_TRUE(by_cookie.is_still_allowed());
   must(person.fetch("DELETE", "/v1/session"));
   EXPECT_FALSE(by_cookie.is_still_allowed());

@@ -111,6 +111,18 @@ TEST_P(Storefront, TheMapShowsEachGpusHolder) {
   EXPECT_EQ(std::ranges::count(gpus, protocol::GpuState::free, &protocol::MapGpu::state), 6);
 }
 
+TEST_P(Storefront, SearchTakesWhatIsTypedAsText) {
+  cloud.add_tenant("Über 100% Lab", "0");
+  for (const std::string typed : {"Über", "lab", "0%", "%"}) {
+    EXPECT_EQ(cloud.admin
+                  .get<protocol::Page<protocol::Organisation>>(
+                      "/operator/v1/organisations?search=" + net::percent_encode(typed))
+                  .items.size(),
+              1U)
+        << typed;
+  }
+}
+
 using Abuse = CloudTest;
 ON_BOTH_DATABASES(Abuse);
 
@@ -137,6 +149,9 @@ TEST_P(Abuse, ASuspensionStopsEverythingAndKeepsTheDisksForAsLongAsItLasts) {
   for (const std::string action : {"start", "terminate"})
     EXPECT_THAT(refusal(cloud.ask(alice, running, action)), HasSubstr("suspended (Spam)"));
   EXPECT_THAT(refusal(cloud.place(alice)), HasSubstr("403 organisation_suspended"));
+  EXPECT_THAT(refusal(alice.fetch("POST", "/v1/invitations",
+                                  R"({"email": "a@example.com", "access": {"role": "viewer"}})")),
+              HasSubstr("403 organisation_suspended"));
   must(alice.fetch("POST", "/v1/tickets", R"({"subject": "Why?", "text": "It was not us."})"));
 
   cloud.clock.advance(30 * 24h);

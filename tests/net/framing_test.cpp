@@ -1,5 +1,8 @@
 #include "net/framing.hpp"
 
+#include "base/crypto.hpp"
+#include "host/process.hpp"
+#include "net/gzip.hpp"
 #include "support/results.hpp"
 
 namespace sublet {
@@ -77,6 +80,16 @@ TEST(Target, DecodesThePathAndQuery) {
             (std::map<std::string, std::string>{{"x", "1&2"}, {"y", ""}, {"z", "é f"}}));
   for (const char* bad : {"/%", "/%-1", "/%00", "/?a=%ff"})
     EXPECT_FALSE(net::parse_target(bad)) << bad;
+}
+
+TEST(Gzip, MakesWhatGunzipReadsAndOnlyForThoseWhoAsk) {
+  const std::string plain = SystemRandom().token(100'000);
+  net::Response response{.body = plain};
+  net::compress({}, response);
+  EXPECT_EQ(response.body, plain);
+  net::compress({.headers = {{"accept-encoding", "gzip, br"}}}, response);
+  EXPECT_LT(response.body.size(), plain.size());
+  EXPECT_EQ(must(host::run({.arguments = {"gzip", "-d"}, .input = response.body})), plain);
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ struct CrashPlan {
 class Cloud {
  public:
   explicit Cloud(store::Dialect dialect, control::Policy policy = {},
-                 api::Gate gate = {{1'000'000, 1'000'000}});
+                 api::Gate gate = {{1'000'000, 1'000'000, 1024, 1'000'000}});
   Cloud(const Cloud&) = delete;
   Cloud& operator=(const Cloud&) = delete;
   ~Cloud();

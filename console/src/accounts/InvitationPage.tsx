@@ -15,6 +15,7 @@ import { CardPage } from "../shell/CardPage";
 import { HOME, signInPath, useLinkToken } from "./destinations";
 import { checkNewPassword, EmailField, NewPasswordField } from "./fields";
 import { adoptSession, signOut, useSession } from "./session";
+import { OidcButton } from "./SignInPage";
 
 type Preview = Tenant<"InvitationPreview">;
 
@@ -36,6 +37,7 @@ function Accept({ token, invitation }: { token: string; invitation: Preview }) {
     <Form form={form} submitLabel="Accept invitation" wide>
       {isNew && (
         <>
+          <OidcButton next={isOperatorConsole ? HOME : "/invitation"} />
           <EmailField value={invitation.email} autoComplete="username" readOnly variant="filled" />
           <TextInput label="Your name" autoComplete="name" {...form.getInputProps("name")} />
           <NewPasswordField {...form.getInputProps("password")} />

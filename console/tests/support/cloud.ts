@@ -88,7 +88,7 @@ export class Install extends Cloud {
        listeners.tenant.address = "127.0.0.1:${this.port}"
        listeners.operator.address = "127.0.0.1:${this.port + 1}"
        listeners.agent.address = "127.0.0.1:${this.port + 2}"
-       limits = { requests_per_second = 2000, anonymous_requests_per_second = 2000 }
+       limits = { requests_per_second = 2000, changes_per_second = 2000, anonymous_requests_per_second = 2000 }
        ${settings}`,
     );
     this.program = new Program("server", "--config", this.config);

@@ -30,7 +30,7 @@ async function join(page: Page, cloud: Cloud, org: string | null, role: string, 
 }
 
 export function signInStaff(page: Page, cloud: Cloud, role = "admin") {
-  return join(page, cloud, null, role, "Grace Hopper");
+  return join(page, cloud, null, role, "Staff Member");
 }
 
 interface Customer {
@@ -42,7 +42,7 @@ interface Customer {
 }
 
 export async function signInCustomer(page: Page, cloud: Cloud, customer: Customer = {}) {
-  const { role = "owner", name = "Ada Lovelace", credit } = customer;
+  const { role = "owner", name = "Example Customer", credit } = customer;
   const org: string =
     customer.org ?? (await cloud.operator("POST", "organisations", { name: unique("acme") })).id;
   if (credit) await cloud.operator("POST", `organisations/${org}/credits`, { amount: credit });

@@ -30,7 +30,12 @@ export async function signOut(page: Page) {
   await expectScreen(page, "Sign in");
 }
 
-export async function fillSignUp(page: Page, email: string, organisation: string, name = "Ada") {
+export async function fillSignUp(
+  page: Page,
+  email: string,
+  organisation: string,
+  name = "Newcomer",
+) {
   await page.getByLabel("Your name").fill(name);
   await page.getByLabel("Email").fill(email);
   await page.getByLabel("Password", { exact: true }).fill(PASSWORD);

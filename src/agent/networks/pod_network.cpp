@@ -115,7 +115,7 @@ Result<> PodNetwork::check() {
     if (applied_ && !intact) log::warning("the agent's firewall table is missing; restoring it");
     if (!applied_ || !intact) TRY(apply());
   }
-  if (const auto blocker = find_blocker(firewall); blocker && settings_.check_firewall) {
+  if (const auto blocker = settings_.check_firewall ? find_blocker(firewall) : std::nullopt) {
     return internal("{} drops forwarded packets, so pods have no network; run `sublet doctor`",
                     blocker->name);
   }

@@ -36,8 +36,12 @@ void add_agent_routes(Routes& routes, const Service& service) {
                return lifecycle::accept_report(call.tx, service.policy, *call.caller.node, report,
                                                call.caller.client.address);
              });
+  // These two follow tenants' requests, which are paced already, and must not crowd out reports.
   routes.add("GET", "/agent/v1/dials",
-             {"getDials", "Wait for requests for a tunnel to a pod", Needs::node_certificate},
+             {.name = "getDials",
+              .summary = "Wait for requests for a tunnel to a pod",
+              .needs = Needs::node_certificate,
+              .paced = false},
              [&](Call& call, const protocol::DialQuery& query) -> Result<protocol::Dials> {
                protocol::Dials found = service.dialler.waiting(
                    *call.caller.node, query.after.value_or(0), call.tx.now());
@@ -45,7 +49,11 @@ void add_agent_routes(Routes& routes, const Service& service) {
                return found;
              });
   routes.add("GET", "/agent/v1/tunnels/{id}",
-             {"joinTunnel", "Become the far end of a tunnel", Needs::node_certificate, 101},
+             {.name = "joinTunnel",
+              .summary = "Become the far end of a tunnel",
+              .needs = Needs::node_certificate,
+              .status = 101,
+              .paced = false},
              [&](Visit& visit, const Nothing&) -> Result<Content> {
                TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()));
                visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};

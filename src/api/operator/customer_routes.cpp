@@ -37,8 +37,7 @@ void add_standing_routes(Routes& routes, const Service& service) {
                return lifecycle::approve(call.tx, TRY(org_in(call)));
              });
   routes.add("POST", "/operator/v1/organisations/{org}/suspend",
-             {"suspendOrganisation", "Suspend an organisation: stop its leases, and keep its data",
-              kSupport, 200, Trace::with_input},
+             {"suspendOrganisation", "Suspend an organisation", kSupport, 200, Trace::with_input},
              [&](Call& call, const protocol::Suspension& suspension) -> Result<Organisation> {
                return lifecycle::suspend(call.tx, service.policy, TRY(org_in(call)),
                                          suspension.reason);

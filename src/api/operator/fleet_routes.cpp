@@ -17,7 +17,10 @@ void add_fleet_routes(Routes& routes, const Service& service) {
       {"getOverview", "Count what needs the operator's attention", read_cloud},
       [&](Call& call, const Nothing&) { return insights::overview(call.tx, service.policy); });
   routes.add("GET", "/operator/v1/fleet-map",
-             {"getFleetMap", "List nodes with each GPU's health and holders", read_cloud},
+             {.name = "getFleetMap",
+              .summary = "List nodes with each GPU's health and holders",
+              .needs = read_cloud,
+              .compressed = true},
              [&](Call& call,
                  const protocol::SearchQuery& query) -> Result<protocol::Page<protocol::MapNode>> {
                return insights::fleet_map(call.tx, service.policy, query.search,
@@ -52,11 +55,14 @@ void add_fleet_routes(Routes& routes, const Service& service) {
                return orders::view_of(call.tx, service.policy, node);
              });
   routes.add("DELETE", "/operator/v1/nodes/{id}",
-             {"removeNode", "Remove a node; its certificate stops working", administer_cloud, 200,
-              Trace::with_input},
+             {"removeNode", "Remove a node", administer_cloud, 200, Trace::with_input},
              [](Call& call, const protocol::NodeRemoval& removal) -> Result<Nothing> {
-               TRY(lifecycle::remove_node(call.tx, TRY(fleet::node(call.tx, call.id())).id,
-                                          removal.force));
+               const NodeId node = TRY(fleet::node(call.tx, call.id())).id;
+               std::set<OrgId> tenants;
+               for (const leases::Lease& lease : TRY(leases::live_on(call.tx, node)))
+                 tenants.insert(lease.org);
+               TRY(lifecycle::remove_node(call.tx, node, removal.force));
+               call.visit.trail.orgs = tenants;
                return Nothing();
              });
   routes.add(

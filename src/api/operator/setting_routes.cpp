@@ -40,7 +40,19 @@ void add_setting_routes(Routes& routes, const Service& service) {
              [view](Call& call,
                     const protocol::PageQuery& query) -> Result<protocol::Page<protocol::Mail>> {
                return present(TRY(notifications::outbox(call.tx, TRY(page_of(query)))),
-                              [&](const notifications::Mail& mail) { return view(call.tx, mail); });
+                              [&](const notifications::Mail& mail) -> Result<protocol::Mail> {
+                                protocol::Mail shown = TRY(view(call.tx, mail));
+                                const auto reader =
+                                    shown.text && !mail.letter.for_staff
+                                        ? TRY(identity::user_by_email(call.tx, false, shown.to))
+                                        : std::nullopt;
+                                if (!reader) return shown;
+                                // Its link may open their account.
+                                for (const identity::Member& member :
+                                     TRY(identity::memberships(call.tx, reader->id)))
+                                  call.visit.trail.orgs.insert(*member.org);
+                                return shown;
+                              });
              });
   routes.add("POST", "/operator/v1/mail/test",
              {"sendTestMail", "Send a test mail", kAdmin, 202, Trace::with_input},

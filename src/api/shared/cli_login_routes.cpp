@@ -25,13 +25,8 @@ void add_cli_login_routes(Routes& routes, const Service& service) {
   routes.add("POST", routes.v1("/cli-logins/approve"),
              {"approveCliLogin", "Let a command line act as you", Needs::person},
              [staff](Call& call, const Code& given) -> Result<CliLoginRequest> {
-               const auto member =
-                   TRY(identity::membership(call.tx, call.caller.org, call.caller.user->id));
-               if (!member)
-                 return fail(ErrorKind::conflict, "wrong_state",
-                             "join or make an organisation first");
-               CliLoginRequest approved =
-                   TRY(accounts::approve_cli_login(call.tx, staff, given.code, *member));
+               CliLoginRequest approved = TRY(
+                   accounts::approve_cli_login(call.tx, staff, given.code, *call.caller.session));
                call.visit.trail.detail = json::print(approved);
                return approved;
              });

@@ -65,14 +65,16 @@ void add_invitation_routes(Routes& routes, const Service& service, const Require
                    TRY(accounts::invitations(call.tx, call.caller.org, TRY(page_of(query)))),
                    &accounts::Invitation::view);
              });
-  routes.add("POST", routes.v1("/invitations"),
-             {"invite", "Invite someone by mail", admin, 201, Trace::with_input},
-             [&](Call& call, const protocol::NewMemberInvitation& request) {
-               Result<MemberInvitation> made = accounts::invite(
-                   call.tx, service.policy, service.keys.sealer, granter_of(call.caller), request);
-               if (made && !call.caller.is_staff) made->link.reset();
-               return made;
-             });
+  routes.add(
+      "POST", routes.v1("/invitations"),
+      {"invite", "Invite someone by mail", admin, 201, Trace::with_input},
+      [&](Call& call, const protocol::NewMemberInvitation& request) -> Result<MemberInvitation> {
+        TRY(check_standing(call));
+        Result<MemberInvitation> made = accounts::invite(
+            call.tx, service.policy, service.keys.sealer, granter_of(call.caller), request);
+        if (made && !call.caller.is_staff) made->link.reset();
+        return made;
+      });
   routes.add("DELETE", routes.v1("/invitations/{id}"),
              {"withdrawInvitation", "Withdraw an invitation", admin},
              [](Call& call, const Nothing&) -> Result<MemberInvitation> {

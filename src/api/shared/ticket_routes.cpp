@@ -15,8 +15,8 @@ using tickets::Author;
 using tickets::Ticket;
 
 Author author_of(const Caller& caller) {
-  return {caller.user ? caller.user->name : "API key " + caller.key->name, caller.is_staff,
-          caller.user.has_value()};
+  if (caller.user) return {caller.user->name, caller.is_staff, true};
+  return {caller.is_staff ? "Support (automated)" : "API key " + caller.key->name, caller.is_staff};
 }
 
 // A handler that makes one change to the locked ticket, and replies with its thread.

@@ -22,7 +22,8 @@ void add_webhook_routes(Routes& routes, const Service& service) {
                    &notifications::Webhook::view);
              });
   routes.add("POST", routes.v1("/webhooks"), {"createWebhook", "Create a webhook", admin, 201},
-             [&](Call& call, const protocol::NewWebhook& request) {
+             [&](Call& call, const protocol::NewWebhook& request) -> Result<protocol::Webhook> {
+               TRY(check_standing(call));
                // The rest of the URL may be a secret.
                if (const auto url = net::Url::parse(request.url))
                  call.visit.trail.detail = url->origin();
@@ -38,6 +39,7 @@ void add_webhook_routes(Routes& routes, const Service& service) {
   routes.add("POST", routes.v1("/webhooks/{id}/ping"),
              {"pingWebhook", "Send a test delivery", admin, 202},
              [=](Call& call, const Nothing&) -> Result<protocol::Delivery> {
+               TRY(check_standing(call));
                return TRY(notifications::ping(call.tx, TRY(webhook_in(call)))).view();
              });
   routes.add("GET", routes.v1("/webhooks/{id}/deliveries"),

@@ -37,24 +37,21 @@ void add_ssh_key_routes(Routes& routes) {
              [](Call& call, const PageQuery& query) -> Result<protocol::Page<protocol::SshKey>> {
                return present(TRY(identity::ssh_keys(call.tx, call.tenant(), TRY(page_of(query)))));
              });
-  routes.add(
-      "POST", "/v1/ssh-keys",
-      {"addSshKey", "Save an SSH key; it also opens running pods", Permission::run_leases, 201},
-      [](Call& call, const protocol::NewSshKey& request) -> Result<protocol::SshKey> {
-        protocol::SshKey key = TRY(identity::add_ssh_key(call.tx, call.tenant(), request));
-        TRY(lifecycle::announce_access(call.tx, key.org));
-        call.visit.trail.detail = key.fingerprint;
-        return key;
-      });
-  routes.add("DELETE", "/v1/ssh-keys/{id}",
-             {"removeSshKey", "Remove an SSH key, from running pods too", Permission::run_leases},
-             [](Call& call, const Nothing&) -> Result<protocol::SshKey> {
-               protocol::SshKey key =
-                   TRY(identity::remove_ssh_key(call.tx, call.tenant(), call.id()));
+  routes.add("POST", "/v1/ssh-keys", {"addSshKey", "Save an SSH key", Permission::run_leases, 201},
+             [](Call& call, const protocol::NewSshKey& request) -> Result<protocol::SshKey> {
+               protocol::SshKey key = TRY(identity::add_ssh_key(call.tx, call.tenant(), request));
                TRY(lifecycle::announce_access(call.tx, key.org));
                call.visit.trail.detail = key.fingerprint;
                return key;
              });
+  routes.add(
+      "DELETE", "/v1/ssh-keys/{id}", {"removeSshKey", "Remove an SSH key", Permission::run_leases},
+      [](Call& call, const Nothing&) -> Result<protocol::SshKey> {
+        protocol::SshKey key = TRY(identity::remove_ssh_key(call.tx, call.tenant(), call.id()));
+        TRY(lifecycle::announce_access(call.tx, key.org));
+        call.visit.trail.detail = key.fingerprint;
+        return key;
+      });
 }
 
 }  // namespace

@@ -32,13 +32,12 @@ void add_order_routes(Routes& routes, const Service& service) {
                return lifecycle::view_of(call.tx, service.policy, lease);
              });
   routes.add("POST", "/v1/leases/{id}/stop",
-             {"stopLease", "Stop billing and give up the GPUs, but keep the disk", kRunner},
+             {"stopLease", "Stop a lease and keep its disk", kRunner},
              changing<protocol::Nothing>(
                  service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) {
                    return lifecycle::stop(tx, service.policy, lease, "Stopped at your request.");
                  }));
-  routes.add("POST", "/v1/leases/{id}/start",
-             {"startLease", "Start a stopped lease, if its node has room", kRunner},
+  routes.add("POST", "/v1/leases/{id}/start", {"startLease", "Start a stopped lease", kRunner},
              changing<protocol::LeaseStart>(
                  service, [&](Tx& tx, leases::Lease& lease, const protocol::LeaseStart& start) {
                    return orders::restart(tx, service.policy, lease, start);

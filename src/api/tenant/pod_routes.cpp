@@ -26,8 +26,7 @@ void add_pod_routes(Routes& routes, const Service& service) {
         return leases::use_of(call.tx, service.policy.leases, TRY(lease_in(call)), query);
       });
   routes.add("GET", "/v1/leases/{id}/terminal",
-             {"openTerminal", "Open a terminal, over a WebSocket", Permission::run_leases, 101,
-              Trace::always},
+             {"openTerminal", "Open a terminal", Permission::run_leases, 101, Trace::always},
              [&](Call& call, const protocol::Nothing&) -> Result<Content> {
                const leases::Lease lease = TRY(pod_open_to(call.tx, call.caller, call.id()));
                if (text::lower(call.visit.request.header("upgrade")) != "websocket")

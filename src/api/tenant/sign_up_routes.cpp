@@ -52,8 +52,7 @@ Result<Session> act_in(Call& call, const OrgId& org) {
 }  // namespace
 
 void add_sign_up_routes(Routes& routes, const Service& service) {
-  routes.add("POST", "/v1/sign-ups",
-             {"signUp", "Ask for an account; a link is mailed", Needs::nothing, 202},
+  routes.add("POST", "/v1/sign-ups", {"signUp", "Sign up", Needs::nothing, 202},
              [&](Visit& visit, const protocol::SignUp& request) {
                return sign_up(service, visit, request);
              });

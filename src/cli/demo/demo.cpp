@@ -149,7 +149,9 @@ public_host = "127.0.0.1"
 listeners.tenant.address = "127.0.0.1:{}"
 listeners.operator.address = "127.0.0.1:{}"
 listeners.agent.address = "127.0.0.1:{}"
-limits = {{ requests_per_second = 2000, anonymous_requests_per_second = 2000 }}
+limits.requests_per_second = 2000
+limits.changes_per_second = 2000
+limits.anonymous_requests_per_second = 2000
 billing.issuer = "Sublet demo"
 leases.sample_every = "2s"
 port_links.domain = "pods.localhost"

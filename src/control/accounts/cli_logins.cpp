@@ -18,8 +18,9 @@ struct Pending {
   std::string secret_digest;
   std::optional<identity::Member> approved_by;
   Time expires_at;
+  std::optional<SessionId> session;
 };
-SUBLET_RECORD(Pending, staff, request, secret_digest, approved_by, expires_at)
+SUBLET_RECORD(Pending, staff, request, secret_digest, approved_by, expires_at, session)
 
 std::string plain(std::string_view code) {
   std::string digits = text::lower(code);
@@ -70,10 +71,13 @@ Result<protocol::CliLoginRequest> cli_login_request(Tx& tx, bool staff, std::str
 }
 
 Result<protocol::CliLoginRequest> approve_cli_login(Tx& tx, bool staff, std::string_view code,
-                                                    const identity::Member& member) {
+                                                    const Session& approver) {
   TRY(cli_login_request(tx, staff, code));
   Pending pending = TRY(tokens::spend<Pending>(tx, plain(code)));
-  pending.approved_by = member;
+  pending.approved_by = TRY(identity::membership(tx, approver.org, approver.user_id));
+  if (!pending.approved_by)
+    return fail(ErrorKind::conflict, "wrong_state", "join or make an organisation first");
+  pending.session = approver.id;
   TRY(save(tx, code, pending));
   return pending.request;
 }
@@ -84,6 +88,7 @@ Result<std::optional<protocol::ApiKey>> collect_cli_key(Tx& tx, bool staff,
   const Pending pending = TRY(find(tx, staff, code));
   if (pending.secret_digest != crypto::sha256_hex(secret)) return unknown();
   if (!pending.approved_by) return std::nullopt;
+  if (!TRY(session_by_id(tx, pending.session->text()))) return unknown();
   TRY(tokens::spend<Pending>(tx, plain(code)));
   return TRY(identity::create_personal_key(tx, *pending.approved_by,
                                            "sublet login on " + pending.request.machine));

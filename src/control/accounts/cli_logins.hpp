@@ -11,8 +11,8 @@ Result<protocol::CliLogin> begin_cli_login(Tx& tx, const Site& site, const Clien
                                            bool staff, const protocol::NewCliLogin& request);
 Result<protocol::CliLoginRequest> cli_login_request(Tx& tx, bool staff, std::string_view code);
 Result<protocol::CliLoginRequest> approve_cli_login(Tx& tx, bool staff, std::string_view code,
-                                                    const identity::Member& member);
-// Empty until it has been approved.
+                                                    const Session& approver);
+// Empty until it has been approved. Whoever approved it must still be signed in.
 Result<std::optional<protocol::ApiKey>> collect_cli_key(Tx& tx, bool staff,
                                                         std::string_view secret);
 

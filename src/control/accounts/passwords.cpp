@@ -16,6 +16,7 @@ using identity::User;
 constexpr Throttle kGuesses{"wrong passwords", 5, 15min};
 constexpr Throttle kGuessesAtAccount{"wrong passwords for this account", 50, 1h};
 constexpr Throttle kGuessesFromNetwork{"wrong passwords from your address", 50, 15min};
+constexpr Throttle kHashes{"sign-ins from your address", 300, 15min};
 constexpr Throttle kMailsAsked{"requests for mail from your address", 20, 1h};
 constexpr Throttle kMailsReceived{"requests for mail to this address", 5, 1h};
 
@@ -52,19 +53,24 @@ Result<> check_password(store::Database& database, const Client& client, std::st
   const std::string pair = fmt::format("{} {}", account, client.network);
   // Counted first, so that guesses sent together cannot all slip under the limit.
   TRY(database.write([&](Tx& tx) -> Result<> {
+    TRY(kHashes.take(tx, client.network));
     TRY(kGuesses.take(tx, pair));
     TRY(kGuessesAtAccount.take(tx, account));
     return kGuessesFromNetwork.take(tx, client.network);
   }));
-  if (!TRY(crypto::is_password(password, hash))) {
+  const Result<bool> is_right = crypto::is_password(password, hash);
+  if (is_right == false) {
     return fail(ErrorKind::invalid, "wrong_password",
                 "password: the mail address or the password is wrong");
   }
-  return database.write([&](Tx& tx) -> Result<> {
-    TRY(kGuesses.clear(tx, pair));
+  // One that could not be checked is no guess either.
+  TRY(database.write([&](Tx& tx) -> Result<> {
+    TRY(is_right ? kGuesses.clear(tx, pair) : kGuesses.give_back(tx, pair));
     TRY(kGuessesAtAccount.give_back(tx, account));
     return kGuessesFromNetwork.give_back(tx, client.network);
-  });
+  }));
+  TRY(is_right);
+  return {};
 }
 
 Result<> check_current_password(store::Database& database, const Client& client, const User& user,
@@ -103,7 +109,7 @@ Result<> throttle_mail(Tx& tx, const Client& client, std::string_view recipient)
 Result<> request_reset(Tx& tx, const crypto::Sealer& sealer, const Client& client, bool staff,
                        std::string_view typed_email) {
   const std::string email = TRY(about("email", mail_address(typed_email)));
-  TRY(throttle_mail(tx, client, email));
+  TRY(throttle_mail(tx, client, account_of(staff, email)));
   const auto user = TRY(identity::user_by_email(tx, staff, email));
   // A password would let someone who signs in at a provider outstay their account there.
   if (!user || !user->password_hash) return {};

@@ -23,7 +23,7 @@ Result<> check_current_password(store::Database& database, const Client& client,
 Result<identity::User> set_password(Tx& tx, const UserId& user, const std::string& hash,
                                     const std::optional<SessionId>& kept);
 
-// Counts a mail that a stranger has asked for.
+// Counts a mail that a stranger has asked for. Resets are counted by account, apart from sign-ups.
 Result<> throttle_mail(Tx& tx, const Client& client, std::string_view recipient);
 // Mails a link if there is such an account, and says nothing either way.
 Result<> request_reset(Tx& tx, const crypto::Sealer& sealer, const Client& client, bool staff,

@@ -17,7 +17,7 @@ Result<User> user_for(Tx& tx, bool staff, const connectors::OidcPerson& person) 
   if (!user) user = TRY(identity::user_by_email(tx, staff, *email));
 
   const bool belongs = user && !TRY(identity::memberships(tx, user->id)).empty();
-  // Someone who belongs somewhere chooses for themselves which invitations to accept.
+
   const auto invited = belongs ? std::vector<Invitation>() : TRY(invitations_to(tx, staff, *email));
   const bool open =
       !staff && (user || TRY(storefront::sign_up_policy(tx)).mode != protocol::SignUpMode::closed);
@@ -29,7 +29,8 @@ Result<User> user_for(Tx& tx, bool staff, const connectors::OidcPerson& person) 
         tx, {.staff = staff,
              .email = *email,
              .name = check_label(person.name) ? person.name : email->substr(0, 200)}));
-  for (const Invitation& invitation : invited) TRY(accept(tx, invitation, user->id));
+  // Any customer can invite any address, so joining an organisation takes the mailed link.
+  if (staff && !invited.empty()) TRY(accept(tx, invited.front(), user->id));
   return identity::change_user(tx, user->id, [&](User& each) -> Result<> {
     const auto issuer_of = [](std::string_view subject) {
       return subject.substr(0, subject.find(' '));

@@ -9,8 +9,9 @@ using protocol::AuditEntry;
 Result<> record(Tx& tx, AuditEntry entry) {
   entry.id = tx.new_id<AuditId>();
   entry.at = tx.now();
-  for (std::string* text : {&entry.request, &entry.resource, &entry.detail})
-    *text = text::printable(*text, 1000);
+  entry.request = text::printable(entry.request, 160);
+  entry.resource = text::printable(entry.resource, 64);
+  entry.detail = text::printable(entry.detail, 1000);
   return tx.insert(entry);
 }
 
