@@ -1,4 +1,5 @@
 // sublet admin: the brand, sign-ups, templates, support tiers and mail.
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/tables.hpp"
 #include "protocol/accounts.hpp"
@@ -33,7 +34,13 @@ Result<> set_brand(Api& api, const Given& given) {
                                       {"--invoice-terms", &brand.invoice_terms}}) {
     if (given.has(option)) *field = given.text(option);
   }
-  if (given.has("--terms")) brand.terms = TRY(read_input(given.text("--terms")));
+  if (const auto file = TRY(given.get("--terms"))) {
+    brand.terms = TRY(read_input(*file));
+    if (text::trim(*brand.terms).empty())
+      return invalid("{} is empty; remove the terms in the console if you mean to", *file);
+    if (text::to_valid_utf8(*brand.terms) != *brand.terms)
+      return invalid("{} is not plain text; save it as UTF-8", *file);
+  }
   if (given.has("--logo")) {
     const auto bytes = host::read_file(given.text("--logo"), 512 * kKiB);
     if (!bytes) return invalid("{}", bytes.error().detail);

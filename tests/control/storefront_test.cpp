@@ -27,8 +27,10 @@ TEST_P(Storefront, ShowsStrangersWhatIsFreeAndWhatIsShared) {
 }
 
 TEST_P(Storefront, TheBrandIsFrozenIntoEachInvoice) {
-  protocol::Brand brand{
-      .name = "Cloud", .colour = "#AABBCC", .legal_name = "Cloud Ltd", .invoice_terms = "Prepaid."};
+  protocol::Brand brand{.name = "Cloud",
+                        .colour = "#AABBCC",
+                        .legal_name = "Cloud Ltd",
+                        .invoice_terms = "Prepaid.\r\rNo tax.\r\nThanks.\n"};
   must(cloud.admin.send<protocol::Brand>("PUT", "/operator/v1/brand", brand));
   EXPECT_EQ(visitor.get<protocol::Storefront>("/v1/storefront").brand.colour, "#aabbcc");
   cloud.launch(alice);
@@ -38,7 +40,7 @@ TEST_P(Storefront, TheBrandIsFrozenIntoEachInvoice) {
   must(cloud.admin.send<protocol::Brand>("PUT", "/operator/v1/brand", brand));
   const auto invoice = alice.get<protocol::Invoice>("/v1/invoices/" + id.text());
   EXPECT_EQ(invoice.issuer, "Cloud Ltd");
-  EXPECT_EQ(invoice.terms, "Prepaid.");
+  EXPECT_EQ(invoice.terms, "Prepaid.\n\nNo tax.\nThanks.");
   brand.colour = "red;}";
   EXPECT_THAT(refusal(cloud.admin.send<protocol::Brand>("PUT", "/operator/v1/brand", brand)),
               HasSubstr("colour: "));

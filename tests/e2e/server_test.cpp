@@ -92,7 +92,7 @@ TEST(TheCommandLine, TellsBadUsageFromAFailedOperation) {
   const User& alice = demo.alice;
   const auto starts = [](const std::string& text) { return testing::StartsWith(text); };
   EXPECT_THAT(alice.fail("sublet lanuch"), starts("2: error: `sublet` has no command \"lanuch\""));
-  EXPECT_THAT(alice.fail("sublet launch"), starts("2: error: --image is required"));
+  EXPECT_THAT(alice.fail("sublet launch"), starts("2: error: give --image or --template"));
   EXPECT_THAT(alice.fail("sublet launch --image a --gpus two"),
               starts("2: error: --gpus: \"two\" is not a number of GPUs"));
   EXPECT_THAT(alice.fail("sublet invoice verify absent.json"),

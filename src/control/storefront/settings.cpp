@@ -23,6 +23,15 @@ Result<> put(Tx& tx, std::string_view name, const std::string& value) {
   return {};
 }
 
+// Browsers do not break a line at a lone carriage return.
+std::string with_plain_line_ends(std::string_view given) {
+  std::string plain;
+  for (char before = 0; const char c : text::trim(given)) {
+    if (std::exchange(before, c) != '\r' || c != '\n') plain += c == '\r' ? '\n' : c;
+  }
+  return plain;
+}
+
 // By its content, since that is what a browser would go by.
 std::optional<std::string> media_type_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG\r\n\x1A\n")) return "image/png";
@@ -48,7 +57,8 @@ Result<bool> has_brand(Tx& tx) { return TRY(stored(tx, "brand")).has_value(); }
 Result<> set_brand(Tx& tx, protocol::Brand brand) {
   for (auto* field : {&brand.tagline, &brand.legal_name, &brand.support_email, &brand.terms,
                       &brand.invoice_terms}) {
-    if (*field && text::trim(**field).empty()) field->reset();
+    if (*field) *field = with_plain_line_ends(**field);
+    if (*field == "") field->reset();
   }
   brand.name = std::string(text::trim(brand.name));
   brand.colour = text::lower(text::trim(brand.colour));
