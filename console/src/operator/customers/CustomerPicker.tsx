@@ -34,6 +34,8 @@ export function CustomerPicker({ value, onChange, ...select }: Props) {
       data={[...new Set(value ? [value, ...names] : names)]}
       value={value || null}
       onSearchChange={setTyped}
+      // The clear button takes no focus, so emptying the box does the same.
+      onBlur={({ target }) => value && !target.value && onChange("")}
       onChange={(name) => onChange(name ?? "")}
       {...select}
     />

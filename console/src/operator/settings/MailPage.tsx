@@ -12,7 +12,6 @@ import { TwoLines } from "../../display/DataTable";
 import { PagedTable } from "../../display/PagedTable";
 import { Facts, Panel } from "../../display/Panel";
 import { When } from "../../display/When";
-import { plural } from "../../format/quantity";
 import { formatTime } from "../../format/time";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
 import { Page } from "../../shell/Page";
@@ -72,10 +71,7 @@ function Read({ mail }: { mail: Mail }) {
 function State({ progress: { state, attempts, last_error } }: Mail) {
   const shown =
     state === "delivered" ? "sent" : state === "waiting" && attempts > 0 ? "retrying" : state;
-  const trouble =
-    state !== "delivered" &&
-    last_error &&
-    `${sentence(last_error)} ${plural(attempts, "attempt")}.`;
+  const trouble = state !== "delivered" && last_error && sentence(last_error);
   return (
     <TwoLines under={trouble}>
       <StateBadge state={shown} />
@@ -126,6 +122,11 @@ export default function MailPage() {
               cell: ({ subject, to }) => <TwoLines under={`To ${to}`}>{subject}</TwoLines>,
             },
             { header: "State", cell: (mail) => <State {...mail} /> },
+            sends_mail && {
+              header: "Attempts",
+              kind: "number",
+              cell: ({ progress }) => progress.attempts,
+            },
             { header: "Written", cell: ({ created_at }) => <When time={created_at} /> },
             !sends_mail && {
               header: "Actions",
