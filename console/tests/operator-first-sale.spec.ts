@@ -9,6 +9,7 @@ import { expect, test as base } from "./support/fixtures";
 import { expectPresentable } from "./support/looks";
 import { PASSWORD } from "./support/people";
 import { listen, Program, programPath } from "./support/program";
+import { confirm, goTo, press } from "./support/steps";
 
 /** The blobs of an image that holds only busybox, by digest, and its manifest. */
 function busyboxImage(folder: string) {
@@ -85,9 +86,6 @@ test("the guide leads from an empty install to the first sale", async ({
 }) => {
   await install.start(`fleet = { sell_simulated = true, report_every = "500ms" }`);
   const dialog = page.getByRole("dialog");
-  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
-  const go = (name: string) =>
-    page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
   const nextStep = page.locator("[aria-current=step]");
 
   await test.step("the first sign-in", async () => {
@@ -98,9 +96,9 @@ test("the guide leads from an empty install to the first sale", async ({
     const invite = ["admin", "staff", "invite", "grace@example.com", "--role", "admin"];
     const printed = execFileSync(programPath(), invite, { env, encoding: "utf8", stdio: "pipe" });
     await page.goto(/http\S+/.exec(printed)?.[0] ?? printed);
-    await page.getByLabel("Your name").fill("Grace Hopper");
+    await page.getByLabel("Your name").fill("First Admin");
     await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
-    await press("Accept invitation");
+    await press(page, "Accept invitation");
     await expect(nextStep).toContainText("Name your cloud");
     await expectPresentable(page, "operator-guide");
   });
@@ -108,30 +106,30 @@ test("the guide leads from an empty install to the first sale", async ({
   await test.step("the brand", async () => {
     await nextStep.getByRole("link", { name: "Set up brand" }).click();
     await page.getByLabel("Name", { exact: true }).fill("Northwind GPU");
-    await press("Save brand");
+    await press(page, "Save brand");
     await expect(page).toHaveTitle(/Northwind GPU/);
-    await go("Overview");
+    await goTo(page, "Overview");
   });
 
   await test.step("a node", async () => {
     await expect(nextStep).toContainText("Add a GPU node");
-    await press("Add node");
+    await press(page, "Add node");
     await dialog.getByLabel("Node name").fill("gpu-1");
-    await press("Make the join command");
+    await press(page, "Make the join command");
     const command = await dialog.getByText("sublet agent --join").innerText();
     joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
     await expect(dialog).toContainText("gpu-1 has joined with 8 GPUs. It is on sale.");
-    await press("Done");
+    await confirm(page, "Done");
   });
 
   await test.step("an offer", async () => {
     await expect(nextStep).toContainText("Put an offer on sale");
-    await press("New offer");
+    await press(page, "New offer");
     await dialog.getByLabel("Name").fill("Not A Slug");
     await dialog.getByLabel("GPU model").fill("H100");
     await dialog.getByLabel("Price per GPU-hour").fill("2.40");
     await dialog.getByLabel("Disk per GPU").fill("1");
-    await press("Put on sale");
+    await press(page, "Put on sale");
     await expect(dialog.getByLabel("Name")).toHaveAttribute("aria-invalid", "true");
     await expect(dialog.getByLabel("Name")).toBeFocused();
     await page.keyboard.press("Control+A");
@@ -141,52 +139,52 @@ test("the guide leads from an empty install to the first sale", async ({
 
   const customer = await anotherPage();
   await test.step("a customer with credit", async () => {
-    await press("New customer");
+    await press(page, "New customer");
     await dialog.getByLabel("Organisation").fill("Acme");
-    await press("Create customer");
-    await press("Invite");
+    await press(page, "Create customer");
+    await press(page, "Invite");
     await dialog.getByLabel("Email").fill("ada@example.com");
-    await press("Send invitation");
+    await press(page, "Send invitation");
     await customer.goto(await dialog.getByText("/invitation#").innerText());
-    await press("Done");
-    await press("Add credit");
+    await confirm(page, "Done");
+    await press(page, "Add credit");
     await dialog.getByLabel("Amount").fill("50");
-    await press("Post credit");
+    await press(page, "Post credit");
     await expect(page.getByText("$50.00", { exact: true })).toBeVisible();
   });
 
   await test.step("the sale", async () => {
-    await customer.getByLabel("Your name").fill("Ada Lovelace");
+    await customer.getByLabel("Your name").fill("First Customer");
     await customer.getByLabel("Password", { exact: true }).fill(PASSWORD);
-    await customer.getByRole("button", { name: "Accept invitation" }).click();
+    await press(customer, "Accept invitation");
     await customer.waitForURL("**/overview");
     await customer.goto(`${install.url}/launch`);
     await customer.getByRole("radio", { name: "Any image" }).click();
     await customer.getByLabel("Image name").fill(image);
     await customer.getByLabel("Name", { exact: true }).fill("first");
-    await customer.getByRole("button", { name: "Launch" }).click();
-    await go("Overview");
+    await press(customer, "Launch");
+    await goTo(page, "Overview");
     await expect(page.getByText("You have made your first sale")).toBeVisible({ timeout: 90_000 });
     await expect(page.getByText("$2.40", { exact: true })).toBeVisible();
-    await press("Dismiss guide");
+    await press(page, "Dismiss guide");
     await expect(page.getByRole("list", { name: "Steps" })).toBeHidden();
   });
 
   await test.step("the map shows its holder, and it is invoiced", async () => {
-    await go("Fleet map");
+    await goTo(page, "Fleet map");
     await page.getByRole("gridcell", { name: "Acme holds 8 of 8 eighths" }).click();
     await dialog.getByRole("link", { name: "first" }).click();
     await expect
       .poll(async () => (await install.operator("GET", "leases")).items[0].billed_seconds)
       .toBeGreaterThan(0);
-    await press("Terminate");
-    await dialog.getByRole("button", { name: "Terminate" }).click();
+    await press(page, "Terminate");
+    await confirm(page, "Terminate");
     await expect(page.getByText("Ended", { exact: true }).first()).toBeVisible();
-    await go("Invoices");
-    await press("Issue invoice");
+    await goTo(page, "Invoices");
+    await press(page, "Issue invoice");
     await dialog.getByLabel("Customer", { exact: true }).fill("ac");
     await page.getByRole("option", { name: "Acme" }).click();
-    await press("Issue");
+    await press(page, "Issue");
     await expect(page.getByRole("article")).toContainText("Northwind GPU");
     await expect(page.getByRole("article")).toContainText("first");
   });

@@ -1,13 +1,10 @@
 // Staff's daily work, and what customers see of it.
 import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures";
-import { PASSWORD, signInCustomer, signInStaff, unique } from "./support/people";
+import { signInCustomer, signInStaff, unique } from "./support/people";
+import { fillSignUp, goTo, press } from "./support/steps";
 
 const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" width="32" height="32"><circle cx="16" cy="16" r="14"/></svg>`;
-
-function press(page: Page, name: string) {
-  return page.getByRole("button", { name, exact: true }).click();
-}
 
 /** Opens a dialog by its button, fills it in by label, and sends it. */
 async function inDialog(page: Page, opener: string, fields: Record<string, string> = {}) {
@@ -37,10 +34,7 @@ test("a sign-up waits for approval, under the policy's limits", async ({
   const customer = await anotherPage();
   const name = `=<b>"Ωmega"</b>`;
   await customer.goto(`${install.url}/sign-up`);
-  await customer.getByLabel("Your name").fill("Ada Lovelace");
-  await customer.getByLabel("Email").fill("ada@example.com");
-  await customer.getByLabel("Password", { exact: true }).fill(PASSWORD);
-  await customer.getByLabel("Organisation").fill(name);
+  await fillSignUp(customer, "ada@example.com", name);
   await press(customer, "Create account");
   await page.getByRole("link", { name: "outbox" }).click();
   await page.getByRole("row", { name: "ada@example.com" }).getByRole("button").click();
@@ -164,7 +158,7 @@ test("each of a ticket's four clocks is stopped by its own step", async ({
   await press(page, "Resolve");
   await expect(page.getByText("Resolved", { exact: true })).toBeVisible();
 
-  await page.getByRole("link", { name: "Time spent" }).click();
+  await goTo(page, "Time spent");
   await expect(page.getByRole("row", { name: ticket.organisation })).toContainText("1 h 35 min");
   await customer.goto(`${demo.url}/tickets/${ticket.id}`);
   await expect(customer.getByText("We are on it")).toBeVisible();
@@ -223,7 +217,7 @@ test("offers and templates are changed for customers to see", async ({ page, ins
   await inDialog(page, "Withdraw l40");
   expect(await onSale()).toEqual([]);
 
-  await page.getByRole("link", { name: "Templates" }).click();
+  await goTo(page, "Templates");
   await inDialog(page, "New template", {
     Name: "Web",
     Id: "web",
