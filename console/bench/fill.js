@@ -6,7 +6,7 @@ import { apiAt } from "./server.js";
 const MODELS = { h100: "NVIDIA H100 80GB HBM3", a100: "NVIDIA A100-SXM4-80GB" };
 const NODES_IN_A_RACK = 10;
 // A rack's live leases: they leave a fifth of its 80 GPUs free.
-const SIZES = [8, 8, 4, 4, 4, 4, 2, 2, 2, 2, 2, 2, ...Array(20).fill(1)];
+const SIZES = [8, 8, 8, 8, 8, 8, 4, 4, 4, 2, 1, 1];
 const NAMES = [
   "Aurora",
   "Basalt",

@@ -10,7 +10,7 @@ import { startServer } from "./server.js";
 
 const SIZE = { nodes: 1000, leases: 10_000 };
 const REPORT_EVERY_MS = 30_000;
-const TARGETS = { first_load_kb: 300, page_turn_ms: 500, map_shown_ms: 3000, longest_task_ms: 200 };
+const TARGETS = { first_load_kb: 300, page_turn_ms: 500, shown_ms: 3000, longest_task_ms: 200 };
 
 async function keepReporting(nodes, isOver) {
   for (let turn = 0; !isOver(); turn++) {
@@ -55,9 +55,10 @@ async function measureAll(browser, { url, operatorUrl, admin }, customer) {
     leases: await turn("/leases?state=all", 21),
     customers: await turn("/customers", 3),
   };
-  const shown = [];
-  while (shown.length < 5)
-    shown.push(await measure.mapShown(staff, `${operatorUrl}/map`, SIZE.nodes));
+  const shown_ms = {
+    overview: await measure.shown(staff, `${operatorUrl}/overview`, `[aria-label="Active GPUs"]`),
+    map: await measure.shown(staff, `${operatorUrl}/map`, `[aria-rowcount="${SIZE.nodes}"]`),
+  };
   const longest_task_ms = {
     scrolling: await measure.whileScrolling(staff),
     searching: await measure.whileSearching(staff),
@@ -65,7 +66,7 @@ async function measureAll(browser, { url, operatorUrl, admin }, customer) {
   return {
     first_load_kb,
     page_turn_ms,
-    map_shown_ms: { map: measure.median(shown) },
+    shown_ms,
     longest_task_ms,
   };
 }
@@ -74,12 +75,12 @@ function print(figures, filled) {
   const titles = {
     first_load_kb: "First load, kB",
     page_turn_ms: "Next page, median ms",
-    map_shown_ms: "Shown, median ms",
+    shown_ms: "Shown, median ms",
     longest_task_ms: "Longest task on the map, ms (0 is under 50)",
   };
   const worst = (name) => Math.max(...Object.values(figures[name]));
   console.log(
-    `Filled through the APIs with ${filled.nodes} nodes and ${filled.leases} leases in ${filled.fill_s} s`,
+    `Filled through the APIs with ${filled.nodes} nodes and ${filled.leases} leases (${filled.live_leases} live) in ${filled.fill_s} s`,
   );
   for (const [name, title] of Object.entries(titles)) {
     const parts = Object.entries(figures[name]).map((part) => part.join(" "));
@@ -110,7 +111,8 @@ try {
     measureAll(browser, server, customers[0]).finally(() => ((isOver = true), browser.close())),
     keepReporting(nodes, () => isOver),
   ]);
-  print(figures, { nodes: nodes.length, leases, fill_s });
+  const { live_leases } = await server.admin("GET", "/overview");
+  print(figures, { nodes: nodes.length, leases, live_leases, fill_s });
 } finally {
   await server.stop();
 }

@@ -54,13 +54,19 @@ export async function pageTurns(page, url, turns) {
   }, turns);
 }
 
-/** From asking for the page to the map of the whole fleet. */
-export async function mapShown(page, url, nodes) {
-  await page.goto(url, { waitUntil: "commit" });
-  return page.evaluate(
-    (nodes) => window.until(() => document.querySelector(`[role=grid][aria-rowcount="${nodes}"]`)),
-    nodes,
-  );
+/** From asking for the page to its showing `selector`, with scripts cached: the median of five. */
+export async function shown(page, url, selector) {
+  const times = [];
+  while (times.length < 5) {
+    await page.goto(url, { waitUntil: "commit" });
+    times.push(
+      await page.evaluate(
+        (selector) => window.until(() => document.querySelector(selector)),
+        selector,
+      ),
+    );
+  }
+  return median(times);
 }
 
 /** Zero means that no task reached 50 ms, the least that the browser reports. */

@@ -13,7 +13,7 @@ log_level = "warning"
 listeners.tenant.address = "127.0.0.1:${port}"
 listeners.operator.address = "127.0.0.1:${port + 1}"
 listeners.agent.address = "127.0.0.1:${port + 2}"
-limits = { requests_per_second = 10000, anonymous_requests_per_second = 10000, connections_per_address = 4096 }
+limits = { requests_per_second = 10000, changes_per_second = 10000, anonymous_requests_per_second = 10000, connections_per_address = 4096 }
 fleet = { sell_simulated = true, silent_after = "30m" }
 `;
 
