@@ -30,7 +30,8 @@ struct Listener {
 
   void count(const std::string& peer, int change) {
     connections += change;
-    if ((connections_from[peer] += change) == 0) connections_from.erase(peer);
+    connections_from[peer] += change;
+    if (connections_from[peer] == 0) connections_from.erase(peer);
   }
 
   bool has_room_for(const std::string& peer) const {

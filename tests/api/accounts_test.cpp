@@ -41,7 +41,8 @@ class Accounts : public CloudTest {
     unsigned bits = 0;
     for (int held = 0; const char digit : base32) {
       bits = bits << 5 | std::string_view("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567").find(digit);
-      if ((held += 5) >= 8) secret += static_cast<char>(bits >> (held -= 8));
+      held += 5;
+      if (held >= 8) secret += static_cast<char>(bits >> (held -= 8));
     }
     return crypto::totp_code(secret, cloud.clock.now().time_since_epoch() / 30s);
   }

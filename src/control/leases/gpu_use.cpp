@@ -28,6 +28,7 @@ std::vector<GpuUse> combine(std::span<const UseSample> samples) {
     }
   }
   std::vector<GpuUse> combined;
+  combined.reserve(sums.size());
   for (const auto& [uuid, sum] : sums) {
     combined.push_back({uuid, sum.count > 0 ? std::optional(sum.total / sum.count) : std::nullopt,
                         sum.peak.memory_used_bytes, sum.peak.memory_bytes});
