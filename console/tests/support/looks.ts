@@ -50,12 +50,20 @@ export async function expectPresentable(page: Page, name: string) {
   await wear(page, LOOKS.light);
 }
 
-/** Opens `url` while all but the frame's own reads fail, and wants a way to try again that works. */
+/**
+ * Opens `url` while all but the frame's own reads hang, and then fail. Wants a loading state, an
+ * error state, and a way to try again that works.
+ */
 export async function expectErrorState(page: Page, url: string) {
   const reads = ({ pathname }: URL) => /\/v1\/(?!session$|storefront$|logo$)/.test(pathname);
   const json = { status: 500, code: "internal", detail: "the database is not answering" };
-  await page.route(reads, (route) => route.fulfill({ status: 500, json }));
+  let answer = () => {};
+  const answered = new Promise<void>((resolve) => (answer = resolve));
+  await page.route(reads, (route) => answered.then(() => route.fulfill({ status: 500, json })));
   await page.goto(url);
+  const skeletons = page.locator(".mantine-Skeleton-root:visible");
+  await expect(skeletons.first(), `the loading state of ${url}`).toBeVisible();
+  answer();
   const failures = page.getByRole("alert").filter({ hasText: "The database is not answering." });
   await expect(failures.first(), `the error state of ${url}`).toBeVisible();
   await page.unroute(reads);
