@@ -50,6 +50,7 @@ test("odd names stay text in pages, mail and CSV", async ({
     await expect(phone.getByRole("banner")).toContainText(ODD);
     await expect(phone.getByText("Waiting for approval")).toBeVisible();
     await expectPresentable(phone, "pending");
+    await install.operator("POST", `organisations/${encodeURIComponent(ODD)}/approve`);
   });
 
   await test.step("an invitation names the organisation", async () => {

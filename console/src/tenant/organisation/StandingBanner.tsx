@@ -11,7 +11,7 @@ export function StandingBanner() {
   if (organisation?.standing === "pending") {
     return (
       <Alert {...frame} color="yellow" icon={<Hourglass size={18} />} title="Waiting for approval">
-        You will get a mail when you can launch. Until then, you can add SSH keys and invite people.
+        You will get a mail when you can launch and invite people. Until then, you can add SSH keys.
       </Alert>
     );
   }
