@@ -23,4 +23,4 @@ endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/console_pack.cpp.in ${pack_source} @ONLY)
 
 # ccache cannot see that the object depends on the pack.
-set_target_properties(sublet_console  PROPERTIES CXX_COMPILER_LAUNCHER "")
+set_target_properties(sublet_console PROPERTIES CXX_COMPILER_LAUNCHER "")

@@ -14,7 +14,7 @@ declare -A needs=(
     libfmt-dev:/usr/include/fmt/core.h libcli11-dev:/usr/include/CLI/CLI.hpp
     libtomlplusplus-dev:/usr/include/toml++/toml.h libgtest-dev:/usr/include/gtest/gtest.h
     libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz
-    libabsl-dev:/usr/include/absl/time/time.h "
+    libabsl-dev:/usr/include/absl/time/time.h"
   [npm]="nodejs:node npm:npm"
   [node]="podman:podman runc:runc nftables:nft iproute2:ip conntrack:conntrack e2fsprogs:mkfs.ext4
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server

@@ -1,8 +1,6 @@
 #include "api/auditor.hpp"
 
-#include "base/text.hpp"
 #include "control/audit/log.hpp"
-#include "control/leases/lease.hpp"
 
 namespace sublet::api {
 namespace {

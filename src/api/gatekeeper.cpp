@@ -31,11 +31,6 @@ bool is_change(const net::Request& request) {
   return request.method != "GET" && request.method != "HEAD";
 }
 
-std::unexpected<Error> missing_key() {
-  return fail(ErrorKind::unauthenticated, "missing_key",
-              "sign in, or send an API key in the header `Authorization: Bearer KEY`");
-}
-
 Result<> check_csrf_token(const net::Request& request, const accounts::Session& session) {
   if (!is_change(request) ||
       crypto::is_same_secret(request.header("x-csrf-token"), session.csrf_token()))
@@ -114,7 +109,9 @@ Result<> Gatekeeper::identify(Tx& tx, const net::Request& request, const Require
     if (caller.session) TRY(check_csrf_token(request, *caller.session));
   }
   if (needs == Requirement(Needs::anybody)) return {};
-  if (!caller.key && !caller.user) return missing_key();
+  if (!caller.key && !caller.user)
+    return fail(ErrorKind::unauthenticated, "missing_key",
+                "sign in, or send an API key in the header `Authorization: Bearer KEY`");
   if (const auto* permission = std::get_if<protocol::Permission>(&needs))
     return authorise(tx, caller, *permission);
   if (needs != Requirement(Needs::person) || !caller.key) return {};

@@ -126,6 +126,14 @@ void print_invoice(const protocol::Invoice& invoice) {
   for (const std::string_view line : text::split(*invoice.terms, '\n')) print_line(line);
 }
 
+net::Form query_from(const Given& given, const std::vector<std::string>& names) {
+  net::Form query;
+  for (const std::string& name : names) {
+    if (given.has("--" + name)) query[name] = given.text("--" + name);
+  }
+  return query;
+}
+
 std::string describe_progress(const protocol::Progress& progress) {
   return fmt::format("{}{}", name_of(progress.state),
                      progress.last_error ? ": " + *progress.last_error : "");

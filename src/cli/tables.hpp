@@ -16,6 +16,8 @@ Result<> save_evidence(Api& api, const Given& given, const std::string& path);
 Result<> show_leases(Api& api, const Given& given, Role role);
 void print_invoice(const protocol::Invoice& invoice);
 std::string describe_progress(const protocol::Progress& progress);
+// The query that passes on each option of those names that was given.
+net::Form query_from(const Given& given, const std::vector<std::string>& names);
 // Posts EMAIL, --role and --project to a collection of invitations.
 Result<> invite(Api& api, const Given& given, const std::string& path);
 

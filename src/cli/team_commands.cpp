@@ -46,10 +46,8 @@ Result<std::string> path_of(Api& api, const std::string& collection, const Given
 }
 
 Result<> read_audit_log(Api& api, const Given& given, const std::string& path) {
-  net::Form query;
-  for (const std::string name : {"from", "to", "actor", "action", "resource", "outcome", "org"}) {
-    if (given.has("--" + name)) query[name] = given.text("--" + name);
-  }
+  net::Form query =
+      query_from(given, {"from", "to", "actor", "action", "resource", "outcome", "org"});
   if (given.has("--csv")) {
     fmt::print("{}", TRY(api.fetch("GET", path + ".csv?" + net::encode(query))));
     return {};

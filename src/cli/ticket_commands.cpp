@@ -63,10 +63,7 @@ Result<> open_ticket(Api& api, const Given& given) {
 }
 
 Result<> show_time(Api& api, const Given& given) {
-  net::Form query;
-  for (const std::string end : {"from", "to"}) {
-    if (given.has("--" + end)) query[end] = given.text("--" + end);
-  }
+  const net::Form query = query_from(given, {"from", "to"});
   return show(given,
               api.get<protocol::SupportTime>("/operator/v1/support-time?" + net::encode(query)),
               [](const protocol::SupportTime& spent) {

@@ -41,3 +41,8 @@ export function CustomerPicker({ value, onChange, ...select }: Props) {
     />
   );
 }
+
+/** The picker as a list's filter, where no customer means all of them. */
+export function CustomerFilter(props: Props) {
+  return <CustomerPicker aria-label="Customer" placeholder="All customers" {...props} />;
+}

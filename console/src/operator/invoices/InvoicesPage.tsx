@@ -3,7 +3,7 @@ import { InvoiceTable } from "../../billing/InvoiceTable";
 import { Panel } from "../../display/Panel";
 import { Page } from "../../shell/Page";
 import { useFilters } from "../controls/filters";
-import { CustomerPicker } from "../customers/CustomerPicker";
+import { CustomerFilter } from "../customers/CustomerPicker";
 import { IssueInvoice } from "./IssueInvoice";
 
 export default function InvoicesPage() {
@@ -14,17 +14,7 @@ export default function InvoicesPage() {
       description="Signed statements of the usage that was drawn from credit."
       actions={<IssueInvoice />}
     >
-      <Panel
-        flush
-        filters={
-          <CustomerPicker
-            aria-label="Customer"
-            placeholder="All customers"
-            value={org}
-            onChange={(org) => setFilters({ org })}
-          />
-        }
-      >
+      <Panel flush filters={<CustomerFilter value={org} onChange={(org) => setFilters({ org })} />}>
         <InvoiceTable org={org || undefined} />
       </Panel>
     </Page>

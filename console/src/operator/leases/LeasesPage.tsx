@@ -7,7 +7,7 @@ import { SearchFilter, useFilters } from "../controls/filters";
 import { LEASE_STATES } from "../../leases/lease";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Page } from "../../shell/Page";
-import { CustomerPicker } from "../customers/CustomerPicker";
+import { CustomerFilter } from "../customers/CustomerPicker";
 
 const CHOICES = [
   { value: "live", label: "Live leases" },
@@ -39,12 +39,7 @@ export default function LeasesPage() {
               value={search}
               onChange={(search) => setFilters({ search })}
             />
-            <CustomerPicker
-              aria-label="Customer"
-              placeholder="All customers"
-              value={org}
-              onChange={(org) => setFilters({ org })}
-            />
+            <CustomerFilter value={org} onChange={(org) => setFilters({ org })} />
             <NativeSelect
               aria-label="State"
               data={CHOICES}

@@ -5,7 +5,7 @@ import { Panel } from "../../display/Panel";
 import { Page } from "../../shell/Page";
 import { TicketTable } from "../../support/TicketTable";
 import { useFilters } from "../controls/filters";
-import { CustomerPicker } from "../customers/CustomerPicker";
+import { CustomerFilter } from "../customers/CustomerPicker";
 
 const CHOICES = [
   { value: "unresolved", label: "Unresolved" },
@@ -21,12 +21,7 @@ export default function TicketsPage() {
         flush
         filters={
           <>
-            <CustomerPicker
-              aria-label="Customer"
-              placeholder="All customers"
-              value={org}
-              onChange={(org) => setFilters({ org })}
-            />
+            <CustomerFilter value={org} onChange={(org) => setFilters({ org })} />
             <NativeSelect
               aria-label="State"
               data={CHOICES}

@@ -9,6 +9,7 @@ import { required } from "../../forms/useApiForm";
 import { CLOCKS, spanSeconds, WEEK, type Tier } from "../../support/tiers";
 import { FormButton } from "../controls/FormButton";
 import { unlessEmpty } from "../controls/rules";
+import { NameAndId } from "../NameAndId";
 
 type Clock = keyof typeof CLOCKS;
 
@@ -83,21 +84,7 @@ export function TierForm({ tier }: { tier?: Tier }) {
     >
       {(form) => (
         <>
-          <SimpleGrid cols={{ base: 1, xs: 2 }}>
-            <TextInput
-              label="Name"
-              placeholder="Premium"
-              data-autofocus
-              {...form.getInputProps("name")}
-            />
-            <TextInput
-              label="Id"
-              placeholder="premium"
-              readOnly={Boolean(tier)}
-              variant={tier && "filled"}
-              {...form.getInputProps("id")}
-            />
-          </SimpleGrid>
+          <NameAndId form={form} example="Premium" isSaved={Boolean(tier)} />
           <Fieldset legend="Covered hours">
             <Checkbox.Group label="Days" {...form.getInputProps("hours.days")}>
               <Group gap="sm" my={4}>

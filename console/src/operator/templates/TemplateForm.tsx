@@ -7,6 +7,7 @@ import { joinWords, parsePorts, parses, parseVariables, splitWords } from "../..
 import { required } from "../../forms/useApiForm";
 import { FormButton } from "../controls/FormButton";
 import { orNull } from "../controls/rules";
+import { NameAndId } from "../NameAndId";
 
 export type Template = Operator<"Template">;
 
@@ -95,22 +96,12 @@ export function TemplateForm({ template }: { template?: Template }) {
     >
       {(form) => (
         <>
-          <SimpleGrid cols={{ base: 1, xs: 2 }}>
-            <TextInput
-              label="Name"
-              placeholder="ComfyUI"
-              data-autofocus
-              {...form.getInputProps("name")}
-            />
-            <TextInput
-              label="Id"
-              placeholder="comfyui"
-              description="For the API and the command line."
-              readOnly={Boolean(template)}
-              variant={template && "filled"}
-              {...form.getInputProps("id")}
-            />
-          </SimpleGrid>
+          <NameAndId
+            form={form}
+            example="ComfyUI"
+            isSaved={Boolean(template)}
+            idDescription="For the API and the command line."
+          />
           <TextInput label="Description" {...form.getInputProps("description")} />
           <TextInput
             {...CODE}
