@@ -66,6 +66,7 @@ function gpuAt(index, model) {
     memory_bytes: 80 * GIB,
     cpu_millis: 14_000,
     host_memory_bytes: 230 * GIB,
+    classes: ["dedicated"],
     ...place,
   };
 }

@@ -27,6 +27,7 @@ const LISTS = {
 };
 
 const DIALOGS = {
+  offers: "New offer",
   templates: "New template",
   "support-tiers": "New tier",
   nodes: "Add node",

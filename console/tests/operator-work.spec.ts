@@ -212,7 +212,7 @@ test("offers and templates are changed for customers to see", async ({ page, ins
     "GPU model": "L40S",
     "Price per GPU-hour": "1",
   });
-  await inDialog(page, "Change price of l40", { "Price per GPU-hour": "0.875" });
+  await inDialog(page, "Change l40", { "Price per GPU-hour": "0.875" });
   expect(await onSale()).toMatchObject([{ price_per_gpu_hour: "0.875" }]);
   await inDialog(page, "Withdraw l40");
   expect(await onSale()).toEqual([]);

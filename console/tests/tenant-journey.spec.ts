@@ -19,7 +19,7 @@ test("a newcomer signs up, works in a pod and reads the invoice", async ({
     const offer = page.getByRole("list", { name: "Offers" }).getByRole("listitem").first();
     await expect(offer).toContainText("$2.40");
     await expect(offer).toContainText(/\d GPUs free/);
-    await expect(page.getByRole("list", { name: "Shared with" })).toContainText("kernel");
+    await expect(page.getByRole("list", { name: "Shared with" }).first()).toContainText("kernel");
     await page.getByRole("link", { name: "Create an account" }).click();
     await fillSignUp(page, `  ${email.toUpperCase()} `, organisation);
     await press(page, "Create account");

@@ -8,12 +8,13 @@ import { Mono } from "../display/Copy";
 import { PagedTable } from "../display/PagedTable";
 import { Panel } from "../display/Panel";
 import { formatExactMoney, formatMoney } from "../format/money";
-import { formatNumber, plural } from "../format/quantity";
+import { formatGpus, formatNumber, plural } from "../format/quantity";
 import { formatUtcTime } from "../format/time";
 import classes from "./Invoice.module.css";
 
 type Invoice = Tenant<"Invoice">;
 type Line = Invoice["lines"][number];
+type Usage = Line & { rounds_up?: number | null };
 
 const LINES_AT_A_TIME = 200;
 
@@ -26,7 +27,7 @@ function Events({ invoice, number }: { invoice: Invoice; number: number }) {
     // A line is made of `usage.recorded` events, whose data has a line's own members.
     return {
       ...page,
-      items: page.items.map((event) => ({ ...event, usage: event.data as unknown as Line })),
+      items: page.items.map((event) => ({ ...event, usage: event.data as unknown as Usage })),
     };
   }
   return (
@@ -40,7 +41,13 @@ function Events({ invoice, number }: { invoice: Invoice; number: number }) {
       columns={[
         { header: "Event", cell: ({ id }) => <Mono>{id}</Mono> },
         { header: "From (UTC)", cell: ({ usage }) => formatUtcTime(usage.from) },
-        { header: "To (UTC)", cell: ({ usage }) => formatUtcTime(usage.to) },
+        {
+          header: "To (UTC)",
+          cell: ({ usage }) =>
+            usage.rounds_up
+              ? `Rounds up a run of ${formatNumber(usage.rounds_up)} s`
+              : formatUtcTime(usage.to),
+        },
         { header: "Seconds", kind: "number", cell: ({ usage }) => formatNumber(usage.seconds) },
         {
           header: "Amount",
@@ -61,11 +68,13 @@ function LineItem({ invoice, line, number }: { invoice: Invoice; line: Line; num
         <div>
           <Text fw={600}>{line.lease_name}</Text>
           <Text>
-            {plural(line.gpu_eighths / 8, "GPU")} ({line.offer}) for{" "}
-            {plural(line.seconds, "second")} at {price} per GPU-hour
+            {formatGpus(line.gpu_eighths / 8)} {line.gpu_eighths > 8 ? "GPUs" : "GPU"} ({line.offer}
+            ) for {plural(line.seconds, "second")} at {price} per GPU-hour
           </Text>
           <Text size="xs" c="dimmed">
             {formatUtcTime(line.from)} to {formatUtcTime(line.to)} UTC
+            {1000 * line.seconds > Date.parse(line.to) - Date.parse(line.from) &&
+              ", rounded up to whole minutes"}
           </Text>
         </div>
         <div className={classes.end}>

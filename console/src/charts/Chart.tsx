@@ -15,6 +15,8 @@ export interface ChartProps {
   /** Must keep its identity between renders, or the chart is drawn anew. */
   format: (value: number) => string;
   max?: number;
+  /** A level to compare with, drawn as a dashed line. */
+  reference?: { name: string; value: number };
   height?: number;
 }
 
@@ -41,6 +43,11 @@ export function Chart({ height = 220, ...chart }: ChartProps) {
             </Text>
           ))}
         </Group>
+      )}
+      {chart.reference && (
+        <Text size="xs" c="dimmed" ta="center" mt={4}>
+          <span className="dashes" /> {chart.reference.name}
+        </Text>
       )}
     </div>
   );

@@ -30,6 +30,20 @@ function timeAxis(kind: ChartProps["kind"]): uPlot.Axis {
   };
 }
 
+function drawLevel(plot: uPlot, value: number) {
+  const { ctx, bbox } = plot;
+  const y = plot.valToPos(value, "y", true);
+  ctx.save();
+  ctx.strokeStyle = cssValue("--mantine-color-dimmed");
+  ctx.lineWidth = 1.5 * devicePixelRatio;
+  ctx.setLineDash([5 * devicePixelRatio, 4 * devicePixelRatio]);
+  ctx.beginPath();
+  ctx.moveTo(bbox.left, y);
+  ctx.lineTo(bbox.left + bbox.width, y);
+  ctx.stroke();
+  ctx.restore();
+}
+
 export default function Plot(props: Props) {
   const { label, kind, times, series, format, max, height, colourVariable } = props;
   const { ref: frame, width } = useElementSize<HTMLDivElement>();
@@ -38,6 +52,7 @@ export default function Plot(props: Props) {
   const [pointed, setPointed] = useState<number | null>(null);
   const scheme = useComputedColorScheme();
   const count = series.length;
+  const level = props.reference?.value;
 
   useEffect(() => {
     if (!canvas.current || !width) return;
@@ -93,18 +108,21 @@ export default function Plot(props: Props) {
           { ...axis, incrs: STEPS, size: 62, space: 28, values: (_, ticks) => ticks.map(format) },
         ],
         series: [{}, ...Array.from({ length: count }, (_, index) => drawn(index))],
-        hooks: { setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)] },
+        hooks: {
+          setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)],
+          draw: level === undefined ? [] : [(self) => drawLevel(self, level)],
+        },
       },
       undefined,
       canvas.current,
     );
     plot.current = made;
     return () => made.destroy();
-  }, [width, height, kind, count, format, max, scheme, colourVariable]);
+  }, [width, height, kind, count, format, max, level, scheme, colourVariable]);
 
   useEffect(() => {
     plot.current?.setData([times, ...series.map(({ values }) => values)]);
-  }, [times, series, width, height, kind, format, max, scheme]);
+  }, [times, series, width, height, kind, format, max, level, scheme]);
 
   const at = pointed === null ? undefined : times[pointed];
   return (

@@ -18,6 +18,20 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${formatNumber(count)} ${count === 1 ? one : many}`;
 }
 
+const EIGHTHS = ["", "⅛", "¼", "⅜", "½", "⅝", "¾", "⅞"];
+
+/** A number of GPUs, which may end in eighths: `¼`, `2`, `2⅜`. */
+export function formatGpus(count: number): string {
+  const whole = Math.floor(count);
+  const part = EIGHTHS[Math.round((count - whole) * 8)];
+  return part ? `${whole ? formatNumber(whole) : ""}${part}` : formatNumber(count);
+}
+
+/** `0.125` becomes `12.5%`. */
+export function formatPercent(part: number): string {
+  return `${Math.round(part * 1000) / 10}%`;
+}
+
 /** An API word as a label: `first_response` becomes `First response`. */
 export function humanise(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");

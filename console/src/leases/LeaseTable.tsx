@@ -1,5 +1,5 @@
 // Leases, newest first, kept up to date.
-import { Group } from "@mantine/core";
+import { Badge, Group } from "@mantine/core";
 import { call, isOperatorConsole, sharedApi } from "../api/clients";
 import { Simulated, StateBadge } from "../display/badges";
 import { TwoLines } from "../display/DataTable";
@@ -9,6 +9,7 @@ import { TextLink } from "../display/TextLink";
 import { When } from "../display/When";
 import { formatDuration } from "../format/time";
 import { useProjects } from "../members/projects";
+import { CLASS_NAMES } from "./isolation";
 import { describeGpus, hourlyCost, type LeaseState } from "./lease";
 
 export interface LeaseFilter {
@@ -69,6 +70,11 @@ export function LeaseTable({
           cell: (lease) => (
             <Group gap={6} display="inline-flex">
               {describeGpus(lease)}
+              {lease.share && (
+                <Badge component="span" color="gray">
+                  {CLASS_NAMES[lease.isolation]}
+                </Badge>
+              )}
               {lease.simulated && <Simulated />}
             </Group>
           ),

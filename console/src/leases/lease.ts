@@ -2,6 +2,8 @@
 import type { Tenant } from "../api/clients";
 import { times } from "../format/decimal";
 import { formatExactMoney } from "../format/money";
+import { formatBytes, formatGpus } from "../format/quantity";
+import { canLend, CLASS_NAMES, describeLending } from "./isolation";
 
 export type Lease = Tenant<"Lease">;
 export type LeaseState = Lease["state"];
@@ -37,5 +39,16 @@ export function hourlyCost(lease: Lease): string {
 }
 
 export function describeGpus(lease: Lease): string {
-  return `${lease.gpu_count} × ${lease.gpu_model}`;
+  return `${formatGpus(lease.gpu_count)} × ${lease.gpu_model}`;
+}
+
+/** What a lease was sold as, for a list of facts. */
+export function termsOf({ offer, isolation, share, billed_by }: Lease) {
+  return {
+    Offer: offer,
+    Isolation: CLASS_NAMES[isolation],
+    "GPU memory": share && formatBytes(share.memory_bytes),
+    "GPU time": share && canLend(isolation) && describeLending(share.lends_idle_time),
+    Billed: billed_by === "minute" && "By the minute: each run is rounded up",
+  };
 }

@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../display/states";
 import { TextLink } from "../display/TextLink";
 import { useNow } from "../display/When";
 import { formatMoney } from "../format/money";
-import { plural } from "../format/quantity";
+import { formatGpus, plural } from "../format/quantity";
 import { LeaseTable } from "../leases/LeaseTable";
 import { Page } from "../shell/Page";
 import { CreditStats, figure } from "./billing/CreditStats";
@@ -109,7 +109,7 @@ export default function OverviewPage() {
         <Stat
           icon={Cpu}
           label="GPUs in use"
-          value={figure(account, ({ gpus_held }) => gpus_held)}
+          value={figure(account, ({ gpus_held }) => formatGpus(gpus_held))}
           note={account.data && `Of a quota of ${account.data.organisation.quota.gpus}`}
         />
       </Stats>

@@ -29,6 +29,7 @@ const TYPES: NoticeType[] = isOperatorConsole
       "lease_stopped",
       "lease_ended",
       "lease_failed",
+      "lease_policed",
       "credit_posted",
       "invoice_issued",
       "ticket_replied",

@@ -52,7 +52,7 @@ export class Cloud {
   }
 }
 
-/** `sublet demo`: one node with eight simulated GPUs, and the offer `h100`. */
+/** `sublet demo`: one node with eight simulated GPUs, and the offers `h100` and `h100-share`. */
 export class Demo extends Cloud {
   image = "";
   tenants: { org: string; key: string }[] = [];

@@ -8,6 +8,7 @@ import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
 import { compare } from "../../format/decimal";
 import { formatMoney } from "../../format/money";
+import { formatGpus } from "../../format/quantity";
 import { formatDuration } from "../../format/time";
 import { useMonth } from "../controls/months";
 import { LeaseLink } from "../links";
@@ -61,7 +62,10 @@ export function Usage({ customer: { id: org } }: { customer: Customer }) {
                 header: "Project",
                 cell: (row) => usage.projects.find(({ project }) => project === row.project)?.name,
               },
-              { header: "GPUs", cell: ({ gpu_count, offer }) => `${gpu_count} × ${offer}` },
+              {
+                header: "GPUs",
+                cell: ({ gpu_count, offer }) => `${formatGpus(gpu_count)} × ${offer}`,
+              },
               {
                 header: "Billed time",
                 kind: "number",

@@ -10,10 +10,11 @@ import { Simulated, StateBadge } from "../../display/badges";
 import { Mono } from "../../display/Copy";
 import { Columns, Facts, Panel, Stat, Stats } from "../../display/Panel";
 import { formatExactMoney } from "../../format/money";
-import { formatBytes, humanise, plural } from "../../format/quantity";
+import { formatBytes, formatGpus, humanise, plural } from "../../format/quantity";
 import { formatDuration, formatTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
-import { hourlyCost, isFinal, type Lease } from "../../leases/lease";
+import { Incident } from "../../leases/Incident";
+import { hourlyCost, isFinal, termsOf, type Lease } from "../../leases/lease";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { TicketTable } from "../../support/TicketTable";
 import { LoadedPage } from "../controls/LoadedPage";
@@ -53,7 +54,7 @@ function Details({ lease }: { lease: Lease }) {
           ) : (
             <Mono>{lease.node}</Mono>
           ),
-          Offer: `${lease.offer}, ${lease.isolation}`,
+          ...termsOf(lease),
           Image: <Mono>{lease.image}</Mono>,
           Command: lease.command.length > 0 && <Mono>{lease.command.join(" ")}</Mono>,
           "Exit status": lease.exit_status,
@@ -107,12 +108,13 @@ export default function LeasePage() {
               {sentence(lease.failure.detail)}
             </Alert>
           )}
+          <Incident lease={lease} />
           <Stats>
-            <Stat label="GPUs" value={lease.gpu_count} note={lease.gpu_model} />
+            <Stat label="GPUs" value={formatGpus(lease.gpu_count)} note={lease.gpu_model} />
             <Stat
               label="Price per hour"
               value={hourlyCost(lease)}
-              note={`${formatExactMoney(lease.price_per_gpu_hour, lease.currency)} for each GPU`}
+              note={`${formatExactMoney(lease.price_per_gpu_hour, lease.currency)} for ${lease.share ? "a whole" : "each"} GPU`}
             />
             <Stat label="Billed time" value={formatDuration(lease.billed_seconds)} />
           </Stats>

@@ -3,9 +3,14 @@ import { Group, Stack, Text } from "@mantine/core";
 import { sentence } from "../../api/problem";
 import { StateBadge } from "../../display/badges";
 import { Mono } from "../../display/Copy";
+import { plural } from "../../format/quantity";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import { CustomerLink, LeaseLink, NodeLink } from "../links";
 import { conditionOf, CONDITIONS, heldEighths, type MapGpu, type MapNode } from "./conditions";
 import { Eighths } from "./Eighths";
+
+// More would run off the screen.
+const HOLDERS_IN_A_TIP = 3;
 
 interface Props {
   node: MapNode;
@@ -17,6 +22,8 @@ interface Props {
 export function GpuDetails({ node, gpu, linked }: Props) {
   const condition = conditionOf(node, gpu);
   const { label, meaning, colour } = CONDITIONS[condition];
+  const listed = gpu.holders.slice(0, linked ? undefined : HOLDERS_IN_A_TIP);
+  const unlisted = gpu.holders.length - listed.length;
   return (
     <Stack gap="xs">
       <Group justify="space-between" gap="xs">
@@ -26,7 +33,10 @@ export function GpuDetails({ node, gpu, linked }: Props) {
         <StateBadge state={condition} label={label} color={colour} />
       </Group>
       <Eighths condition={condition} shares={gpu.holders.map((holder) => holder.eighths)} />
-      {gpu.holders.map((holder) => (
+      {isShare(gpu.isolation) && (
+        <Text>{plural(gpu.holders.length, `${CLASS_NAMES[gpu.isolation]} share`)}</Text>
+      )}
+      {listed.map((holder) => (
         <Group key={holder.lease} justify="space-between" wrap="nowrap" align="flex-start">
           <div>
             <Text fw={500}>
@@ -48,6 +58,7 @@ export function GpuDetails({ node, gpu, linked }: Props) {
           <Text flex="none">{holder.eighths} of 8 eighths</Text>
         </Group>
       ))}
+      {unlisted > 0 && <Text c="dimmed">Open it for {plural(unlisted, "more lease")}.</Text>}
       {condition === "leased" ? (
         heldEighths(gpu) < 8 && <Text>{8 - heldEighths(gpu)} of 8 eighths are free.</Text>
       ) : (

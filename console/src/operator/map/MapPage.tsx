@@ -7,6 +7,7 @@ import { call, everyPage, operatorApi } from "../../api/clients";
 import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
 import { formatNumber, plural } from "../../format/quantity";
+import { CLASS_OPTIONS } from "../../leases/isolation";
 import { SearchFilter, useFilters } from "../controls/filters";
 import { Page } from "../../shell/Page";
 import { AddNode } from "../nodes/AddNode";
@@ -17,7 +18,7 @@ import { Legend } from "./Legend";
 import { gpuTest, matchingNodes } from "./matching";
 
 const LARGE_FLEET = 250;
-const NO_FILTER = { search: "", model: "", condition: "" };
+const NO_FILTER = { search: "", model: "", condition: "", isolation: "" };
 const byName = new Intl.Collator("en", { numeric: true });
 
 async function loadFleet(): Promise<MapNode[]> {
@@ -28,17 +29,18 @@ async function loadFleet(): Promise<MapNode[]> {
 }
 
 function FilteredMap({ fleet }: { fleet: MapNode[] }) {
-  const [{ search, model, condition }, setFilters] = useFilters(NO_FILTER);
+  const [{ search, model, condition, isolation }, setFilters] = useFilters(NO_FILTER);
   const counts = useMemo(() => countConditions(fleet), [fleet]);
   const models = useMemo(
     () => [...new Set(fleet.map((node) => node.gpu_model))].filter(Boolean).sort(),
     [fleet],
   );
-  const matches = useMemo(() => gpuTest({ search, model, condition }), [search, model, condition]);
-  const nodes = useMemo(
-    () => matchingNodes(fleet, { search, model, condition }),
-    [fleet, search, model, condition],
+  const filter = useMemo(
+    () => ({ search, model, condition, isolation }),
+    [search, model, condition, isolation],
   );
+  const matches = useMemo(() => gpuTest(filter), [filter]);
+  const nodes = useMemo(() => matchingNodes(fleet, filter), [fleet, filter]);
 
   return (
     <>
@@ -63,6 +65,12 @@ function FilteredMap({ fleet }: { fleet: MapNode[] }) {
               value={model}
               onChange={(event) => setFilters({ model: event.target.value })}
             />
+            <NativeSelect
+              aria-label="Isolation class"
+              data={[{ value: "", label: "All classes" }, ...CLASS_OPTIONS]}
+              value={isolation}
+              onChange={(event) => setFilters({ isolation: event.target.value })}
+            />
             <Text c="dimmed" ml="auto" role="status" style={{ alignSelf: "center" }}>
               {nodes.length < fleet.length && `${formatNumber(nodes.length)} of `}
               {plural(fleet.length, "node")}
@@ -71,7 +79,7 @@ function FilteredMap({ fleet }: { fleet: MapNode[] }) {
         }
       >
         {nodes.length > 0 ? (
-          <Grid key={`${search}\n${model}\n${condition}`} nodes={nodes} matches={matches} />
+          <Grid key={Object.values(filter).join("\n")} nodes={nodes} matches={matches} />
         ) : (
           <Empty
             icon={SearchX}
@@ -85,8 +93,8 @@ function FilteredMap({ fleet }: { fleet: MapNode[] }) {
         )}
       </Panel>
       <Text id="map-keys" size="xs" c="dimmed">
-        Each bar is one GPU, in eighths. Arrow keys move through the map, and Enter opens a GPU or a
-        node.
+        Each bar is one GPU, in eighths. One that is sold in shares is named for their class. Arrow
+        keys move through the map, and Enter opens a GPU or a node.
       </Text>
     </>
   );

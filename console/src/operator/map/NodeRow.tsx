@@ -1,6 +1,8 @@
 // One node's row of the map.
+import { ChartPie } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import { NodeBadge } from "../nodes/NodeBadge";
 import { conditionOf, CONDITIONS, type MapGpu, type MapNode } from "./conditions";
 import { Eighths } from "./Eighths";
@@ -17,14 +19,15 @@ function describe(node: MapNode, gpu: MapGpu): string {
     (holder) => `${holder.organisation} holds ${holder.eighths} of 8 eighths`,
   );
   const state = CONDITIONS[conditionOf(node, gpu)].label;
-  return [`${node.name} GPU ${gpu.index}: ${state}`, ...holders].join(". ");
+  const shares = isShare(gpu.isolation) ? `, in ${CLASS_NAMES[gpu.isolation]} shares` : "";
+  return [`${node.name} GPU ${gpu.index}: ${state}${shares}`, ...holders].join(". ");
 }
 
 function caption(node: MapNode, gpu: MapGpu): string {
   const condition = conditionOf(node, gpu);
-  const [first, ...others] = gpu.holders;
+  const [first] = gpu.holders;
   if (!first || !["leased", "silent"].includes(condition)) return CONDITIONS[condition].label;
-  return others.length > 0 ? `${gpu.holders.length} leases` : first.organisation;
+  return isShare(gpu.isolation) ? CLASS_NAMES[gpu.isolation] : first.organisation;
 }
 
 interface Props {
@@ -57,7 +60,8 @@ export const NodeRow = memo(function NodeRow({ node, row, activeColumn, matches 
       </div>
       {node.gpus.map((gpu, index) => {
         const condition = conditionOf(node, gpu);
-        const { icon: Icon, colour } = CONDITIONS[condition];
+        const { icon, colour } = CONDITIONS[condition];
+        const Icon = condition === "leased" && isShare(gpu.isolation) ? ChartPie : icon;
         return (
           <div
             key={gpu.uuid}

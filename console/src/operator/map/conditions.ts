@@ -23,7 +23,12 @@ interface Wording {
 }
 
 export const CONDITIONS: Record<Condition, Wording> = {
-  leased: { label: "Leased", meaning: "A lease holds it.", icon: User, colour: "blue" },
+  leased: {
+    label: "Leased",
+    meaning: "A lease holds it, or a share of it.",
+    icon: User,
+    colour: "blue",
+  },
   free: { label: "Free", meaning: "It is healthy, and can be sold.", icon: Check, colour: "green" },
   off_sale: {
     label: "Off sale",
@@ -33,7 +38,7 @@ export const CONDITIONS: Record<Condition, Wording> = {
   },
   busy: {
     label: "Busy",
-    meaning: "Something that is not a lease is using it, or it is in MIG mode.",
+    meaning: "Something that is not a lease is using it.",
     icon: TriangleAlert,
     colour: "yellow",
   },

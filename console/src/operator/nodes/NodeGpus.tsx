@@ -1,4 +1,5 @@
 // A node's GPUs, with their holders.
+import { Box, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
 import { call, operatorApi, type Operator } from "../../api/clients";
@@ -6,13 +7,17 @@ import { StateBadge } from "../../display/badges";
 import { Mono } from "../../display/Copy";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
-import { formatBytes, plural } from "../../format/quantity";
+import { formatBytes, formatGpus, plural } from "../../format/quantity";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import { CustomerLink, LeaseLink } from "../links";
 import { conditionOf, CONDITIONS } from "../map/conditions";
+import { Eighths } from "../map/Eighths";
 import { LIVE_MS } from "../queries";
 
+type Gpu = Operator<"Gpu">;
+
 export function NodeGpus({ node }: { node: Operator<"Node"> }) {
-  // A node gives only a lease's id. Its row of the map has the names.
+  // A node gives only its leases' ids. Its row of the map has the names.
   const mapped = useQuery({
     queryKey: ["fleet-map", node.id],
     queryFn: () =>
@@ -20,14 +25,53 @@ export function NodeGpus({ node }: { node: Operator<"Node"> }) {
     refetchInterval: LIVE_MS,
   });
 
-  function holders({ facts, lease }: Operator<"Gpu">) {
-    const named = mapped.data?.items[0]?.gpus.find((gpu) => gpu.uuid === facts.uuid)?.holders;
-    if (!named?.length) return lease ? <LeaseLink id={lease} name={lease} /> : "–";
-    return named.map((holder) => (
-      <TwoLines key={holder.lease} under={<LeaseLink id={holder.lease} name={holder.lease_name} />}>
-        <CustomerLink id={holder.org} name={holder.organisation} />
-      </TwoLines>
-    ));
+  const namedOn = ({ facts }: Gpu) =>
+    mapped.data?.items[0]?.gpus.find((gpu) => gpu.uuid === facts.uuid)?.holders ?? [];
+
+  function state(gpu: Gpu) {
+    const condition = conditionOf(node, gpu);
+    const named = namedOn(gpu).map(({ eighths }) => eighths);
+    return (
+      <>
+        <StateBadge state={condition} color={CONDITIONS[condition].colour} />
+        {isShare(gpu.isolation) && (
+          <Box mt={6} w={104} ml={{ base: "auto", sm: 0 }}>
+            <Eighths condition={condition} shares={named.length ? named : [gpu.claimed_eighths]} />
+            <Text size="xs" c="dimmed" mt={2}>
+              {gpu.claimed_eighths} of 8 eighths, {CLASS_NAMES[gpu.isolation]}
+            </Text>
+          </Box>
+        )}
+      </>
+    );
+  }
+
+  function holders(gpu: Gpu) {
+    if (gpu.leases.length === 0) return "–";
+    return gpu.leases.map((lease) => {
+      const holder = namedOn(gpu).find((named) => named.lease === lease);
+      if (!holder) {
+        return (
+          <TwoLines key={lease}>
+            <LeaseLink id={lease} name={lease} />
+          </TwoLines>
+        );
+      }
+      const size = isShare(gpu.isolation) && `${formatGpus(holder.eighths / 8)} · `;
+      return (
+        <TwoLines
+          key={lease}
+          under={
+            <>
+              {size}
+              <LeaseLink id={lease} name={holder.lease_name} inline={Boolean(size)} />
+            </>
+          }
+        >
+          <CustomerLink id={holder.org} name={holder.organisation} />
+        </TwoLines>
+      );
+    });
   }
 
   return (
@@ -50,14 +94,8 @@ export function NodeGpus({ node }: { node: Operator<"Node"> }) {
               </TwoLines>
             ),
           },
-          {
-            header: "State",
-            cell(gpu) {
-              const condition = conditionOf(node, gpu);
-              return <StateBadge state={condition} color={CONDITIONS[condition].colour} />;
-            },
-          },
-          { header: "Holder", cell: holders },
+          { header: "State", cell: state },
+          { header: "Holders", cell: holders },
           {
             header: "Memory",
             kind: "number",

@@ -11,10 +11,12 @@ import { Facts, Panel } from "../../display/Panel";
 import { When } from "../../display/When";
 import { formatBytes } from "../../format/quantity";
 import { LeaseTable } from "../../leases/LeaseTable";
+import { Attribution } from "../attribution/Attribution";
 import { LoadedPage } from "../controls/LoadedPage";
 import { LIVE_MS, nodeQuery } from "../queries";
 import { NodeActions } from "./NodeActions";
 import { NodeBadge } from "./NodeBadge";
+import { NodeClasses } from "./NodeClasses";
 import { NodeGpus } from "./NodeGpus";
 import { NodeImages } from "./NodeImages";
 import { UnknownWorkloads } from "./UnknownWorkloads";
@@ -77,6 +79,8 @@ export default function NodePage() {
           )}
           <UnknownWorkloads node={node} />
           <NodeGpus node={node} />
+          <Attribution node={node} />
+          <NodeClasses node={node} />
           <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
             <Host node={node} />
             <NodeImages node={node} />

@@ -1,5 +1,5 @@
 // Putting an offer on sale, and changing it.
-import { Text, TextInput, type TextInputProps } from "@mantine/core";
+import { Checkbox, NativeSelect, Text, TextInput, type TextInputProps } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useId } from "react";
@@ -7,19 +7,52 @@ import { useCan } from "../../accounts/session";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { required } from "../../forms/useApiForm";
+import { canLend, CLASS_OPTIONS, isShare, type Isolation } from "../../leases/isolation";
 import { FormButton } from "../controls/FormButton";
 import { MoneyInput } from "../controls/MoneyInput";
 import { amount, unlessEmpty, wholeNumber } from "../controls/rules";
 import { newestNodesQuery } from "../queries";
 
-const PRICE_FIELD = { label: "Price per GPU-hour", description: "Billed by the second." };
+type Offer = Operator<"Offer">;
+
+const MEANINGS: Record<Isolation, string> = {
+  dedicated: "Whole GPUs.",
+  mig: "Hardware partitions of a GPU that is in MIG mode.",
+  enforced: "Eighths of a GPU, with each one’s memory capped by the driver.",
+  cooperative: "Eighths of a GPU, kept apart by software. One that overruns is found and ended.",
+  team: "Eighths of a GPU that one customer has to itself, running side by side.",
+};
+
+const UNIT_FIELD = {
+  label: "Billed by the",
+  data: [
+    { value: "second", label: "Second" },
+    { value: "minute", label: "Minute, with each run rounded up" },
+  ],
+};
+const LENDING_FIELD = {
+  label: "Lend idle time",
+  description: "A share may use GPU time that its neighbours leave idle, at no charge.",
+};
 const DISK_FIELD = { label: "Disk per GPU, in GiB", inputMode: "numeric" } as const;
 
-function termsOf(typed: { price_per_gpu_hour: string; disk_gib_per_gpu: string }) {
+function priceField(isolation: Isolation) {
+  const description = isShare(isolation) && "For a whole GPU. A share pays its part, busy or not.";
+  return { label: "Price per GPU-hour", description };
+}
+
+interface TypedTerms extends Pick<Offer, "billed_by" | "lends_idle_time"> {
+  price_per_gpu_hour: string;
+  disk_gib_per_gpu: string;
+}
+
+function termsOf(typed: TypedTerms, isolation: Isolation) {
   const disk = typed.disk_gib_per_gpu.trim();
   return {
     price_per_gpu_hour: typed.price_per_gpu_hour.trim(),
     disk_gib_per_gpu: disk ? Number(disk) : null,
+    billed_by: typed.billed_by,
+    lends_idle_time: canLend(isolation) && typed.lends_idle_time,
   };
 }
 
@@ -56,7 +89,15 @@ export function NewOffer({ variant }: { variant?: string }) {
       submitLabel="Put on sale"
       leftSection={<Plus size={16} />}
       form={{
-        initialValues: { id: "", gpu_model: "", price_per_gpu_hour: "", disk_gib_per_gpu: "" },
+        initialValues: {
+          id: "",
+          gpu_model: "",
+          isolation: "dedicated" as Isolation,
+          price_per_gpu_hour: "",
+          billed_by: "second" as Offer["billed_by"],
+          disk_gib_per_gpu: "",
+          lends_idle_time: true,
+        },
         validate: {
           id: required("Enter a name."),
           gpu_model: required("Enter a GPU model."),
@@ -66,7 +107,12 @@ export function NewOffer({ variant }: { variant?: string }) {
         submit: (typed) =>
           call(
             operatorApi.POST("/operator/v1/offers", {
-              body: { id: typed.id.trim(), gpu_model: typed.gpu_model.trim(), ...termsOf(typed) },
+              body: {
+                id: typed.id.trim(),
+                gpu_model: typed.gpu_model.trim(),
+                isolation: typed.isolation,
+                ...termsOf(typed, typed.isolation),
+              },
             }),
           ),
       }}
@@ -82,11 +128,24 @@ export function NewOffer({ variant }: { variant?: string }) {
             {...form.getInputProps("id")}
           />
           <ModelField {...form.getInputProps("gpu_model")} />
+          <NativeSelect
+            label="Isolation class"
+            description={`${MEANINGS[form.values.isolation]} The class cannot be changed later.`}
+            data={CLASS_OPTIONS}
+            {...form.getInputProps("isolation")}
+          />
+          {canLend(form.values.isolation) && (
+            <Checkbox
+              {...LENDING_FIELD}
+              {...form.getInputProps("lends_idle_time", { type: "checkbox" })}
+            />
+          )}
           <MoneyInput
-            {...PRICE_FIELD}
+            {...priceField(form.values.isolation)}
             placeholder="2.40"
             {...form.getInputProps("price_per_gpu_hour")}
           />
+          <NativeSelect {...UNIT_FIELD} {...form.getInputProps("billed_by")} />
           <TextInput
             {...DISK_FIELD}
             description="Optional. Otherwise a quarter of a node’s disk is divided among its GPUs."
@@ -98,20 +157,23 @@ export function NewOffer({ variant }: { variant?: string }) {
   );
 }
 
-export function ChangeOffer({
-  offer: { id, price_per_gpu_hour, disk_gib_per_gpu: disk },
-}: {
-  offer: Operator<"Offer">;
-}) {
+export function ChangeOffer({ offer }: { offer: Offer }) {
+  const { id, isolation, price_per_gpu_hour, billed_by, lends_idle_time } = offer;
+  const disk = offer.disk_gib_per_gpu;
   return (
     <FormButton
       {...ROW_BUTTON}
-      label="Change price"
-      aria-label={`Change price of ${id}`}
+      label="Change"
+      aria-label={`Change ${id}`}
       title={`Change ${id}`}
       submitLabel="Save"
       form={{
-        initialValues: { price_per_gpu_hour, disk_gib_per_gpu: String(disk ?? "") },
+        initialValues: {
+          price_per_gpu_hour,
+          billed_by,
+          lends_idle_time,
+          disk_gib_per_gpu: String(disk ?? ""),
+        },
         // The API cannot put a disk size back to the default.
         validate: {
           price_per_gpu_hour: amount,
@@ -121,7 +183,7 @@ export function ChangeOffer({
           call(
             operatorApi.PATCH("/operator/v1/offers/{id}", {
               params: { path: { id } },
-              body: termsOf(typed),
+              body: termsOf(typed, isolation),
             }),
           ),
       }}
@@ -131,11 +193,18 @@ export function ChangeOffer({
         <>
           <Text>This applies to new orders. A lease keeps the terms that it was ordered on.</Text>
           <MoneyInput
-            {...PRICE_FIELD}
+            {...priceField(isolation)}
             data-autofocus
             {...form.getInputProps("price_per_gpu_hour")}
           />
+          <NativeSelect {...UNIT_FIELD} {...form.getInputProps("billed_by")} />
           <TextInput {...DISK_FIELD} {...form.getInputProps("disk_gib_per_gpu")} />
+          {canLend(isolation) && (
+            <Checkbox
+              {...LENDING_FIELD}
+              {...form.getInputProps("lends_idle_time", { type: "checkbox" })}
+            />
+          )}
         </>
       )}
     </FormButton>

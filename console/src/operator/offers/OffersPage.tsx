@@ -7,13 +7,15 @@ import { DataTable, TwoLines, type Column } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { formatExactMoney } from "../../format/money";
-import { formatBytes, formatNumber, humanise, plural } from "../../format/quantity";
+import { formatBytes, plural } from "../../format/quantity";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
+import { canLend, CLASS_NAMES } from "../../leases/isolation";
 import { Page } from "../../shell/Page";
 import { useCan } from "../../accounts/session";
 import { useOffers } from "../queries";
 import { ChangeOffer, NewOffer } from "./OfferForms";
+import { describeStock } from "./stock";
 
 type Offer = Operator<"Offer">;
 
@@ -46,8 +48,14 @@ function SaleSwitch({ offer: { id, on_sale } }: { offer: Offer }) {
 const COLUMNS: Column<Offer>[] = [
   {
     header: "Offer",
-    cell: (offer) => (
-      <TwoLines under={`${offer.gpu_model} · ${humanise(offer.isolation)}`}>{offer.id}</TwoLines>
+    cell: (offer) => <TwoLines under={offer.gpu_model}>{offer.id}</TwoLines>,
+  },
+  {
+    header: "Class",
+    cell: ({ isolation, lends_idle_time: lends }) => (
+      <TwoLines under={canLend(isolation) && (lends ? "Lends idle time" : "Does not lend")}>
+        {CLASS_NAMES[isolation]}
+      </TwoLines>
     ),
   },
   {
@@ -72,11 +80,15 @@ const COLUMNS: Column<Offer>[] = [
         "No node can serve it"
       ),
   },
-  { header: "Free GPUs", kind: "number", cell: (offer) => formatNumber(offer.available_gpus) },
+  { header: "Free GPUs", kind: "number", cell: describeStock },
   {
     header: "Per GPU-hour",
     kind: "number",
-    cell: (offer) => formatExactMoney(offer.price_per_gpu_hour, offer.currency),
+    cell: (offer) => (
+      <TwoLines under={`By the ${offer.billed_by}`}>
+        {formatExactMoney(offer.price_per_gpu_hour, offer.currency)}
+      </TwoLines>
+    ),
   },
 ];
 
@@ -86,7 +98,7 @@ export default function OffersPage() {
   return (
     <Page
       title="Offers"
-      description="Each offer sells a GPU model at a price."
+      description="Each offer sells a GPU model, whole or in shares, at a price."
       actions={<NewOffer />}
     >
       <Panel flush>

@@ -11,6 +11,7 @@ import { times } from "../../format/decimal";
 import { formatExactMoney, formatMoney } from "../../format/money";
 import { formatNumber, plural } from "../../format/quantity";
 import { Page } from "../../shell/Page";
+import { describeStock } from "../offers/stock";
 import { LIVE_MS, useOffers, useOverview } from "../queries";
 import { Attention } from "./Attention";
 import { Capacity } from "./Capacity";
@@ -71,15 +72,17 @@ function OnSale() {
             {offers
               .filter(({ on_sale }) => on_sale)
               .slice(0, 6)
-              .map(({ id, available_gpus, price_per_gpu_hour, currency }) => (
-                <Group key={id} justify="space-between" wrap="nowrap">
+              .map((offer) => (
+                <Group key={offer.id} justify="space-between" wrap="nowrap">
                   <Text fw={550}>
-                    {id}{" "}
+                    {offer.id}{" "}
                     <Text span c="dimmed">
-                      · {formatNumber(available_gpus)} free
+                      · {describeStock(offer)} free
                     </Text>
                   </Text>
-                  <Text flex="none">{formatExactMoney(price_per_gpu_hour, currency)}/h</Text>
+                  <Text flex="none">
+                    {formatExactMoney(offer.price_per_gpu_hour, offer.currency)}/GPU-h
+                  </Text>
                 </Group>
               ))}
             {!offers.some(({ on_sale }) => on_sale) && <Text c="dimmed">Nothing is on sale.</Text>}

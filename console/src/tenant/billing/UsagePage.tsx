@@ -13,6 +13,7 @@ import { TextLink } from "../../display/TextLink";
 import { useNow } from "../../display/When";
 import { compare } from "../../format/decimal";
 import { formatMoney } from "../../format/money";
+import { formatGpus } from "../../format/quantity";
 import { formatDuration, formatUtcDate } from "../../format/time";
 import { Page } from "../../shell/Page";
 import { useUsage } from "../queries";
@@ -54,7 +55,10 @@ function Breakdown({ usage }: { usage: Tenant<"Usage"> }) {
               ),
             },
             { header: "Project", cell: ({ project }) => projects.get(project) },
-            { header: "GPUs", cell: ({ gpu_count, offer }) => `${gpu_count} × ${offer}` },
+            {
+              header: "GPUs",
+              cell: ({ gpu_count, offer }) => `${formatGpus(gpu_count)} × ${offer}`,
+            },
             { header: "Time", kind: "number", cell: ({ seconds }) => formatDuration(seconds) },
             amount,
           ]}

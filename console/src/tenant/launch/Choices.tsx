@@ -7,13 +7,13 @@ interface Props {
   label: string;
   value?: string;
   onChange: (value: string) => void;
-  wide?: boolean;
+  size?: "wide" | "narrow";
   choices: { value: string; card: ReactNode }[];
 }
 
-export function Choices({ label, value, onChange, wide, choices }: Props) {
+export function Choices({ label, value, onChange, size, choices }: Props) {
   return (
-    <div role="radiogroup" aria-label={label} className={classes.choices} data-wide={wide}>
+    <div role="radiogroup" aria-label={label} className={classes.choices} data-size={size}>
       {choices.map((choice) => (
         <label key={choice.value} className={classes.choice}>
           <Radio

@@ -14,28 +14,39 @@ import { useLocation, useSearchParams } from "wouter";
 import { call, tenantApi } from "../../api/clients";
 import { Simulated } from "../../display/badges";
 import { Columns, Panel } from "../../display/Panel";
-import { humanise, plural } from "../../format/quantity";
+import { plural } from "../../format/quantity";
 import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
 import { useApiForm } from "../../forms/useApiForm";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import { useProjects } from "../../members/projects";
 import { useMayRunIn } from "../organisation/access";
 import { useSshKeys } from "../queries";
-import { Availability, describeOffer, priceOf, type Offer } from "../storefront/offers";
+import {
+  Availability,
+  describeOffer,
+  describeUnit,
+  isAvailable,
+  leastOf,
+  priceOf,
+  titleOf,
+  type Offer,
+} from "../storefront/offers";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
 import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
-import { fieldsOf, orderOf, OWN_IMAGE, type Draft, type Template } from "./order";
+import { fieldsOf, orderOf, OWN_IMAGE, sizeOf, type Draft, type Template } from "./order";
+import { SharePicker } from "./SharePicker";
 import { Summary } from "./Summary";
 
 function OfferCard({ offer }: { offer: Offer }) {
   return (
     <>
-      <Text fw={600}>{offer.gpu_model}</Text>
+      <Text fw={600}>{titleOf(offer)}</Text>
       <Text c="dimmed">
         <Text span fw={600} c="var(--mantine-color-text)">
-          {priceOf(offer)}
+          {priceOf(offer, leastOf(offer))}
         </Text>{" "}
-        per GPU-hour
+        {describeUnit(offer)}
       </Text>
 
       <Text size="xs" c="dimmed" mt={2} mb={8}>
@@ -44,7 +55,7 @@ function OfferCard({ offer }: { offer: Offer }) {
       <Group gap={6}>
         <Availability offer={offer} />
         <Badge component="span" color="gray" title={offer.isolation_terms.summary}>
-          {humanise(offer.isolation)}
+          {CLASS_NAMES[offer.isolation]}
         </Badge>
         {offer.simulated && <Simulated />}
       </Group>
@@ -72,12 +83,12 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const projects = useProjects().options.filter(({ value }) => mayRunIn(value));
   const keys = useSshKeys().data ?? [];
 
-  const suggested =
-    offers.find(({ id }) => id === linked) ?? offers.find((o) => o.available_gpus > 0) ?? offers[0];
+  const offerOf = (id: string | null) => offers.find((offer) => offer.id === id);
+  const sellsShares = (id: string) => isShare(offerOf(id)?.isolation ?? null);
+  const suggested = offerOf(linked) ?? offers.find(isAvailable) ?? offers[0];
   const form = useApiForm<Draft, { id: string }>({
     initialValues: {
-      offer: suggested?.id ?? "",
-      gpus: 1,
+      ...sizeOf(suggested),
       ...fieldsOf(templates[0]),
       image: "",
       name: "",
@@ -91,7 +102,8 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       password: "",
     },
     validate: {
-      gpus: (gpus) => (Number(gpus) >= 1 ? null : "Ask for at least 1."),
+      gpus: (gpus, { offer }) =>
+        sellsShares(offer) || Number(gpus) >= 1 ? null : "Ask for at least 1.",
       image: (image, { template }) =>
         template === OWN_IMAGE && !image.trim() ? "Name an image." : null,
       ssh_public_key: refusePrivateKey,
@@ -107,7 +119,13 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   });
 
   const draft = form.values;
-  const offer = offers.find(({ id }) => id === draft.offer);
+  const offer = offerOf(draft.offer);
+  function chooseOffer(id: string) {
+    // A number of whole GPUs means the same under another offer of them.
+    const keepsSize = !sellsShares(id) && Number(draft.gpus) >= 1;
+    form.setValues(keepsSize ? { offer: id } : sizeOf(offerOf(id)));
+    form.clearFieldError("gpus");
+  }
   const templateOf = (id: string) => templates.find((template) => template.id === id);
   const saved = keys.filter(({ project }) => !project || project === draft.project).length;
   const image = templateOf(draft.template)?.image ?? draft.image;
@@ -125,22 +143,32 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
         <Panel title="GPUs">
           <Stack>
             <Choices
-              wide
+              size="wide"
               label="Offer"
               value={draft.offer}
-              onChange={(id) => form.setFieldValue("offer", id)}
+              onChange={chooseOffer}
               choices={offers.map((one) => ({ value: one.id, card: <OfferCard offer={one} /> }))}
             />
-            <NumberInput
-              label="Number of GPUs"
-              description={offer && `One pod can have up to ${offer.largest_available} right now.`}
-              styles={{ wrapper: { width: 120 } }}
-              min={1}
-              clampBehavior="none"
-              allowDecimal={false}
-              allowNegative={false}
-              {...form.getInputProps("gpus")}
-            />
+            {offer && isShare(offer.isolation) ? (
+              <SharePicker
+                offer={offer}
+                gpus={Number(draft.gpus)}
+                onChange={(gpus) => form.setFieldValue("gpus", gpus)}
+              />
+            ) : (
+              <NumberInput
+                label="Number of GPUs"
+                description={
+                  offer && `One pod can have up to ${offer.largest_available} right now.`
+                }
+                styles={{ wrapper: { width: 120 } }}
+                min={1}
+                clampBehavior="none"
+                allowDecimal={false}
+                allowNegative={false}
+                {...form.getInputProps("gpus")}
+              />
+            )}
           </Stack>
         </Panel>
         <Panel title="Image">

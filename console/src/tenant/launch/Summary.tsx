@@ -4,9 +4,10 @@ import { useSession } from "../../accounts/session";
 import { Facts, Panel } from "../../display/Panel";
 import { sum, times } from "../../format/decimal";
 import { formatExactMoney, formatMoney } from "../../format/money";
-import { humanise } from "../../format/quantity";
+import { formatBytes, formatGpus, formatPercent } from "../../format/quantity";
 import { FormProblem, SubmitButton } from "../../forms/Form";
 import type { ApiForm } from "../../forms/useApiForm";
+import { canLend, CLASS_NAMES, describeLending } from "../../leases/isolation";
 import { describeCreditSpan, secondsOfCredit } from "../billing/credit";
 import { useBalance } from "../queries";
 import { describeResources, type Offer } from "../storefront/offers";
@@ -43,28 +44,41 @@ export function Summary({ form, offer, image }: Props) {
   const mayOrder = useSession().organisation?.standing === "active";
   const gpus = Number(form.values.gpus) || 0;
   const hourly = times(offer.price_per_gpu_hour, gpus);
+  const size = offer.sizes.find((one) => one.gpus === gpus);
   return (
     <div className={classes.summary}>
       <Panel title="Summary">
         <Stack gap="sm">
           <Facts
             facts={{
-              GPUs: `${gpus} × ${offer.gpu_model}`,
+              GPUs: `${formatGpus(gpus)} × ${offer.gpu_model}`,
+              "GPU memory": size && formatBytes(size.memory_bytes),
+              Compute:
+                size &&
+                `${formatPercent(size.compute_millis / 1000)} of the GPU${canLend(offer.isolation) ? `. ${describeLending(offer.lends_idle_time)}` : ""}`,
               With: offer.per_gpu && describeResources(offer.per_gpu, gpus),
-              Isolation: humanise(offer.isolation),
+              Isolation: CLASS_NAMES[offer.isolation],
               Image: image,
             }}
           />
           <div className={classes.cost} role="status" aria-label="Cost">
             <b>{formatExactMoney(hourly, offer.currency)}</b> per hour
           </div>
+          {size?.available === 0 && (
+            <Alert color="yellow" role="note" py="sm">
+              {offer.isolation === "team"
+                ? "This size is sold out, unless it fits on a GPU that your organisation already has."
+                : "This size is sold out just now."}
+            </Alert>
+          )}
           <Credit hourly={hourly} />
           <FormProblem form={form} />
           <SubmitButton form={form} wide disabled={!mayOrder}>
             Launch
           </SubmitButton>
           <Text size="xs" c="dimmed" ta="center">
-            Billed by the second, from when you can log in.
+            Billed by the {offer.billed_by}, from when you can log in.
+            {offer.billed_by === "minute" && " Each run is rounded up to a whole minute."}
           </Text>
         </Stack>
       </Panel>

@@ -1,6 +1,7 @@
 // From what is typed on the launch screen to an order.
 import type { Tenant } from "../../api/clients";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
+import { leastOf, type Offer } from "../storefront/offers";
 
 export type Template = Tenant<"Template">;
 
@@ -32,6 +33,12 @@ export function fieldsOf(template: Template | undefined) {
     command: joinWords(template?.command ?? []),
     http_ports: template?.http_ports.join(", ") ?? "",
   };
+}
+
+/** The fields that choosing an offer fills in: the least of it that is free. */
+export function sizeOf(offer: Offer | undefined) {
+  const free = offer?.sizes.find(({ available }) => available > 0);
+  return { offer: offer?.id ?? "", gpus: free?.gpus ?? (offer ? leastOf(offer) : 1) };
 }
 
 export function orderOf(draft: Draft) {

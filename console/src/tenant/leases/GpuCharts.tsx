@@ -4,10 +4,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartLine } from "lucide-react";
 import { useState } from "react";
 import { call, tenantApi, type Tenant } from "../../api/clients";
-import { Chart } from "../../charts/Chart";
+import { Chart, type ChartProps } from "../../charts/Chart";
 import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
-import { formatNumber } from "../../format/quantity";
+import { formatBytes, formatNumber, formatPercent } from "../../format/quantity";
 import { isDelivered, type Lease } from "../../leases/lease";
 
 type Use = Tenant<"LeaseUse">;
@@ -34,26 +34,60 @@ function withGaps({ samples, step_seconds }: Use) {
   });
 }
 
-function Charts({ use, running }: { use: Use; running: boolean }) {
+interface Measure extends Pick<ChartProps, "max" | "format" | "reference"> {
+  title: string;
+  read: (gpu: GpuUse) => number | null;
+  note?: string;
+}
+
+const BUSY: Measure = { title: "Use", max: 100, format: percent, read: (gpu) => gpu.percent };
+const MEMORY: Measure = {
+  title: "Memory",
+  format: gibibytes,
+  read: (gpu) => gpu.memory_used_bytes / GIB,
+};
+
+function measuresOfGpus(all: GpuUse[]): Measure[] {
+  const max = Math.ceil(Math.max(...all.map((gpu) => gpu.memory_bytes)) / GIB) || undefined;
+  return [BUSY, { ...MEMORY, max }];
+}
+
+function measuresOfShare(share: NonNullable<Lease["share"]>, all: GpuUse[]): Measure[] {
+  const part = share.eighths / 8;
+  const most = Math.max(share.memory_bytes, ...all.map((gpu) => gpu.memory_used_bytes));
+  const memory: Measure = {
+    ...MEMORY,
+    max: Math.ceil((1.1 * most) / GIB),
+    reference: {
+      name: `Your limit: ${formatBytes(share.memory_bytes)}`,
+      value: share.memory_bytes / GIB,
+    },
+  };
+  if (share.isolation === "mig") {
+    return [{ ...memory, note: "Under MIG, the driver does not say how busy a share is." }];
+  }
+  const compute: Measure = {
+    ...BUSY,
+    title: "Compute",
+    reference: { name: `Your share: ${formatPercent(part)}`, value: 100 * part },
+    note: `An estimate of your part of the whole GPU’s time. It is not billed.${share.lends_idle_time ? " It can pass your share while neighbours are idle." : ""}`,
+  };
+  return [memory, compute];
+}
+
+function Charts({ use, lease }: { use: Use; lease: Lease }) {
   const points = withGaps(use);
   const all = points.flatMap(({ gpus }) => gpus);
-  const uuids = [...new Set(all.map(({ uuid }) => uuid))];
-  const charts = [
-    { title: "Use", max: 100, format: percent, read: (gpu: GpuUse) => gpu.percent },
-    {
-      title: "Memory",
-      max: Math.ceil(Math.max(...all.map((gpu) => gpu.memory_bytes)) / GIB) || undefined,
-      format: gibibytes,
-      read: (gpu: GpuUse) => gpu.memory_used_bytes / GIB,
-    },
-  ];
+  // A share is one line, though it may come back from a stop on another card.
+  const uuids = [...new Set(all.map(({ uuid }) => uuid))].slice(0, lease.share ? 1 : undefined);
+  const charts = lease.share ? measuresOfShare(lease.share, all) : measuresOfGpus(all);
   return (
-    <SimpleGrid cols={{ base: 1, sm: 2 }}>
-      {charts.map(({ title, read, ...scale }) => {
+    <SimpleGrid cols={{ base: 1, sm: charts.length }}>
+      {charts.map(({ title, read, note, ...scale }) => {
         const series = uuids.map((uuid, index) => ({
-          name: `GPU ${index}`,
+          name: lease.share ? title : `GPU ${index}`,
           values: points.map(({ gpus }) => {
-            const gpu = gpus.find((one) => one.uuid === uuid);
+            const gpu = lease.share ? gpus[0] : gpus.find((one) => one.uuid === uuid);
             return gpu ? read(gpu) : null;
           }),
         }));
@@ -65,7 +99,7 @@ function Charts({ use, running }: { use: Use; running: boolean }) {
           <div key={title}>
             <Text c="dimmed" mb={4}>
               {title}
-              {running ? " now" : " when last read"}:{" "}
+              {isDelivered(lease) ? " now" : " when last read"}:{" "}
               <Text component="b" c="var(--mantine-color-text)" fw={600}>
                 {mean}
               </Text>
@@ -79,6 +113,11 @@ function Charts({ use, running }: { use: Use; running: boolean }) {
               height={180}
               {...scale}
             />
+            {note && (
+              <Text size="xs" c="dimmed" mt={6}>
+                {note}
+              </Text>
+            )}
           </div>
         );
       })}
@@ -97,7 +136,7 @@ export function GpuCharts({ lease }: { lease: Lease }) {
   });
   return (
     <Panel
-      title="GPUs"
+      title={lease.share ? "GPU share" : "GPUs"}
       actions={
         <NativeSelect
           aria-label="Span of the charts"
@@ -111,7 +150,7 @@ export function GpuCharts({ lease }: { lease: Lease }) {
       <Loaded query={query} rows={5}>
         {(use) =>
           use.samples.length > 0 ? (
-            <Charts use={use} running={isDelivered(lease)} />
+            <Charts use={use} lease={lease} />
           ) : (
             <Empty
               icon={ChartLine}

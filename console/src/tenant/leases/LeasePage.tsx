@@ -11,7 +11,15 @@ import { Loaded } from "../../display/states";
 import { humanise } from "../../format/quantity";
 import { formatDuration, formatTime } from "../../format/time";
 import { joinWords } from "../../forms/parsing";
-import { describeGpus, hourlyCost, isDelivered, isStarting, type Lease } from "../../leases/lease";
+import { Incident } from "../../leases/Incident";
+import {
+  describeGpus,
+  hourlyCost,
+  isDelivered,
+  isStarting,
+  termsOf,
+  type Lease,
+} from "../../leases/lease";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
@@ -38,6 +46,7 @@ function Notices({ lease }: { lease: Lease }) {
           {sentence(failure.detail)}
         </Alert>
       )}
+      <Incident lease={lease} />
       {lease.state === "stopped" && (
         <Alert color="gray" role="status" icon={<CirclePause size={18} />}>
           It is not billed while it is stopped.
@@ -67,7 +76,7 @@ function Details({ lease }: { lease: Lease }) {
         "Per hour": hourlyCost(lease),
         "Billed time": formatDuration(lease.billed_seconds),
         Project: useProjects().nameOf(lease.project),
-        Offer: `${lease.offer} (${lease.isolation})`,
+        ...termsOf(lease),
         Resources: describeResources(lease.resources),
         Image: mono(lease.image),
         Command: mono(joinWords(lease.command)),

@@ -3,7 +3,7 @@ import { Group, Progress, Stack, Text } from "@mantine/core";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { formatMoney } from "../../format/money";
-import { formatNumber } from "../../format/quantity";
+import { formatGpus, formatNumber } from "../../format/quantity";
 import { useAccount, useBalance } from "../queries";
 import { AskTheOperator } from "../tickets/AskTheOperator";
 
@@ -41,7 +41,7 @@ export function Quotas() {
       <Loaded query={useAccount()}>
         {({ organisation: { quota, may_send_mail }, gpus_held, leases_held }) => (
           <Stack gap="md">
-            <Meter label="GPUs" used={gpus_held} most={quota.gpus} />
+            <Meter label="GPUs" used={gpus_held} most={quota.gpus} format={formatGpus} />
             <Meter label="Leases" used={leases_held} most={quota.leases} />
             {balance && quota.spend_per_hour && (
               <Meter

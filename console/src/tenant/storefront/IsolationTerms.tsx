@@ -22,7 +22,8 @@ function Items({ title, items, icon }: { title: string; items: string[]; icon: R
   );
 }
 
-export function IsolationTerms({ terms }: { terms: Offer["isolation_terms"] }) {
+export function IsolationTerms({ offer }: { offer: Offer }) {
+  const terms = offer.isolation_terms;
   return (
     <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="lg">
       <Items
@@ -31,7 +32,7 @@ export function IsolationTerms({ terms }: { terms: Offer["isolation_terms"] }) {
         icon={<ShieldCheck size={16} color="var(--mantine-color-green-text)" />}
       />
       <Items
-        title="Shared with other customers"
+        title={offer.isolation === "team" ? "Shared" : "Shared with other customers"}
         items={terms.shared}
         icon={<UsersRound size={16} color="var(--mantine-color-dimmed)" />}
       />

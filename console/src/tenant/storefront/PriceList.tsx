@@ -4,9 +4,25 @@ import { Store } from "lucide-react";
 import { Link } from "wouter";
 import { Simulated } from "../../display/badges";
 import { Empty } from "../../display/states";
-import { humanise } from "../../format/quantity";
-import { Availability, describeOffer, priceOf, type Offer } from "./offers";
+import { formatGpus } from "../../format/quantity";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
+import {
+  Availability,
+  describeOffer,
+  describeUnit,
+  isAvailable,
+  leastOf,
+  priceOf,
+  titleOf,
+  type Offer,
+} from "./offers";
+import { SizeCard } from "./SizeCard";
 import classes from "./Storefront.module.css";
+
+function largestOf({ isolation, sizes, largest_available }: Offer): string {
+  if (!isShare(isolation)) return String(largest_available);
+  return `${formatGpus(sizes.findLast(({ available }) => available > 0)?.gpus ?? 0)} GPU`;
+}
 
 export function PriceList({ offers }: { offers: Offer[] }) {
   if (offers.length === 0) {
@@ -19,7 +35,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
           <div>
             <Group gap="xs" mb={2}>
               <Title order={3} fz="lg">
-                {offer.gpu_model}
+                {titleOf(offer)}
               </Title>
               {offer.simulated && <Simulated />}
             </Group>
@@ -27,22 +43,24 @@ export function PriceList({ offers }: { offers: Offer[] }) {
             <Text c="dimmed">
               {offer.id} ·{" "}
               <Anchor href={`#${offer.isolation}`} underline="always">
-                {humanise(offer.isolation)} isolation
-              </Anchor>
+                {CLASS_NAMES[offer.isolation]} isolation
+              </Anchor>{" "}
+              · Billed by the {offer.billed_by}
+              {offer.lends_idle_time && " · Can borrow idle GPU time"}
             </Text>
           </div>
           <div>
             <Availability offer={offer} />
-            {offer.available_gpus > 0 && (
+            {isAvailable(offer) && (
               <Text size="xs" c="dimmed" mt={4}>
-                Up to {offer.largest_available} in one pod
+                Up to {largestOf(offer)} in one pod
               </Text>
             )}
           </div>
           <div>
-            <div className={classes.price}>{priceOf(offer)}</div>
+            <div className={classes.price}>{priceOf(offer, leastOf(offer))}</div>
             <Text size="xs" c="dimmed">
-              per GPU-hour
+              {describeUnit(offer)}
             </Text>
           </div>
           <Button
@@ -53,6 +71,15 @@ export function PriceList({ offers }: { offers: Offer[] }) {
           >
             Launch
           </Button>
+          {offer.sizes.length > 0 && (
+            <ul className={classes.sizes} aria-label={`Sizes of ${offer.id}`}>
+              {offer.sizes.map((size) => (
+                <li key={size.gpus}>
+                  <SizeCard offer={offer} size={size} />
+                </li>
+              ))}
+            </ul>
+          )}
         </li>
       ))}
     </ul>

@@ -7,7 +7,7 @@ import { useSession } from "../../accounts/session";
 import { useStorefront } from "../../brand/storefront";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { humanise } from "../../format/quantity";
+import { CLASS_NAMES } from "../../leases/isolation";
 import { useOffers, useTiers } from "../queries";
 import { TierTable } from "../tickets/TierTable";
 import { IsolationTerms } from "./IsolationTerms";
@@ -43,13 +43,13 @@ function Section(props: { title: string; intro?: string; children: ReactNode }) 
   );
 }
 
-function Hero() {
+function Hero({ unit }: { unit: string }) {
   const { user } = useSession();
   const { brand, sign_up } = useStorefront();
   const signsUp = !user && sign_up !== "closed";
   return (
     <div className={classes.hero}>
-      <h1>{brand.tagline ?? "GPUs, billed by the second"}</h1>
+      <h1>{brand.tagline ?? `GPUs, billed by the ${unit}`}</h1>
       <p>
         Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and pay
         only while it runs.
@@ -70,11 +70,15 @@ function Hero() {
 
 export function StorefrontPage() {
   const offers = useOffers();
-  const classesOnSale = new Map(offers.data?.map((o) => [o.isolation, o.isolation_terms]));
+  const classesOnSale = new Map(offers.data?.map((o) => [o.isolation, o]));
+  const units = new Set(offers.data?.map((o) => o.billed_by));
   return (
     <PublicFrame title="GPU cloud">
-      <Hero />
-      <Section title="Prices" intro="Prices and resources are for each GPU. Availability is live.">
+      <Hero unit={units.has("minute") && !units.has("second") ? "minute" : "second"} />
+      <Section
+        title="Prices"
+        intro="Prices and resources are for each GPU, or for the smallest share. Availability is live."
+      >
         <Panel flush>
           <Loaded query={offers}>{(all) => <PriceList offers={all} />}</Loaded>
         </Panel>
@@ -95,10 +99,10 @@ export function StorefrontPage() {
       {classesOnSale.size > 0 && (
         <Section title="What is and is not shared" intro="Each offer names its isolation class.">
           <Stack>
-            {[...classesOnSale].map(([isolation, terms]) => (
+            {[...classesOnSale].map(([isolation, offer]) => (
               <div key={isolation} id={isolation}>
-                <Panel title={humanise(isolation)} description={terms.summary}>
-                  <IsolationTerms terms={terms} />
+                <Panel title={CLASS_NAMES[isolation]} description={offer.isolation_terms.summary}>
+                  <IsolationTerms offer={offer} />
                 </Panel>
               </div>
             ))}
