@@ -7,9 +7,14 @@ include(cmake/dependencies.cmake)
 add_subdirectory(src)
 add_subdirectory(podinit)
 add_subdirectory(sim)
+add_subdirectory(shim)
+add_subdirectory(gpuload)
 
 # Everything that ships. The build tree has the layout of an installation: bin/ and lib/sublet/.
-add_custom_target(product DEPENDS sublet pod-init pod-account sim-nvml sim-nvidia-smi sim-install)
+add_custom_target(product)
+add_dependencies(product sublet pod-init pod-account sim shim-cuda shim-nvml gpu-load)
+
+add_subdirectory(bench/programs)
 
 option(SUBLET_TESTS "Build the tests" ON)
 if(SUBLET_TESTS)

@@ -116,15 +116,22 @@ cloud_kernel_package() {
   apt-cache depends linux-image-cloud-amd64 | awk '/Depends/ { print $2; exit }'
 }
 
-# NVIDIA's own nvml.h, against which a test checks our declarations.
-fetch_nvml_header() {
-  [[ ! -d build/tools/nvml ]] && command -v micromamba >/dev/null || return 0
-  micromamba create --quiet --yes --no-deps --prefix "$PWD/build/tools/nvml" \
-    --override-channels --channel conda-forge cuda-nvml-dev=13.2 >&2
+# Usage: fetch_from_conda NAME PACKAGE...
+fetch_from_conda() {
+  [[ ! -d build/tools/$1 ]] && command -v micromamba >/dev/null || return 0
+  micromamba create --quiet --yes --no-deps --prefix "$PWD/build/tools/$1" \
+    --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# NVIDIA's own headers, stubs and runtime, against which tests check our declarations and the shim.
+fetch_nvidia_files() {
+  fetch_from_conda nvml cuda-nvml-dev=13.2
+  [[ $(uname -m) != x86_64 ]] || fetch_from_conda cuda cuda-{cudart-dev,driver-dev,cudart}_linux-64=13.2
 }
 
 fetch_test_tools() {
-  fetch_nvml_header
+  fetch_nvidia_files
+  [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
   [[ $(uname -m) != x86_64 ]] || unpack_package kernel cloud_kernel_package

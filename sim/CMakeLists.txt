@@ -1,22 +1,37 @@
 # A simulated NVIDIA driver, for machines that have none.
-add_library(sim-driver OBJECT driver.cpp nvml.cpp)
-target_include_directories(sim-driver PUBLIC ${PROJECT_SOURCE_DIR}/src)
+add_library(sim-driver STATIC driver.cpp card.cpp time_slices.cpp)
+target_include_directories(sim-driver PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/shim)
+target_compile_options(sim-driver PUBLIC -fvisibility=hidden)
 
-add_library(sim-nvml SHARED locate_library.cpp)
-target_link_options(sim-nvml PRIVATE -static-libstdc++ -s LINKER:--exclude-libs,ALL)
+file(GLOB sources CONFIGURE_DEPENDS nvml/*.cpp)
+add_library(sim-nvml SHARED locate_library.cpp ${sources})
 set_target_properties(sim-nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
 
-# Static, so that it runs in any image.
+file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+add_library(sim-cuda SHARED locate_library.cpp ${sources})
+set_target_properties(sim-cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+
+foreach(target sim-nvml sim-cuda)
+  # With -Bsymbolic its calls to itself stay inside it, as a real driver's do.
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc -s
+                      LINKER:--exclude-libs,ALL,-Bsymbolic,-z,nodelete)
+endforeach()
+
+# Static, so that they run in any image.
 add_executable(sim-nvidia-smi nvidia_smi.cpp)
 set_target_properties(sim-nvidia-smi PROPERTIES OUTPUT_NAME nvidia-smi)
-
+add_executable(sim-mps-control mps_control.cpp)
+set_target_properties(sim-mps-control PROPERTIES OUTPUT_NAME nvidia-cuda-mps-control)
 add_executable(sim-install install.cpp)
 set_target_properties(sim-install PROPERTIES OUTPUT_NAME install-driver)
-
-foreach(target sim-nvidia-smi sim-install)
+foreach(target sim-nvidia-smi sim-mps-control sim-install)
   target_link_options(${target} PRIVATE -static -s)
 endforeach()
-target_link_libraries(sim-nvml PRIVATE sim-driver)
-target_link_libraries(sim-nvidia-smi PRIVATE sim-driver)
-set_target_properties(sim-nvml sim-nvidia-smi sim-install PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim LIBRARY_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim)
+
+add_custom_target(sim)
+foreach(target sim-nvml sim-cuda sim-nvidia-smi sim-mps-control sim-install)
+  target_link_libraries(${target} PRIVATE sim-driver)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim
+                        LIBRARY_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim)
+  add_dependencies(sim ${target})
+endforeach()

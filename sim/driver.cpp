@@ -17,8 +17,7 @@ Driver Driver::load(const std::string& root) {
   for (Card card; file >> card.minor >> card.uuid >> card.serial >> card.bus >> card.numa_node >>
                   card.nvlinks >> card.total_mib >> card.reserved_mib >> std::ws;) {
     std::getline(file, card.name);
-    const std::string device = root + "/dev/nvidia" + std::to_string(card.minor);
-    if (std::filesystem::is_character_file(device, error)) driver.cards.push_back(card);
+    if (std::filesystem::exists(driver.device_of(card), error)) driver.cards.push_back(card);
   }
   return driver;
 }

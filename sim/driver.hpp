@@ -1,17 +1,15 @@
 // The state of a simulated driver, kept in files beneath its root:
 //
-//   lib/firmware/nvidia/VERSION/gsp_simulated.bin   The cards. Pods get it as they do real
-//   firmware. dev/nvidiaN                                     A card is visible only where its
-//   device is. faults/NAME                                     Injected by creating the file:
-//     lost-N        card N has fallen off the bus
-//     process-N     a process holds memory on card N, and keeps it 75% busy
-//     memory-N      memory is in use on card N, with no process to show for it
-//     no-persistence, no-fabric, mismatch, hang
+//   lib/firmware/nvidia/VERSION/gsp_simulated.bin  The cards. Pods get it as they do firmware.
+//   dev/nvidiaN   Card N itself: see card.hpp. A card is visible only where this file is.
+//   faults/NAME   Injected by creating the file. docs/hardware.md lists them.
 #pragma once
 
 #include <cstdint>
+
 #include <string>
 #include <vector>
+#include "card.hpp"
 
 namespace sim {
 
@@ -30,6 +28,12 @@ struct Card {
 struct Driver {
   // Has no version if there is no driver at the root.
   static Driver load(const std::string& root);
+  SharedCard* open(const Card& card, SharedCard::Use use) const {
+    return SharedCard::open(device_of(card), use);
+  }
+  std::string device_of(const Card& card) const {
+    return root + "/dev/nvidia" + std::to_string(card.minor);
+  }
   bool has_fault(const std::string& name) const;
   bool has_fault(const std::string& name, const Card& card) const {
     return has_fault(name + "-" + std::to_string(card.minor));

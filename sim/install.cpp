@@ -12,6 +12,8 @@
 #include <random>
 #include <string>
 
+#include "mig.hpp"
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -28,9 +30,10 @@ struct Profile {
 
 // Names, versions and memory sizes are those in the nvidia-smi captures published by
 // nvidia_gpu_exporter (Utku Özdemir and contributors, MIT). Those show one card each; the
-// two-socket board around the cards is our own.
+// two-socket board around the cards is our own, and so is the version of h100-r615.
 constexpr std::array kProfiles{
     Profile{"h100", "NVIDIA H100 80GB HBM3", "590.48.01", 13010, 81559, 479, 18},
+    Profile{"h100-r615", "NVIDIA H100 80GB HBM3", "615.00", 13040, 81559, 479, 18},
     Profile{"h200", "NVIDIA H200", "590.48.01", 13010, 143771, 614, 18},
     Profile{"l40s", "NVIDIA L40S", "595.80", 13020, 46068, 609, 0}};
 
@@ -52,20 +55,48 @@ void make_device(const fs::path& path) {
   fs::permissions(path, fs::perms(0666));
 }
 
+// One that is in use is kept, since pods have it mounted.
+void make_card(const fs::path& path) {
+  std::error_code error;
+  if (fs::file_size(path, error) == sim::SharedCard::kFileSize) return;
+  fs::remove(path);
+  std::ofstream(path).close();
+  fs::resize_file(path, sim::SharedCard::kFileSize);
+  fs::permissions(path, fs::perms(0666));
+}
+
+void list_capabilities(const fs::path& file, int cards) {
+  std::ofstream list(file);
+  list << "config 1\nmonitor 2\n";
+  for (int card = 0; card < cards; ++card) {
+    for (unsigned slot = 0; slot < sim::kSlots; ++slot) {
+      const std::string instance = "gpu" + std::to_string(card) + "/gi" + std::to_string(slot + 1);
+      const unsigned minor = sim::capability_minor(card, slot);
+      list << instance << "/access " << minor << '\n'
+           << instance << "/ci0/access " << minor + 1 << '\n';
+    }
+  }
+}
+
 void install(const fs::path& root, const Profile& profile, int cards) {
   umask(022);
   const fs::path own = fs::canonical("/proc/self/exe").parent_path();
   const fs::path firmware = root / "lib/firmware/nvidia" / profile.driver;
   fs::remove_all(root / "lib");
   fs::remove_all(root / "usr");
-  for (const fs::path& folder : {root / "cards", firmware, root / "usr/lib64", root / "usr/bin",
-                                 root / "dev", root / "faults"}) {
+  for (const fs::path& folder :
+       {root / "cards", firmware, root / "usr/lib64", root / "usr/bin", root / "dev/nvidia-caps",
+        root / "faults", root / "proc/driver/nvidia-caps"}) {
     fs::create_directories(folder);
   }
-  const std::string library = "libnvidia-ml.so." + std::string(profile.driver);
-  fs::copy_file(own / "libnvidia-ml.so.1", root / "usr/lib64" / library);
-  fs::create_symlink(library, root / "usr/lib64/libnvidia-ml.so.1");
-  fs::copy_file(own / "nvidia-smi", root / "usr/bin/nvidia-smi");
+  for (const std::string name : {"libnvidia-ml.so.", "libcuda.so."}) {
+    const std::string library = name + std::string(profile.driver);
+    fs::copy_file(own / (name + "1"), root / "usr/lib64" / library);
+    fs::create_symlink(library, root / "usr/lib64" / (name + "1"));
+  }
+  for (const char* name : {"nvidia-smi", "nvidia-cuda-mps-control"})
+    fs::copy_file(own / name, root / "usr/bin" / name);
+  list_capabilities(root / "proc/driver/nvidia-caps/mig-minors", cards);
   for (const char* name : {"nvidiactl", "nvidia-uvm", "nvidia-uvm-tools"})
     make_device(root / "dev" / name);
 
@@ -73,7 +104,7 @@ void install(const fs::path& root, const Profile& profile, int cards) {
   file.exceptions(std::ios::failbit | std::ios::badbit);
   file << profile.driver << ' ' << profile.cuda << '\n';
   for (int minor = 0; minor < cards; ++minor) {
-    make_device(root / "dev" / ("nvidia" + std::to_string(minor)));
+    make_card(root / "dev" / ("nvidia" + std::to_string(minor)));
     const std::string uuid = kept_uuid(root / "cards" / std::to_string(minor));
     file << minor << ' ' << uuid << " SIM" << uuid.substr(4, 8) << ' ' << 0x18 + 12 * minor << ' '
          << 2 * minor / cards << ' ' << profile.nvlinks << ' ' << profile.total_mib << ' '
@@ -88,7 +119,8 @@ int main(int count, char** values) {
   const auto* profile = std::ranges::find(kProfiles, count > 2 ? values[2] : "h100", &Profile::key);
   const long cards = count > 3 ? std::strtol(values[3], nullptr, 10) : 8;
   if (count < 2 || count > 4 || profile == kProfiles.end() || cards < 1 || cards > 16) {
-    std::fputs("usage: install-driver FOLDER [h100|h200|l40s] [CARDS, 1 to 16]\n", stderr);
+    std::fputs("usage: install-driver FOLDER [h100|h100-r615|h200|l40s] [CARDS, 1 to 16]\n",
+               stderr);
     return 2;
   }
   try {

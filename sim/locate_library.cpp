@@ -8,6 +8,7 @@
 std::string sim::locate_root() {
   Dl_info info{};
   dladdr(reinterpret_cast<void*>(&locate_root), &info);
-  const std::filesystem::path folder = std::filesystem::path(info.dli_fname).parent_path();
+  std::error_code error;
+  const auto folder = std::filesystem::canonical(info.dli_fname, error).parent_path();
   return folder.native().ends_with("/usr/lib64") ? folder.parent_path().parent_path() : "";
 }

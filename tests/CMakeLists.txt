@@ -10,14 +10,14 @@ target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control api agent e2e)
+foreach(folder base net store planning control api agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   target_link_libraries(test-${folder} PRIVATE test-support)
   target_precompile_headers(test-${folder} REUSE_FROM test-support)
   set_target_properties(test-${folder} PROPERTIES OUTPUT_NAME ${folder}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests-bin)
-  if(NOT folder STREQUAL "e2e")
+  if(NOT folder MATCHES "^(shares|e2e)$")
     add_dependencies(unit-tests test-${folder})
   endif()
 endforeach()
@@ -28,6 +28,19 @@ target_compile_options(crash-at-step PRIVATE -fno-exceptions)
 add_dependencies(test-e2e product crash-at-step)
 target_link_libraries(test-e2e PRIVATE sublet_console)
 
+add_library(recording-driver MODULE shares/fixtures/recording_driver.cpp)
+target_link_options(recording-driver PRIVATE LINKER:-Bsymbolic)
+add_dependencies(test-shares sim shim-cuda shim-nvml gpu-load recording-driver)
+target_include_directories(test-shares PRIVATE ${PROJECT_SOURCE_DIR}/shim)
+set_source_files_properties(shares/loading_test.cpp PROPERTIES
+                            COMPILE_OPTIONS "-DSUBLET_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
+
+find_path(CUDA_INCLUDE cuda.h NO_DEFAULT_PATH PATHS
+          ${PROJECT_SOURCE_DIR}/build/tools/cuda/targets/x86_64-linux/include)
+if(CUDA_INCLUDE)
+  set_source_files_properties(shares/cuda_abi_test.cpp PROPERTIES
+                              COMPILE_OPTIONS "-isystem${CUDA_INCLUDE};-DHAVE_CUDA_HEADER")
+endif()
 find_path(NVML_INCLUDE nvml.h NO_DEFAULT_PATH PATHS
           ${PROJECT_SOURCE_DIR}/build/tools/nvml/targets/x86_64-linux/include
           ${PROJECT_SOURCE_DIR}/build/tools/nvml/targets/sbsa-linux/include)

@@ -8,6 +8,7 @@
 #include "agent/pods/pre_puller.hpp"
 #include "agent/pods/toolbox.hpp"
 #include "agent/pods/tunnels.hpp"
+#include "agent/shares/patrol.hpp"
 #include "base/log.hpp"
 
 namespace sublet::agent {
@@ -48,10 +49,13 @@ class Agent {
         images_(layout, settings, podman, clock_),
         pre_puller_(layout, images_),
         network_(layout, settings.network),
-        watch_(layout, settings, network_),
-        shop_{layout, settings, podman, images_, network_, watch_, gpus_, std::move(toolbox)},
+        watch_(layout, settings, network_, gpus_),
+        shares_(layout, settings),
+        shop_{layout, settings, podman,  images_,           network_,
+              watch_, gpus_,    shares_, std::move(toolbox)},
         spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
-        output_(layout, connect(settings, identity, protocol::kReportTimeout)) {}
+        output_(layout, connect(settings, identity, protocol::kReportTimeout)),
+        patrol_(layout, settings, gpus_, shares_, report_due_) {}
 
   Result<> run(const std::stop_token& stop) {
     TRY(adopt_pods());
@@ -63,6 +67,7 @@ class Agent {
     const std::jthread output([this](const std::stop_token& own) { send_output(own); });
     const std::jthread eviction([this](const std::stop_token& own) { evict_images(own); });
     const std::jthread dials([this](const std::stop_token& own) { answer_dials(own); });
+    const std::jthread patrol([this](const std::stop_token& own) { patrol_.run(own); });
     while (!stop.stop_requested()) {
       look_due_.wait(stop, spool_.report_every());
       look();
@@ -187,11 +192,11 @@ class Agent {
     report.problems = node->problems;
     for (const Card& card : node->survey.cards) {
       report.gpus.push_back(card.facts);
-      if (!node->driver_fault)
-        report.gpu_use.push_back(
-            {card.facts.uuid, card.percent_busy, card.memory_used_bytes, card.facts.memory_bytes});
-      if (card.busy || node->driver_fault) busy.insert(card.facts.uuid);
+      const std::string& gpu = card.facts.uuid;
+      if (!node->driver_fault) report.readings.push_back(node->occupancy.at(gpu).reading);
+      if (node->driver_fault || node->busy.contains(gpu)) busy.insert(gpu);
     }
+    report.incidents = patrol_.incidents();
     report.busy_gpus.assign(busy.begin(), busy.end());
     spool_.fill(report);
     report.sent_ms = monotonic_now().count();
@@ -211,6 +216,7 @@ class Agent {
       }
       const bool new_pace = receipt->report_every != spool_.report_every();
       spool_.acknowledge(report, *receipt);
+      if (receipt->accepted) patrol_.acknowledge(report.incidents);
       if (new_pace) look_due_.signal();
       if (receipt->accepted) report_due_.wait(stop, receipt->report_every * 3 / 2);
     }
@@ -236,13 +242,15 @@ class Agent {
   Images images_;
   PrePuller pre_puller_;
   PodNetwork network_;
-  Watch watch_;
   GpuHolders gpus_;
+  Watch watch_;
+  Shares shares_;
   Workshop shop_;
   Spool spool_;
   OutputSender output_;
   Wakeup look_due_;
   Wakeup report_due_;
+  Patrol patrol_;
   std::mutex mutex_;
   std::map<LeaseId, std::shared_ptr<Pod>> pods_;
 };
@@ -258,10 +266,13 @@ Result<> run(const Layout& layout, const Settings& settings, const Identity& ide
 
 Result<> take_down(const Layout& layout, const Settings& settings) {
   const Podman podman = TRY(Podman::open(layout, settings));
+  Shares shares(layout, settings);
   for (const host::Path& folder : host::list_folder(layout.data() / "pods")) {
     const LeaseId lease = TRY(LeaseId::parse(folder.filename().native()));
+    shares.wind_down(lease);
     halt_container(layout, lease, 0s);
     TRY(remove_container(layout, podman, lease));
+    TRY(shares.release(lease));
   }
   TRY(podman.remove_cgroups());
   // Each link went with its container's namespace.

@@ -47,10 +47,9 @@ void check_driver(const Result<Survey>& gpus, Findings& findings) {
   }
   for (const Card& card : gpus->cards) {
     if (!card.mig) continue;
-    findings.all.push_back(
-        {"GPU", Verdict::warning,
-         fmt::format("GPU {} is in MIG mode, and will not be sold", card.facts.index),
-         fmt::format("Run `nvidia-smi -i {} -mig 0`.", card.facts.index)});
+    findings.all.push_back({"GPU", Verdict::ok,
+                            fmt::format("GPU {} is in MIG mode, and is sold only as MIG instances",
+                                        card.facts.index)});
   }
 }
 

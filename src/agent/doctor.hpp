@@ -9,6 +9,10 @@ namespace sublet::agent {
 
 SUBLET_ENUM(Verdict, ok, warning, failure)
 
+constexpr const char* word_for(Verdict verdict) {
+  return verdict == Verdict::ok ? "ok" : verdict == Verdict::warning ? "warning" : "FAILED";
+}
+
 struct Finding {
   std::string check;
   Verdict verdict{};

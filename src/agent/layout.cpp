@@ -62,6 +62,16 @@ Result<Layout> Layout::open(const Settings& settings) {
   return layout;
 }
 
+std::vector<Path> Layout::started_pods(const Settings& settings) {
+  Layout layout;
+  layout.name_ = host::read_json<Installation>(Path(settings.data) / "installation.json")
+                     .value_or(Installation())
+                     .name;
+  std::vector<Path> folders = host::list_folder(layout.run() / "pods");
+  for (Path& folder : folders) folder = Path(settings.data) / "pods" / folder.filename();
+  return folders;
+}
+
 Result<> Layout::close() const {
   TRY(host::remove_tree(cdi_file()));
   TRY(host::unmount_beneath(run()));

@@ -13,6 +13,8 @@ class Layout {
   static Result<Layout> open(const Settings& settings);
   // Undoes `open`. The data stays.
   Result<> close() const;
+  // For another program beside the agent: the kept folders of the pods that have been started.
+  static std::vector<host::Path> started_pods(const Settings& settings);
 
   // "sublet" and four characters, so that several agents can share a host.
   const std::string& name() const { return name_; }

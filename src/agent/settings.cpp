@@ -16,6 +16,7 @@ Result<> check(const Settings& settings) {
   if (!uplink.empty() && (uplink.size() > 15 || !text::is_word(uplink, "-_."))) {
     return invalid("network.uplink: this is not the name of a link");
   }
+  if (settings.gpus.patience < 1s) return invalid("gpus.patience: use at least 1s");
   const PodSettings& pods = settings.pods;
   if (pods.memory_percent < 1 || pods.memory_percent > 100)
     return invalid("pods.memory_percent: use 1 to 100");

@@ -10,8 +10,9 @@ struct GpuSettings {
   std::string driver_root = "/";
   Duration timeout = 30s;
   std::optional<bool> cdi;
+  Duration patience = 3s;
 };
-SUBLET_RECORD(GpuSettings, driver_root, timeout, cdi)
+SUBLET_RECORD(GpuSettings, driver_root, timeout, cdi, patience)
 
 struct NetworkSettings {
   std::vector<IpRange> allow;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/check/trials.hpp"
 #include "agent/enrolment.hpp"
 #include "base/log.hpp"
 #include "base/version.hpp"
@@ -23,15 +24,21 @@ std::vector<std::string> Condition::in_use(std::span<const std::string> gpus) co
   std::vector<std::string> found;
   for (const std::string& gpu : gpus) {
     const Card* card = survey.find(gpu);
-    if (driver_fault || card == nullptr || card->busy) found.push_back(gpu);
+    const bool is_shared = card != nullptr && occupancy.at(gpu).has_shares;
+    if (driver_fault || card == nullptr ||
+        (is_shared ? !occupancy.at(gpu).strangers.empty() : card->busy))
+      found.push_back(gpu);
   }
   return found;
 }
 
-Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network)
+Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network,
+             const GpuHolders& holders)
     : layout_(layout),
       settings_(settings),
       network_(network),
+      holders_(holders),
+      classes_(layout.data(), layout.driver_root()),
       topology_(read_topology("/sys/devices/system")) {
   Condition first{.host = {.agent_version = std::string(version()),
                            .hostname = hostname(),
@@ -81,6 +88,53 @@ Result<> Watch::take_survey(Condition& condition, Survey found) const {
   return host::write_file(layout_.cdi_file(), document, {.mode = 0644, .durable = false});
 }
 
+// `holders` are those from before the survey, since a pod may have come or gone while it ran.
+void Watch::find_occupants(Condition& condition, std::vector<Holder> holders) const {
+  for (Holder& holder : holders_.all()) {
+    std::erase_if(holders, [&](const Holder& earlier) { return earlier.lease == holder.lease; });
+    holders.push_back(std::move(holder));
+  }
+  auto before = std::exchange(condition.occupancy, {});
+  condition.busy.clear();
+  for (const Card& card : condition.survey.cards) {
+    const std::string& gpu = card.facts.uuid;
+    Occupancy& now = condition.occupancy[gpu] = occupancy_of(card, holders);
+    // The server takes no more than a card can hold.
+    if (now.reading.leases.size() > Eighths::kPerGpu)
+      now.reading.leases.erase(now.reading.leases.begin(),
+                               now.reading.leases.end() - Eighths::kPerGpu);
+    const bool has_lasting_stranger = std::ranges::any_of(
+        now.strangers,
+        [&](const std::string& stranger) { return before[gpu].strangers.contains(stranger); });
+    if ((now.has_shares ? has_lasting_stranger : card.busy) || classes_.is_borrowed(gpu))
+      condition.busy.insert(gpu);
+  }
+}
+
+// The check for `dedicated`, which needs no operator. One that failed is tried again now and then.
+void Watch::check_cuda(const Condition& condition) {
+  const bool may_retry = monotonic_now() >= next_cuda_check_;
+  std::set<std::string> models;
+  for (const Card& card : condition.survey.cards) {
+    const std::string& gpu = card.facts.uuid;
+    if (condition.busy.contains(gpu) || !condition.occupancy.at(gpu).reading.leases.empty() ||
+        card.mig || !models.insert(card.facts.model).second)
+      continue;
+    const auto state =
+        classes_.status_of(condition.survey, card, protocol::Isolation::dedicated).state;
+    if (state == protocol::ClassState::passed ||
+        (state == protocol::ClassState::failed && !may_retry))
+      continue;
+    const auto ran =
+        trials::run_a_kernel_in(bare_driver(condition.survey, gpu), settings_.gpus.timeout);
+    next_cuda_check_ = monotonic_now() + settings_.gpus.timeout;
+    log::succeeded(
+        classes_.record(condition.survey, card, protocol::Isolation::dedicated,
+                        ran ? std::nullopt : std::optional("a kernel: " + ran.error().detail)),
+        "record a check of CUDA");
+  }
+}
+
 std::shared_ptr<const Condition> Watch::look() {
   const Duration asked = monotonic_now();
   const std::scoped_lock one_at_a_time(looking_);
@@ -95,9 +149,18 @@ std::shared_ptr<const Condition> Watch::look() {
   };
 
   condition.network_fault = problem_of(network_.check());
+  std::vector<Holder> holders = holders_.all();
   auto found = survey(layout_.driver_root(), settings_.gpus.timeout);
   condition.driver_fault = problem_of(found ? Result<>() : std::unexpected(found.error()));
-  if (found) problem_of(take_survey(condition, *std::move(found)));
+  if (found) {
+    problem_of(take_survey(condition, *std::move(found)));
+    find_occupants(condition, std::move(holders));
+    check_cuda(condition);
+    condition.host.classes = classes_.apply_to(condition.survey);
+    if (const protocol::ClassStatus& whole = condition.host.classes.front();
+        whole.state == protocol::ClassState::failed)
+      condition.problems.push_back("CUDA does not work: " + whole.detail);
+  }
   if (!host::exists(layout_.driver_root() / "dev/nvidia-uvm")) {
     condition.problems.emplace_back("/dev/nvidia-uvm is missing; run `sublet doctor`");
   }

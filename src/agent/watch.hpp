@@ -6,14 +6,16 @@
 
 #include "agent/gpus/cdi.hpp"
 #include "agent/gpus/host_shares.hpp"
+#include "agent/gpus/occupancy.hpp"
 #include "agent/networks/pod_network.hpp"
+#include "agent/shares/classes.hpp"
 
 namespace sublet::agent {
 
 struct Condition {
   // Why a pod with these GPUs is not getting what was sold, if it is not.
   std::optional<protocol::Failure> fault_for(std::span<const std::string> gpus) const;
-  // Those of the GPUs that were not seen to be empty.
+  // Those of the GPUs that were not seen to be empty, apart from the shares that belong on them.
   std::vector<std::string> in_use(std::span<const std::string> gpus) const;
 
   Duration at{};  // On the monotonic clock, when the checks began.
@@ -25,11 +27,16 @@ struct Condition {
   protocol::HostFacts host;
   bool numa_local = false;
   cdi::Spec devices;
+  std::map<std::string, Occupancy> occupancy;
+  // The GPUs that can take no new lease. A process caught on its way out of a shared one is let
+  // pass.
+  std::set<std::string> busy;
 };
 
 class Watch {
  public:
-  Watch(const Layout& layout, const Settings& settings, PodNetwork& network);
+  Watch(const Layout& layout, const Settings& settings, PodNetwork& network,
+        const GpuHolders& holders);
 
   // Looks afresh, and rewrites the CDI document if the driver's files have changed.
   std::shared_ptr<const Condition> look();
@@ -38,10 +45,15 @@ class Watch {
  private:
   Result<> share_out(Survey& found) const;
   Result<> take_survey(Condition& condition, Survey found) const;
+  void find_occupants(Condition& condition, std::vector<Holder> holders) const;
+  void check_cuda(const Condition& condition);
 
   const Layout& layout_;
   const Settings& settings_;
   PodNetwork& network_;
+  const GpuHolders& holders_;
+  Classes classes_;
+  Duration next_cuda_check_{};
   HostTopology topology_;
   std::mutex looking_;
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 #include "api/metrics.hpp"
 
 #include "base/version.hpp"
+#include "control/fleet/attribution.hpp"
 #include "control/orders/stock.hpp"
 
 namespace sublet::api {
@@ -14,29 +15,43 @@ std::string heading(std::string_view name, std::string_view type, std::string_vi
 
 // Every state appears, so that a series does not vanish when its count is zero.
 std::string by_state(std::string_view name, std::string_view help,
-                     std::span<const std::string_view> states, Counts counts) {
+                     std::span<const std::string_view> states, Counts counts,
+                     std::string_view label = "state") {
   std::string text = heading(name, "gauge", help);
   for (const std::string_view state : states) {
-    text += fmt::format("{}{{state=\"{}\"}} {}\n", name, state, counts[state]);
+    text += fmt::format("{}{{{}=\"{}\"}} {}\n", name, label, state, counts[state]);
   }
   return text;
 }
 
 Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
-  Counts nodes, gpus, leases;
+  Counts nodes, gpus, leases, eighths, policed, memory;
   for (const control::orders::Stock& stock : TRY(control::orders::fleet_stock(tx))) {
     const bool on_sale = control::fleet::off_sale_reasons(stock.node, policy).empty();
     ++nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"];
     for (const auto& gpu : stock.gpus) ++gpus[name_of(stock.state_of(gpu))];
-    for (const auto& lease : stock.leases) ++leases[name_of(lease.state)];
+    for (const auto& claim : stock.claims) eighths[name_of(claim.isolation)] += claim.eighths.count;
+    for (const auto& lease : stock.leases) {
+      ++leases[name_of(lease.state)];
+      if (lease.incident && lease.incident->run == lease.run)
+        ++policed[name_of(lease.incident->sanction)];
+    }
   }
+  for (const auto& [kind, bytes] : TRY(control::fleet::memory_by_kind(tx)))
+    memory[name_of(kind)] = bytes;
   constexpr std::string_view kNodeStates[] = {"on_sale", "off_sale", "silent"};
   const auto live_states = std::span(shape_of<protocol::LeaseState>().choices)
                                .first(static_cast<size_t>(protocol::LeaseState::ended));
   return by_state("sublet_nodes", "Nodes in the fleet.", kNodeStates, nodes) +
          by_state("sublet_gpus", "GPUs in the fleet.", shape_of<protocol::GpuState>().choices,
                   gpus) +
-         by_state("sublet_leases", "Live leases.", live_states, leases);
+         by_state("sublet_leases", "Live leases.", live_states, leases) +
+         by_state("sublet_claimed_eighths", "Eighths of GPUs that leases hold.",
+                  shape_of<protocol::Isolation>().choices, eighths, "isolation") +
+         by_state("sublet_gpu_memory_bytes", "The fleet's GPU memory, by what has it.",
+                  shape_of<protocol::PartKind>().choices, memory, "part") +
+         by_state("sublet_policed_leases", "Live leases, by what a watchdog last did to their run.",
+                  shape_of<protocol::Sanction>().choices, policed, "sanction");
 }
 
 Result<std::string> render_queues(Tx& tx) {

@@ -53,15 +53,24 @@ std::string describe_size(int64_t bytes) {
 
 Result<Eighths> Eighths::parse(std::string_view gpus) {
   double count = 0;
-  const auto [end, error] = std::from_chars(gpus.begin(), gpus.end(), count);
+  auto [end, error] = std::from_chars(gpus.begin(), gpus.end(), count);
+  // People also write "1/4" and "25%".
+  if (const std::string_view rest(end, gpus.end()); rest == "%" || rest.starts_with('/')) {
+    count /= static_cast<double>(rest == "%" ? 100 : text::to_integer(rest.substr(1)).value_or(-1));
+    end = gpus.end();
+  }
   if (error != std::errc() || end != gpus.end() || !(count > 0 && count <= 1e6)) {
-    return invalid("\"{}\" is not a number of GPUs; give one above zero, like 1 or 8",
+    return invalid("\"{}\" is not a number of GPUs; give one above zero, like 0.25, 1 or 8",
                    text::printable(gpus));
   }
   const double eighths = count * kPerGpu;
   const double step = count < 1 ? 1 : kPerGpu;
   if (std::fmod(eighths, step) != 0) {
-    return invalid("{} GPUs is neither eighths of one card nor a whole number of cards", gpus);
+    const Eighths below{static_cast<int64_t>(std::floor(eighths / step) * step)};
+    const Eighths above{below.count + static_cast<int64_t>(step)};
+    return invalid("{} GPUs is neither eighths of one card nor a whole number of cards; {}", gpus,
+                   below.count == 0 ? fmt::format("the nearest size is {}", above)
+                                    : fmt::format("the nearest sizes are {} and {}", below, above));
   }
   return Eighths{static_cast<int64_t>(eighths)};
 }

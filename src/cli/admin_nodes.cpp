@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/charts.hpp"
 #include "cli/commands.hpp"
-#include "cli/printing.hpp"
-#include "cli/session.hpp"
+#include "cli/tables.hpp"
 #include "protocol/fleet.hpp"
 
 namespace sublet::cli {
@@ -48,15 +48,24 @@ void print_node(const Node& node) {
       {"Host", fmt::format("{} CPUs, {} of RAM, {} of disk for pods", host.cpus,
                            describe_size(host.memory_bytes), describe_size(host.disk_bytes))},
       {"Tenants use", fmt::format("{}, ports {}", node.ssh_address, node.ports)}};
+  for (const protocol::ClassStatus& status : host.classes)
+    rows.push_back({fmt::format("Class {}", name_of(status.isolation)),
+                    fmt::format("{}: {}", name_of(status.state), status.detail)});
   for (const LeaseId& lease : node.unknown_workloads)
     rows.push_back({"Unknown workload", lease.text()});
   print_rows(rows);
   print_line("");
   rows = {{"GPU", "MODEL", "MEMORY", "NUMA", "UUID", "STATE"}};
-  for (const auto& [facts, state, lease] : node.gpus) {
+  for (const auto& [facts, state, leases, eighths, isolation] : node.gpus) {
+    const std::string holders =
+        isolation > protocol::Isolation::dedicated
+            ? fmt::format("{} of 8 eighths, {}, in {}", eighths, name_of(*isolation),
+                          text::count_of(std::ssize(leases), "lease"))
+        : leases.empty() ? ""
+                         : leases.front().text();
     rows.push_back({std::to_string(facts.index), facts.model, describe_size(facts.memory_bytes),
                     std::to_string(facts.numa_node), facts.uuid,
-                    fmt::format("{} {}", name_of(state), lease.value_or(LeaseId()))});
+                    fmt::format("{} {}", name_of(state), holders)});
   }
   print_rows(rows);
 }
@@ -65,6 +74,14 @@ Result<> list(Api& api, const Given& given) {
   return show_list(given, api.list<Node>("/operator/v1/nodes"),
                    {"NODE", "GPU", "FREE", "DRIVER", "ADDRESS", "STATUS"},
                    "There are no nodes; `sublet admin nodes token` is the first step.", &row_of);
+}
+
+Result<> attribution(Api& api, const Given& given) {
+  net::Form query = query_from(given, {"from", "to", "gpu"});
+  if (given.has("--price")) query["price_per_gpu_hour"] = given.text("--price");
+  return show(given,
+              api.get<protocol::Attribution>(path_of(given, "/attribution?" + net::encode(query))),
+              &print_attribution);
 }
 
 Result<> token(Api& api, const Given& given) {
@@ -115,6 +132,15 @@ Command admin_nodes_command() {
         admin([](Api& api, const Given& given) {
           return show(given, api.get<Node>(path_of(given)), &print_node);
         })},
+       {"attribution",
+        "Divide each GPU's memory-time among those who used it",
+        {node,
+         {"--from", "TIME", "A date or a time (a day ago)"},
+         {"--to", "TIME", "The same (now)"},
+         {"--gpu", "GPU", "Only this one, by number or id"},
+         {"--price", "AMOUNT", "Also divide this price for a GPU-hour"},
+         json_flag()},
+        admin(&attribution)},
        {"token",
         "Make a one-time token for a new node",
         {{"--name", "NAME", "The node's name (its host name)"},

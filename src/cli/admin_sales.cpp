@@ -21,19 +21,27 @@ void print_offer(const Offer& offer) {
   print_line(fmt::format("{} is {} at {} {} a GPU-hour. GPUs free for it now: {}.", offer.id,
                          offer.on_sale ? "on sale" : "withdrawn", offer.price_per_gpu_hour,
                          offer.currency, offer.available_gpus));
+  if (is_share(offer.isolation) && offer.sizes.empty())
+    tell(fmt::format("No node sells `{}` on that GPU yet. `sublet gpu-check` on a node is the way.",
+                     name_of(offer.isolation)));
 }
 
 Result<> create_offer(Api& api, const Given& given) {
-  const protocol::NewOffer offer{given.text("ID"), given.text("--gpu"),
+  const protocol::NewOffer offer{given.text("ID"),
+                                 given.text("--gpu"),
                                  *TRY(given.get<Money>("--price")),
-                                 TRY(given.get<int64_t>("--disk-gib"))};
+                                 TRY(given.get<int64_t>("--disk-gib")),
+                                 TRY(given.get<protocol::Isolation>("--isolation")),
+                                 TRY(given.get<protocol::BillingUnit>("--billed-by")),
+                                 TRY(given.get<bool>("--lend-idle-time"))};
   return show(given, api.send<Offer>("POST", "/operator/v1/offers", offer), &print_offer);
 }
 
 Result<> change_offer(Api& api, const Given& given) {
-  const protocol::OfferChange change{TRY(given.get<Money>("--price")),
-                                     TRY(given.get<int64_t>("--disk-gib")),
-                                     TRY(given.get<bool>("--on-sale"))};
+  const protocol::OfferChange change{
+      TRY(given.get<Money>("--price")), TRY(given.get<int64_t>("--disk-gib")),
+      TRY(given.get<bool>("--on-sale")), TRY(given.get<protocol::BillingUnit>("--billed-by")),
+      TRY(given.get<bool>("--lend-idle-time"))};
   return show(given,
               api.send<Offer>("PATCH", path_to("/operator/v1/offers", given.text("ID")), change),
               &print_offer);
@@ -42,16 +50,24 @@ Result<> change_offer(Api& api, const Given& given) {
 Command offer_commands() {
   const Option id = argument("ID", "The name that customers order by");
   const Option disk{"--disk-gib", "N", "Disk for each GPU (a share of the node's)"};
+  const Option billed{"--billed-by", "second|minute",
+                      "By the minute, each run is rounded up (second)"};
+  const Option lend{"--lend-idle-time", "true|false",
+                    "Whether a share may use its neighbours' idle time (true)"};
   return group(
       "offers", "Set what is for sale",
       {{"ls", "List offers", {json_flag()}, admin([](Api& api, const Given& given) {
           return show_offers(api, given, "/operator/v1/offers");
         })},
        {"create",
-        "Put whole GPUs on sale as pods",
+        "Put GPUs, or shares of them, on sale as pods",
         {id,
          {"--gpu", "MODEL", "Words in the GPU's name, such as H100", Option::Kind::required},
          {"--price", "AMOUNT", "For one GPU for one hour", Option::Kind::required},
+         {"--isolation", "CLASS",
+          "dedicated (the default), or for shares mig, enforced, cooperative or team"},
+         billed,
+         lend,
          disk,
          json_flag()},
         admin(&create_offer)},
@@ -59,6 +75,8 @@ Command offer_commands() {
         "Change an offer; running leases keep their terms",
         {id,
          {"--price", "AMOUNT", "For one GPU for one hour"},
+         billed,
+         lend,
          disk,
          {"--on-sale", "true|false", "Withdraw it, or bring it back"},
          json_flag()},

@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "control/accounts/tokens.hpp"
 #include "control/audit/log.hpp"
+#include "control/fleet/attribution.hpp"
 #include "control/identity/throttles.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/notifications/outbox.hpp"
@@ -84,6 +85,7 @@ Result<> Background::tidy() {
     TRY(database_.write(forget));
   }
   TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));
+  TRY(database_.write([&](Tx& tx) { return fleet::forget_old_attribution(tx, policy_.fleet); }));
   return database_.write(
       [&](Tx& tx) { return audit::forget_before(tx, tx.now() - policy_.audit.keep); });
 }

@@ -19,7 +19,7 @@ Command all_commands() {
   for (const std::vector<Command>& branch :
        {lease_commands(), billing_commands(), account_commands(), team_commands(Role::tenant),
         std::vector{ticket_commands(Role::tenant), admin, server_command(), openapi_command()},
-        node_commands(), std::vector{demo_command()}, completion_commands()}) {
+        node_commands(), gpu_commands(), std::vector{demo_command()}, completion_commands()}) {
     root.children.insert(root.children.end(), branch.begin(), branch.end());
   }
   root.notes =

@@ -21,6 +21,7 @@ Command ticket_commands(Role side);
 Command openapi_command();
 Command server_command();
 std::vector<Command> node_commands();
+std::vector<Command> gpu_commands();
 Command demo_command();
 std::vector<Command> completion_commands();
 

@@ -7,6 +7,8 @@
 
 namespace sublet::cli {
 
+constexpr const char* kUsualAgentFile = "/etc/sublet/agent.toml";
+
 inline std::vector<Option> settings_options(std::string_view usual_file) {
   return {{"--config", "FILE", fmt::format("The configuration ({}, if it exists)", usual_file)},
           {"--data", "DIR", "The data folder, in place of the configuration's"}};

@@ -26,10 +26,14 @@ Result<protocol::Environment> variables(const Given& given, const std::string& o
   return all;
 }
 
-Result<std::string> only_offer(Api& api) {
-  std::vector<std::string> ids;
-  for (const auto& offer : TRY(api.list<protocol::Offer>("/v1/offers")).items)
+// Whole GPUs mean a dedicated offer and a fraction means a share's, where there is that choice.
+Result<std::string> only_offer(Api& api, Eighths gpus) {
+  std::vector<std::string> ids, suited;
+  for (const auto& offer : TRY(api.list<protocol::Offer>("/v1/offers")).items) {
     ids.push_back(offer.id);
+    if (is_share(offer.isolation) == (gpus.whole() == 0)) suited.push_back(offer.id);
+  }
+  if (!suited.empty()) ids = suited;
   if (ids.size() == 1) return ids.front();
   if (ids.empty()) return fail(ErrorKind::conflict, "unknown_offer", "nothing is on sale yet");
   return invalid("choose an offer with --offer: {}", text::join(ids, ", "));
@@ -73,7 +77,7 @@ Result<> launch(Api& api, const Given& given) {
   LeaseOrder order = TRY(order_from(given));
   const auto key_file = TRY(choose_key_file(api, TRY(given.get("--ssh-key"))));
   if (key_file) order.ssh_public_key = TRY(read_public_keys(*key_file));
-  if (order.offer.empty()) order.offer = TRY(only_offer(api));
+  if (order.offer.empty()) order.offer = TRY(only_offer(api, order.gpus));
   const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
   if (key_file) remember_key(lease.id, *key_file);
   tell(fmt::format(
@@ -92,8 +96,8 @@ Command launch_command() {
       "Rent a pod, and wait until you can log in",
       {{"--image", "IMAGE", "Any OCI image; it needs no SSH server"},
        {"--template", "ID", "From `sublet templates`, in place of an image"},
-       {"--offer", "ID", "From `sublet offers`; needed if there are several"},
-       {"--gpus", "N", "How many GPUs (1)"},
+       {"--offer", "ID", "From `sublet offers`; needed if several sell that size"},
+       {"--gpus", "N", "How many GPUs, or a share of one such as 0.25, 1/8 or 50% (1)"},
        {"--name", "NAME", "A name to use in place of the lease's id"},
        {"--ssh-key", "FILE", "A public key (your usual one in ~/.ssh)"},
        {"-e,--env", "NAME[=VALUE]", "An environment variable", kRepeated},
@@ -111,6 +115,7 @@ Command launch_command() {
       as(Role::tenant, &launch),
       "Words after -- replace the image's command.\n\nExamples:\n"
       "  sublet launch --image pytorch/pytorch --gpus 2 --name train\n"
+      "  sublet launch --template jupyter --gpus 1/8\n"
       "  sublet launch --image ghcr.io/team/job --secret HF_TOKEN --on-exit terminate -- "
       "python run.py",
       Command::Rest::after_dashes};

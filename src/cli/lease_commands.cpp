@@ -1,4 +1,5 @@
 // What a tenant does with leases once they are ordered.
+#include "cli/charts.hpp"
 #include "cli/commands.hpp"
 #include "cli/following.hpp"
 #include "cli/ssh_access.hpp"
@@ -42,12 +43,19 @@ void print_history(const LeaseHistory& history) {
                         {"GPUs", fmt::format("{} × {}{}", lease.gpu_count, lease.gpu_model,
                                              lease.simulated ? " (simulated)" : "")}};
   for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
+  rows.push_back({"Isolation", std::string(name_of(lease.isolation))});
+  if (lease.share) {
+    rows.back().back() +=
+        fmt::format(", with {} of GPU memory{}", describe_size(lease.share->memory_bytes),
+                    lease.share->lends_idle_time ? "; it may borrow idle time" : "");
+  }
   rows.push_back(
       {"With",
        fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
                    describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
-  rows.push_back({"Billed", fmt::format("{} at {} {} a GPU-hour", elapsed(lease.billed_seconds),
-                                        lease.price_per_gpu_hour, lease.currency)});
+  rows.push_back(
+      {"Billed", fmt::format("{} at {} {} a GPU-hour, by the {}", elapsed(lease.billed_seconds),
+                             lease.price_per_gpu_hour, lease.currency, name_of(lease.billed_by))});
   if (lease.kept_until) rows.push_back({"Kept until", clock_time(*lease.kept_until) + " UTC"});
   if (lease.ssh) rows.push_back({"SSH", ssh_command(lease)});
   for (const protocol::PublishedPort& port : lease.ports) {
@@ -60,6 +68,14 @@ void print_history(const LeaseHistory& history) {
     rows.push_back({clock_time(entry.at), std::string(name_of(entry.state)), entry.message});
   }
   print_rows(rows);
+}
+
+Result<> chart(Api& api, const Given& given) {
+  const Duration span = TRY(given.get<Duration>("--span")).value_or(1h);
+  const Lease lease = TRY(named_lease(api, given));
+  return show(given,
+              api.get<protocol::LeaseUse>(path_of(lease, "/gpu-use?span=" + format_duration(span))),
+              [&](const protocol::LeaseUse& use) { print_use(lease, use); });
 }
 
 Result<> ssh(Api& api, const Given& given) {
@@ -171,6 +187,10 @@ std::vector<Command> lease_commands() {
        tenant([](Api& api, const Given& given) {
          return show(given, history_of(api, given), &print_history);
        })},
+      {"chart",
+       "Chart a lease's use of its GPUs, or of its share",
+       {lease, {"--span", "SPAN", "How far back, such as 5m (1h)"}, json_flag()},
+       tenant(&chart)},
       {"ssh",
        "Log in to a pod, or run a command in it",
        {lease},

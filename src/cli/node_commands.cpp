@@ -17,8 +17,6 @@ using agent::Finding;
 using agent::Settings;
 using agent::Verdict;
 
-constexpr const char* kUsualFile = "/etc/sublet/agent.toml";
-
 struct Diagnosis {
   std::vector<Finding> findings;
 };
@@ -27,10 +25,7 @@ SUBLET_RECORD(Diagnosis, findings)
 void print_diagnosis(const Diagnosis& diagnosis) {
   std::vector<Row> rows;
   for (const auto& [check, verdict, found, remedy] : diagnosis.findings) {
-    rows.push_back({verdict == Verdict::ok        ? "ok"
-                    : verdict == Verdict::warning ? "warning"
-                                                  : "FAILED",
-                    check, found});
+    rows.push_back({word_for(verdict), check, found});
     if (remedy) rows.push_back({"", "", *remedy});
   }
   print_rows(rows);
@@ -61,7 +56,7 @@ Result<agent::Identity> join(const Given& given, const Settings& settings) {
 }
 
 Result<> run_agent(const Given& given) {
-  const auto settings = TRY(settings_from<Settings>(given, kUsualFile));
+  const auto settings = TRY(settings_from<Settings>(given, kUsualAgentFile));
   if (given.has("--only-join") && !given.has("--join"))
     return invalid("--only-join needs --join TOKEN");
   if (geteuid() != 0) return internal("the agent must run as root, to make containers and links");
@@ -83,15 +78,10 @@ Result<> run_agent(const Given& given) {
   return agent::run(layout, settings, *identity, stopping.get_token());
 }
 
-Result<> print_survey(const Given& given) {
-  fmt::print("{}\n", json::print(TRY(agent::survey_here(given.text("ROOT")))));
-  return {};
-}
-
 }  // namespace
 
 std::vector<Command> node_commands() {
-  std::vector<Option> agent_options = settings_options(kUsualFile);
+  std::vector<Option> agent_options = settings_options(kUsualAgentFile);
   agent_options.insert(
       agent_options.end(),
       {{"--join", "TOKEN", "From `sublet admin nodes token`, or - to read it from standard input"},
@@ -104,13 +94,10 @@ std::vector<Command> node_commands() {
            "  sublet agent --join TOKEN --only-join && systemctl enable --now sublet-agent"},
           {"doctor",
            "Check that this host is fit to be a node",
-           {settings_options(kUsualFile).front(), json_flag()},
+           {settings_options(kUsualAgentFile).front(), json_flag()},
            [](const Given& given) -> Result<> {
-             return check_host(given, TRY(settings_from<Settings>(given, kUsualFile)));
-           }},
-          {.name = "gpu-survey",
-           .options = {argument("ROOT", "The driver's root")},
-           .run = &print_survey}};
+             return check_host(given, TRY(settings_from<Settings>(given, kUsualAgentFile)));
+           }}};
 }
 
 }  // namespace sublet::cli

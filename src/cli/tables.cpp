@@ -3,6 +3,8 @@
 #include <fcntl.h>
 
 #include "base/text.hpp"
+#include "cli/charts.hpp"
+#include "planning/rating.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
 
@@ -10,6 +12,22 @@ namespace sublet::cli {
 namespace {
 
 using protocol::ApiKey;
+
+void print_sizes(const protocol::Offer& offer) {
+  print_line("");
+  print_line(fmt::format("{}: {}", offer.id, offer.isolation_terms.summary));
+  std::vector<Row> rows{{"--gpus", "GPU MEMORY",
+                         offer.lends_idle_time ? "COMPUTE, AT LEAST" : "COMPUTE", "PER HOUR",
+                         "AVAILABLE"}};
+  for (const protocol::ShareSize& size : offer.sizes) {
+    rows.push_back(
+        {size.gpus.text(), describe_size(size.memory_bytes), percent_of(size.compute_millis, 1000),
+         fmt::format("{} {}", planning::charge(offer.price_per_gpu_hour, size.gpus, 3600),
+                     offer.currency),
+         std::to_string(size.available)});
+  }
+  print_rows(rows);
+}
 
 Result<> list_keys(Api& api, const Given& given, const std::string& path) {
   return show_list(given, api.list<ApiKey>(path),
@@ -44,16 +62,23 @@ Result<> revoke_key(Api& api, const Given& given, const std::string& path) {
 }  // namespace
 
 Result<> show_offers(Api& api, const Given& given, const std::string& path) {
-  return show_list(given, api.list<protocol::Offer>(path),
-                   {"OFFER", "GPU", "ISOLATION", "PER GPU-HOUR", "FREE GPUS", "MOST ON A NODE"},
-                   "There are no offers yet.", [](const protocol::Offer& offer) -> Row {
-                     return {offer.id + (offer.on_sale ? "" : " (withdrawn)"),
-                             offer.gpu_model + (offer.simulated ? " (simulated)" : ""),
-                             std::string(name_of(offer.isolation)),
-                             fmt::format("{} {}", offer.price_per_gpu_hour, offer.currency),
-                             std::to_string(offer.available_gpus),
-                             std::to_string(offer.largest_available)};
-                   });
+  const auto offers = api.list<protocol::Offer>(path);
+  TRY(show_list(
+      given, offers,
+      {"OFFER", "GPU", "ISOLATION", "PER GPU-HOUR", "BILLED BY", "FREE GPUS", "MOST ON A NODE"},
+      "There are no offers yet.", [](const protocol::Offer& offer) -> Row {
+        return {offer.id + (offer.on_sale ? "" : " (withdrawn)"),
+                offer.gpu_model + (offer.simulated ? " (simulated)" : ""),
+                std::string(name_of(offer.isolation)),
+                fmt::format("{} {}", offer.price_per_gpu_hour, offer.currency),
+                std::string(name_of(offer.billed_by)),
+                std::to_string(offer.available_gpus),
+                std::to_string(offer.largest_available)};
+      }));
+  for (const protocol::Offer& offer : offers->items) {
+    if (!given.has("--json") && !offer.sizes.empty()) print_sizes(offer);
+  }
+  return {};
 }
 
 Result<> show_leases(Api& api, const Given& given, Role role) {

@@ -22,15 +22,6 @@ constexpr std::string_view kSystemPath =
     "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 constexpr size_t kMostOutput = 16 * kMiB;
 
-// Streams go through files in memory, so no pipe can fill or be held open by a grandchild.
-Result<Descriptor> memory_file(std::string_view content = {}) {
-  Descriptor file(memfd_create("stream", MFD_CLOEXEC));
-  if (!file) return system_failure("create a file in memory");
-  TRY(write_to(file, content));
-  lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
-
 Result<std::string> content_of(const Descriptor& file) {
   lseek(file.get(), 0, SEEK_SET);
   return read_from(file, kMostOutput);
@@ -69,6 +60,14 @@ sigset_t stop_signals() {
 }
 
 }  // namespace
+
+Result<Descriptor> memory_file(std::string_view content) {
+  Descriptor file(memfd_create("stream", MFD_CLOEXEC));
+  if (!file) return system_failure("create a file in memory");
+  TRY(write_to(file, content));
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
 
 std::optional<Process> Process::find(pid_t pid) {
   Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));

@@ -36,6 +36,9 @@ struct Outcome {
   std::string errors;
 };
 
+// Streams go through files in memory, so no pipe can fill or be held open by a grandchild.
+Result<Descriptor> memory_file(std::string_view content = {});
+
 // A process named by a descriptor, so that a reused id cannot be mistaken for it.
 class Process {
  public:

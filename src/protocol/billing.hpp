@@ -110,8 +110,9 @@ struct MeterOpened {
   LeaseId lease;
   Time from;
   std::vector<std::string> gpus;
+  bool by_the_minute = false;
 };
-SUBLET_RECORD(MeterOpened, lease, from, gpus)
+SUBLET_RECORD(MeterOpened, lease, from, gpus, by_the_minute)
 
 struct MeterClosed {
   static constexpr std::string_view kType = "meter.closed";
@@ -132,9 +133,11 @@ struct UsageRecorded {
   Time to;
   int64_t seconds = 0;
   Money amount;
+  // Set when `seconds` only round a run of this many up to a whole minute. `to` is then `from`.
+  std::optional<int64_t> rounds_up;
 };
 SUBLET_RECORD(UsageRecorded, lease, lease_name, project, offer, gpu_eighths, price_per_gpu_hour,
-              from, to, seconds, amount)
+              from, to, seconds, amount, rounds_up)
 
 struct InvoiceLine {
   LeaseId lease;

@@ -4,6 +4,7 @@
 #include "base/addresses.hpp"
 #include "base/ids.hpp"
 #include "base/shape.hpp"
+#include "protocol/shares.hpp"
 
 namespace sublet::protocol {
 
@@ -19,15 +20,21 @@ struct GpuFacts {
   int64_t cpu_millis = 0;
   int64_t host_memory_bytes = 0;
   std::vector<std::string> links;
+  std::vector<Isolation> classes;
+  std::optional<int64_t> bytes_per_eighth;
+  std::vector<MigProfile> mig_profiles;
 
   bool operator==(const GpuFacts&) const = default;
   static constexpr Note kNotes[] = {
       {"cpu_millis", "The CPU time sold with this GPU, in thousandths of a CPU."},
       {"host_memory_bytes", "The RAM sold with this GPU."},
+      {"classes", "The isolation classes that it may be sold under."},
+      {"bytes_per_eighth", "The GPU memory of a share, outside MIG."},
+      {"mig_profiles", "Set while the GPU is in MIG mode."},
       {"links", "The path to each GPU of the node, in the words of `nvidia-smi topo -m`."}};
 };
 SUBLET_RECORD(GpuFacts, uuid, index, model, serial, pci, memory_bytes, numa_node, cpus, cpu_millis,
-              host_memory_bytes, links)
+              host_memory_bytes, links, classes, bytes_per_eighth, mig_profiles)
 
 struct HostFacts {
   std::string agent_version;
@@ -39,25 +46,29 @@ struct HostFacts {
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
   std::vector<std::string> pre_pulled;
+  std::vector<ClassStatus> classes;
 
   bool operator==(const HostFacts&) const = default;
   static constexpr Note kNotes[] = {{"disk_bytes", "The disk that may be sold."},
                                     {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
-              memory_bytes, disk_bytes, pre_pulled)
+              memory_bytes, disk_bytes, pre_pulled, classes)
 
 SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing)
 
 struct Gpu {
   GpuFacts facts;
   GpuState state{};
-  std::optional<LeaseId> lease;
+  std::vector<LeaseId> leases;
+  int64_t claimed_eighths = 0;
+  std::optional<Isolation> isolation;
 
   static constexpr Note kNotes[] = {
-      {"state", "`quarantined`: a lease left it in use. `busy`: something else is using it."}};
+      {"state", "`quarantined`: a lease left it in use. `busy`: something else is using it."},
+      {"isolation", "The class of its leases. A GPU is sold under one class at a time."}};
 };
-SUBLET_RECORD(Gpu, facts, state, lease)
+SUBLET_RECORD(Gpu, facts, state, leases, claimed_eighths, isolation)
 
 struct Node {
   NodeId id;
@@ -95,8 +106,9 @@ struct MapGpu {
   std::string uuid;
   GpuState state{};
   std::vector<MapHolder> holders;
+  std::optional<Isolation> isolation;
 };
-SUBLET_RECORD(MapGpu, index, uuid, state, holders)
+SUBLET_RECORD(MapGpu, index, uuid, state, holders, isolation)
 
 struct MapNode {
   NodeId id;

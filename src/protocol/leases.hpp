@@ -58,7 +58,7 @@ struct LeaseOrder {
        "Up to 16 ports to list with links that need a sign-in. They are not published."},
       {"without_ssh_key",
        "Allows an order when no SSH key would open the pod; the browser terminal still does."},
-      {"gpus", "GPUs on each node."},
+      {"gpus", "GPUs on each node: whole ones, or 0.125 to 1 in eighths under a share's offer."},
       {"image", "An OCI image. With no registry in the name, it comes from Docker Hub."},
       {"ssh_public_key", "One key or several, a line each. Your saved SSH keys work as well."},
       {"nodes", "Must be 1."},
@@ -143,6 +143,9 @@ struct Lease {
   std::optional<Time> kept_until;
   Time created_at;
   std::optional<Time> ended_at;
+  BillingUnit billed_by{};
+  std::optional<Share> share;
+  std::optional<Incident> incident;
 
   static constexpr Note kNotes[] = {
       {"revision", "Grows whenever the lease changes, apart from `billed_seconds`."},
@@ -152,6 +155,8 @@ struct Lease {
       {"progress", "What the node is doing while the lease starts."},
       {"failure", "Why the last start failed, or why the lease is impaired."},
       {"exit_status", "Set once the pod's command has ended."},
+      {"share", "Null for whole GPUs."},
+      {"incident", "What the node's watchdog last did to this run, and why."},
       {"stop_keeps", "What a stop keeps and what it gives up."},
       {"kept_until", "When a stopped lease is terminated and its disk wiped."}};
 };
@@ -159,7 +164,7 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               isolation, price_per_gpu_hour, currency, gpu_count, gpu_model, gpus, node, simulated,
               resources, image, command, env, secret_names, on_exit, ssh, ports, http_ports,
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
-              created_at, ended_at)
+              created_at, ended_at, billed_by, share, incident)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

@@ -1,6 +1,7 @@
 // What the server and an agent say to each other. Each skips fields that it does not know.
 #pragma once
 
+#include "protocol/attribution.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
 #include "protocol/pod_access.hpp"
@@ -82,8 +83,9 @@ struct WorkloadOrder {
   std::vector<std::string> gpus;
   bool has_disk = false;        // It has run here before, so it must not be started from nothing.
   std::optional<PodOrder> pod;  // Set when the goal is `running`.
+  std::optional<Share> share;   // Of its one GPU.
 };
-SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod)
+SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod, share)
 
 struct DesiredQuery {
   std::optional<int64_t> generation;  // Waits while this is the current one.
@@ -131,14 +133,15 @@ struct Report {
   int64_t sent_ms = 0;
   HostFacts host;
   std::vector<GpuFacts> gpus;
-  std::vector<std::string> busy_gpus;
-  std::vector<std::string> problems;  // Any of these takes the node off sale.
+  std::vector<std::string> busy_gpus;  // In use, other than by the shares that belong on them.
+  std::vector<std::string> problems;   // Any of these takes the node off sale.
   std::vector<Observed> workloads;
   std::vector<Evidence> evidence;
-  std::vector<GpuUse> gpu_use;
+  std::vector<CardReading> readings;
+  std::vector<Incident> incidents;  // Oldest first.
 };
 SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence,
-              gpu_use)
+              readings, incidents)
 
 struct Receipt {
   bool accepted = false;  // False if the server had already seen this sequence number or a later.

@@ -7,8 +7,8 @@
 namespace sublet::protocol {
 
 SUBLET_ENUM(NoticeType, lease_active, lease_impaired, lease_stopped, lease_ended, lease_failed,
-            credit_posted, invoice_issued, ticket_opened, ticket_replied, ticket_resolved,
-            organisation_signed_up, organisation_approved, organisation_suspended,
+            lease_policed, credit_posted, invoice_issued, ticket_opened, ticket_replied,
+            ticket_resolved, organisation_signed_up, organisation_approved, organisation_suspended,
             organisation_resumed, ping)
 
 // The body of a webhook.

@@ -3,11 +3,12 @@
 
 #include "base/money.hpp"
 #include "base/shape.hpp"
+#include "protocol/shares.hpp"
 
 namespace sublet::protocol {
 
 SUBLET_ENUM(Product, pod)
-SUBLET_ENUM(Isolation, dedicated)
+SUBLET_ENUM(BillingUnit, second, minute)
 
 struct Resources {
   int64_t cpu_millis = 0;
@@ -22,6 +23,19 @@ struct IsolationTerms {
   std::vector<std::string> shared;
 };
 SUBLET_RECORD(IsolationTerms, summary, yours_alone, shared)
+
+struct ShareSize {
+  Eighths gpus;
+  int64_t memory_bytes = 0;
+  int64_t compute_millis = 0;
+  int64_t available = 0;
+
+  static constexpr Note kNotes[] = {
+      {"memory_bytes", "The least GPU memory that it gets. Its CUDA contexts count against this."},
+      {"compute_millis", "Its part of the card's compute, in thousandths."},
+      {"available", "How many could be ordered now."}};
+};
+SUBLET_RECORD(ShareSize, gpus, memory_bytes, compute_millis, available)
 
 struct Offer {
   std::string id;
@@ -38,36 +52,53 @@ struct Offer {
   IsolationTerms isolation_terms;
   std::optional<int64_t> gpu_memory_bytes;
   std::optional<Resources> per_gpu;
+  BillingUnit billed_by{};
+  bool lends_idle_time = false;
+  std::vector<ShareSize> sizes;
 
   static constexpr Note kNotes[] = {
-      {"isolation", "`dedicated`: no other lease runs on your GPUs."},
-      {"price_per_gpu_hour", "Billed by the second."},
+      {"isolation", "`dedicated` sells whole GPUs. The others sell eighths of one."},
+      {"price_per_gpu_hour", "A share pays its part of this, whether it is busy or not."},
+      {"billed_by", "With `minute`, each run is rounded up to a whole minute."},
+      {"lends_idle_time", "Whether a share may use GPU time that its neighbours leave idle."},
+      {"sizes", "The shares that can be ordered. Empty for `dedicated`."},
+      {"available_gpus", "Wholly free GPUs."},
       {"largest_available", "The most free GPUs on one node."},
       {"simulated", "Whether an order may be given simulated GPUs."},
       {"per_gpu", "The least that comes with each GPU. Null while no node can serve the offer."}};
 };
 SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, currency,
               disk_gib_per_gpu, on_sale, available_gpus, largest_available, simulated,
-              isolation_terms, gpu_memory_bytes, per_gpu)
+              isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes)
 
 struct NewOffer {
   std::string id;
   std::string gpu_model;
   Money price_per_gpu_hour;
   std::optional<int64_t> disk_gib_per_gpu;
+  std::optional<Isolation> isolation;
+  std::optional<BillingUnit> billed_by;
+  std::optional<bool> lends_idle_time;
 
   static constexpr Note kNotes[] = {
+      {"isolation", "`dedicated` unless given. It cannot be changed."},
+      {"billed_by", "`second` unless given."},
+      {"lends_idle_time", "True unless given, for `enforced`, `cooperative` and `team`."},
       {"gpu_model", "Words that a GPU's name must all contain, such as `H100` or `A100 80GB`."},
       {"disk_gib_per_gpu",
        "Unless given, a quarter of the node's disk is divided among its GPUs."}};
 };
-SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu)
+SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu, isolation, billed_by,
+              lends_idle_time)
 
 struct OfferChange {
   std::optional<Money> price_per_gpu_hour;
   std::optional<int64_t> disk_gib_per_gpu;
   std::optional<bool> on_sale;
+  std::optional<BillingUnit> billed_by;
+  std::optional<bool> lends_idle_time;
 };
-SUBLET_RECORD(OfferChange, price_per_gpu_hour, disk_gib_per_gpu, on_sale)
+SUBLET_RECORD(OfferChange, price_per_gpu_hour, disk_gib_per_gpu, on_sale, billed_by,
+              lends_idle_time)
 
 }  // namespace sublet::protocol

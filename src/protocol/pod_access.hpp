@@ -12,7 +12,10 @@ struct GpuUse {
   int64_t memory_bytes = 0;
 
   static constexpr Note kNotes[] = {
-      {"percent", "The share of time with a kernel running, if the driver says."}};
+      {"percent",
+       "The part of the whole card's time with a kernel of the lease running, if the driver says. "
+       "For a share it is an estimate. It is never billed."},
+      {"memory_bytes", "What the lease may use: the card's, or its share's."}};
 };
 SUBLET_RECORD(GpuUse, uuid, percent, memory_used_bytes, memory_bytes)
 

@@ -42,8 +42,7 @@ TEST(Doctor, FindsEachFaultAndGivesItsRemedy) {
               says("failure nvidia-uvm", "nvidia-modprobe"));
   EXPECT_THAT(complaints([](Symptoms& s) { s.gpus->cards[0].persistent = false; }),
               says("warning persistence", "-pm 1"));
-  EXPECT_THAT(complaints([](Symptoms& s) { s.gpus->cards[0].mig = true; }),
-              says("warning GPU", "-mig 0"));
+  EXPECT_THAT(complaints([](Symptoms& s) { s.gpus->cards[0].mig = true; }), IsEmpty());
   EXPECT_THAT(complaints([](Symptoms& s) { s.podman.reset(); }),
               says("failure Podman", "apt install podman"));
   EXPECT_THAT(complaints([](Symptoms& s) { s.podman = Version{3, 0}; }),

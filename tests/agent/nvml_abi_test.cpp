@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "agent/gpus/nvml.hpp"
+#include "support/calls.hpp"
 
 #ifdef HAVE_NVML_HEADER
 #include <nvml.h>
@@ -11,22 +12,7 @@ namespace {
 
 namespace ours = sublet::agent::nvml;
 
-// The size of a value, or of what a pointer leads to. A handle leads to nothing that we know.
-template <class T>
-std::string passed_as() {
-  if constexpr (!std::is_pointer_v<T>) {
-    return std::to_string(sizeof(T));
-  } else if constexpr (std::is_same_v<T, ours::Device> || std::is_same_v<T, nvmlDevice_t>) {
-    return "handle";
-  } else {
-    return "*" + passed_as<std::remove_pointer_t<T>>();
-  }
-}
-
-template <class Returned, class... Parameters>
-std::vector<std::string> call_of(Returned (*)(Parameters...)) {
-  return {passed_as<Returned>(), passed_as<Parameters>()...};
-}
+using sublet::call_of;
 
 TEST(NvmlAbi, MatchesNvidiasHeader) {
 #define SAME_CALL(name, ...)                                                                      \
@@ -44,10 +30,28 @@ TEST(NvmlAbi, MatchesNvidiasHeader) {
   EXPECT_EQ(offsetof(ours::FabricInfo, status), offsetof(nvmlGpuFabricInfo_t, status));
   EXPECT_EQ(offsetof(ours::FabricInfo, state), offsetof(nvmlGpuFabricInfo_t, state));
 
+  EXPECT_EQ(offsetof(ours::MemoryV1, free), offsetof(nvmlMemory_t, free));
+  EXPECT_EQ(sizeof(ours::ProcessInfoV1), sizeof(nvmlProcessInfo_v1_t));
+  EXPECT_EQ(offsetof(ours::ProcessSample, percent),
+            offsetof(nvmlProcessUtilizationSample_t, smUtil));
+  EXPECT_EQ(offsetof(ours::GpuInstanceProfile, slices),
+            offsetof(nvmlGpuInstanceProfileInfo_t, sliceCount));
+  EXPECT_EQ(offsetof(ours::GpuInstanceProfile, memory_mib),
+            offsetof(nvmlGpuInstanceProfileInfo_t, memorySizeMB));
+  EXPECT_EQ(offsetof(ours::ComputeInstanceProfile, slices),
+            offsetof(nvmlComputeInstanceProfileInfo_t, sliceCount));
+  EXPECT_EQ(offsetof(ours::GpuInstanceInfo, placement), offsetof(nvmlGpuInstanceInfo_t, placement));
+
   const std::pair<unsigned, unsigned> constants[] = {
       {ours::kSuccess, NVML_SUCCESS},
       {ours::kInvalidArgument, NVML_ERROR_INVALID_ARGUMENT},
       {ours::kNotSupported, NVML_ERROR_NOT_SUPPORTED},
+      {ours::kNotFound, NVML_ERROR_NOT_FOUND},
+      {ours::kInUse, NVML_ERROR_IN_USE},
+      {ours::kInsufficientResources, NVML_ERROR_INSUFFICIENT_RESOURCES},
+      {ours::kPlainProfiles, NVML_GPU_INSTANCE_PROFILE_7_SLICE + 1},
+      {ours::kGpuInstanceProfiles, NVML_GPU_INSTANCE_PROFILE_COUNT},
+      {ours::kComputeInstanceProfiles, NVML_COMPUTE_INSTANCE_PROFILE_COUNT},
       {ours::kInsufficientSize, NVML_ERROR_INSUFFICIENT_SIZE},
       {ours::kDriverNotLoaded, NVML_ERROR_DRIVER_NOT_LOADED},
       {ours::kFunctionNotFound, NVML_ERROR_FUNCTION_NOT_FOUND},

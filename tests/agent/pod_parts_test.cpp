@@ -23,7 +23,7 @@ TEST(Image, TheOrdersVariablesWinAndTheDriverIsAlwaysOnThePath) {
   EXPECT_EQ(environment.at("A"), "order");
   EXPECT_EQ(environment.at("B"), "x=y");
   EXPECT_EQ(environment.at("PATH"), "/opt/conda/bin:/.sublet/tools/bin");
-  EXPECT_EQ(environment.at("LD_LIBRARY_PATH"), "/cuda:/usr/local/nvidia/lib64");
+  EXPECT_EQ(environment.at("LD_LIBRARY_PATH"), "/usr/local/nvidia/lib64:/cuda");
 }
 
 TEST(Image, IsRefusedForANewerCudaOrAnotherProcessor) {

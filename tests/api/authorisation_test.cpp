@@ -46,7 +46,8 @@ const Table kOperatorRoutes{
     {"anybody", kOpenOnBoth},
     {"people", kPersonal},
     {"admin support finance",
-     "getMetrics getOverview getCapacity getFleetMap listNodes getNode listOffers listTemplates "
+     "getMetrics getOverview getCapacity getFleetMap listNodes getNode getAttribution listOffers "
+     "listTemplates "
      "listSupportTiers listMembers "
      "listOrganisations getOrganisation getBalance getUsage listTenantMembers listTenantKeys "
      "listLeases getLease getLeaseTimeline "

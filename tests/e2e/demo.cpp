@@ -57,6 +57,7 @@ std::string Demo::traces_of_pods() const {
   return sh(R"(pgrep -af '^/.sublet/tools|^/usr/bin/conmon' || true
                grep -E 'lease-|overlay-containers|/merged' /proc/mounts || true
                find /run/sublet[0-9a-z]*/{data/,}pods /run/sublet[0-9a-z]*/data/containers/overlay-containers -mindepth 1 -maxdepth 1 -type d
+               find /run/sublet[0-9a-z]*/{shares,mps} -mindepth 1 2>/dev/null || true
                find /sys/fs/cgroup -name 'libpod-*')") +
          in_node_network(
              "sh -c '{ ip -o link; ip route; nft list ruleset; } | grep -E \"sublet....-[0-9]\" || "

@@ -71,8 +71,9 @@ TEST(Nodes, DescribeTheirHardwareAndFollowAChangeOfDriver) {
               ElementsAre("NODE", "X", "NODE", "NODE", "SYS", "SYS", "SYS", "SYS"));
   const Registry registry(5000, false);
   site.alice.launch("--name pod --image " + registry.push("busybox"));
-  EXPECT_EQ(site.alice.inside("pod", "ls $LD_LIBRARY_PATH"),
-            "libnvidia-ml.so.1\nlibnvidia-ml.so.595.80");
+  EXPECT_EQ(
+      site.alice.inside("pod", "ls $LD_LIBRARY_PATH"),
+      "libcuda.so\nlibcuda.so.1\nlibcuda.so.595.80\nlibnvidia-ml.so.1\nlibnvidia-ml.so.595.80");
 }
 
 TEST(Nodes, PassGpusAsPlainDevicesToAPodmanWithNoCdi) {

@@ -16,13 +16,13 @@ planning::NodeRoom node_with(const std::vector<int>& free) {
 }
 
 std::vector<std::string> gpus_for(const std::vector<int>& free, int wanted) {
-  return must(planning::place(std::vector{node_with(free)}, {.gpus = wanted})).gpus;
+  return must(planning::place(std::vector{node_with(free)}, {.gpus = Eighths::gpus(wanted)})).gpus;
 }
 
 TEST(Placement, TakesTheTightestNodeThatFits) {
   const std::vector nodes{node_with({0, 1, 2, 3, 4, 5, 6, 7}), node_with({0}),
                           node_with({1, 2, 3})};
-  const planning::Plan plan = must(planning::place(nodes, {.gpus = 2}));
+  const planning::Plan plan = must(planning::place(nodes, {.gpus = Eighths::gpus(2)}));
   EXPECT_EQ(plan.node, nodes[2].node);
   EXPECT_EQ(plan.disk_bytes, 200 * kGiB);
 }
@@ -38,9 +38,9 @@ TEST(Placement, NamesWhatStoppedTheNodeThatCameClosest) {
   const auto why = [&](const planning::Demand& demand) {
     return refusal(planning::place(nodes, demand));
   };
-  EXPECT_THAT(why({.gpus = 3}),
+  EXPECT_THAT(why({.gpus = Eighths::gpus(3)}),
               AllOf(HasSubstr("insufficient_capacity"), HasSubstr("most free on one node is 2")));
-  EXPECT_THAT(why({.gpus = 16}), HasSubstr("the largest node has 8"));
+  EXPECT_THAT(why({.gpus = Eighths::gpus(16)}), HasSubstr("the largest node has 8"));
   EXPECT_THAT(why({.disk_bytes = 1001 * kGiB}), HasSubstr("disk"));
   EXPECT_THAT(why({.ports = 101}), HasSubstr("ports"));
   EXPECT_THAT(why({.min_cuda = Version{12, 10}}),

@@ -17,7 +17,8 @@ FakeNode::FakeNode(NodeId id, const std::string& name, int count, Link link)
                     .model = "NVIDIA H100 80GB HBM3",
                     .numa_node = index / 4,
                     .cpu_millis = 12'000,
-                    .host_memory_bytes = 200 * kGiB});
+                    .host_memory_bytes = 200 * kGiB,
+                    .classes = {protocol::Isolation::dedicated}});
   }
   spool_.emplace(scratch_ / "spool.json", "boot-1");
 }
@@ -72,7 +73,9 @@ protocol::Report FakeNode::next_report() {
   protocol::Report report{.sent_ms = uptime.count(),
                           .host = host,
                           .gpus = gpus,
-                          .busy_gpus = {busy_gpus.begin(), busy_gpus.end()}};
+                          .busy_gpus = {busy_gpus.begin(), busy_gpus.end()},
+                          .readings = readings,
+                          .incidents = incidents};
   if (!network_up) report.problems = {"the link is down"};
   for (const auto& [lease, pod] : pods) report.workloads.push_back(pod);
   spool_->fill(report);

@@ -33,6 +33,8 @@ class FakeNode {
   bool reaches_server = true;
   bool network_up = true;
   std::set<std::string> busy_gpus;
+  std::vector<protocol::CardReading> readings;
+  std::vector<protocol::Incident> incidents;
   std::optional<protocol::Phase> stuck_at;
   std::optional<std::pair<protocol::Phase, protocol::Failure>> fails_at;
 

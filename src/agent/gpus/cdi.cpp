@@ -14,15 +14,6 @@ void add_file(Edits& edits, const Path& on_host, const Path& in_pod) {
   if (!real.empty()) edits.mounts.push_back({real, in_pod, {"ro", "nosuid", "nodev", "bind"}});
 }
 
-void add_device(Edits& edits, const Path& root, const std::string& name) {
-  const Path device = root / "dev" / name;
-  if (!host::exists(device)) return;
-  // In a user namespace a device can appear only at its path on the host, so a driver beneath
-  // another root needs a mount at the usual path as well.
-  edits.deviceNodes.push_back({device});
-  if (root != "/") edits.mounts.push_back({device, "/dev/" + name, {"bind"}});
-}
-
 // The driver's libraries are those whose real file carries its version.
 void add_libraries(Edits& edits, const Survey& survey) {
   const Path nvml = survey.library;
@@ -43,6 +34,16 @@ void add_libraries(Edits& edits, const Survey& survey) {
 }
 
 }  // namespace
+
+void add_device(Edits& edits, const Path& root, const std::string& name) {
+  const Path device = root / "dev" / name;
+  std::error_code error;
+  if (std::filesystem::is_character_file(device, error)) edits.deviceNodes.push_back({device});
+  // In a user namespace a device can appear only at its path on the host, so a driver beneath
+  // another root needs a mount at the usual path as well.
+  if (root != "/" && host::exists(device))
+    edits.mounts.push_back({device, "/dev/" + name, {"bind"}});
+}
 
 Spec describe(std::string kind, const Path& driver_root, const Survey& survey) {
   Spec spec{.kind = std::move(kind)};

@@ -39,6 +39,8 @@ struct Spec {
 };
 SUBLET_RECORD(Spec, cdiVersion, kind, devices, containerEdits)
 
+// `name` is relative to /dev.
+void add_device(Edits& edits, const host::Path& root, const std::string& name);
 // From the driver's files as they are now.
 Spec describe(std::string kind, const host::Path& driver_root, const Survey& survey);
 

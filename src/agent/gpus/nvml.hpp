@@ -7,14 +7,17 @@ using Status = unsigned;
 constexpr Status kSuccess = 0;
 constexpr Status kInvalidArgument = 2;
 constexpr Status kNotSupported = 3;
+constexpr Status kNotFound = 6;
 constexpr Status kInsufficientSize = 7;
 constexpr Status kDriverNotLoaded = 9;
 constexpr Status kFunctionNotFound = 13;
 constexpr Status kGpuIsLost = 15;
 constexpr Status kVersionMismatch = 18;
+constexpr Status kInUse = 19;
+constexpr Status kInsufficientResources = 23;
 constexpr Status kArgumentVersionMismatch = 25;
 
-using Device = struct DeviceHandle*;
+using Device = struct DeviceHandle*;  // Also a GPU instance or a compute instance.
 
 constexpr unsigned kTextSize = 96;
 constexpr unsigned kMostNvLinks = 18;
@@ -38,6 +41,26 @@ struct Memory {
   unsigned long long used;
 };
 
+struct MemoryV1 {
+  unsigned long long total;
+  unsigned long long free;
+  unsigned long long used;
+};
+
+constexpr unsigned long long kNoMemoryLimit = ~0ULL;
+struct NewMemoryLimits {
+  const char* cgroup;
+  unsigned long long soft;
+  unsigned long long hard;
+};
+
+struct MemoryLimits {
+  const char* cgroup;
+  unsigned long long soft;
+  unsigned long long hard;
+  unsigned long long used;
+};
+
 struct Utilisation {
   unsigned gpu;
   unsigned memory;
@@ -48,6 +71,50 @@ struct ProcessInfo {
   unsigned long long used_memory;
   unsigned gpu_instance;
   unsigned compute_instance;
+};
+
+struct ProcessInfoV1 {
+  unsigned pid;
+  unsigned long long used_memory;
+};
+
+struct ProcessSample {
+  unsigned pid;
+  unsigned long long at_us;
+  unsigned percent;
+  unsigned others[3];
+};
+
+// The profiles with these numbers have 1, 2, 3, 4 and 7 slices, and no special engines.
+constexpr unsigned kPlainProfiles = 5;
+constexpr unsigned kGpuInstanceProfiles = 17;
+constexpr unsigned kComputeInstanceProfiles = 8;
+struct GpuInstanceProfile {
+  unsigned id;
+  unsigned peer_to_peer;
+  unsigned slices;
+  unsigned instances;
+  unsigned multiprocessors;
+  unsigned engines[5];
+  unsigned long long memory_mib;
+};
+
+struct ComputeInstanceProfile {
+  unsigned id;
+  unsigned slices;
+  unsigned others[7];
+};
+
+struct Placement {
+  unsigned start;
+  unsigned size;
+};
+
+struct GpuInstanceInfo {
+  Device device;
+  unsigned id;
+  unsigned profile;
+  Placement placement;
 };
 
 constexpr unsigned char kFabricNotSupported = 0;
@@ -70,35 +137,60 @@ constexpr unsigned kRemoteSwitch = 2;
 constexpr unsigned kAffinityScopeNode = 0;
 
 // Applies X(name, parameters...) to each function that returns a Status.
-#define SUBLET_NVML_FUNCTIONS(X)                                               \
-  X(nvmlInit_v2)                                                               \
-  X(nvmlShutdown)                                                              \
-  X(nvmlSystemGetDriverVersion, char*, unsigned)                               \
-  X(nvmlSystemGetCudaDriverVersion_v2, int*)                                   \
-  X(nvmlDeviceGetCount_v2, unsigned*)                                          \
-  X(nvmlDeviceGetHandleByIndex_v2, unsigned, Device*)                          \
-  X(nvmlDeviceGetUUID, Device, char*, unsigned)                                \
-  X(nvmlDeviceGetName, Device, char*, unsigned)                                \
-  X(nvmlDeviceGetSerial, Device, char*, unsigned)                              \
-  X(nvmlDeviceGetMinorNumber, Device, unsigned*)                               \
-  X(nvmlDeviceGetPciInfo_v3, Device, PciInfo*)                                 \
-  X(nvmlDeviceGetMemoryInfo_v2, Device, Memory*)                               \
-  X(nvmlDeviceGetUtilizationRates, Device, Utilisation*)                       \
-  X(nvmlDeviceGetComputeRunningProcesses_v3, Device, unsigned*, ProcessInfo*)  \
-  X(nvmlDeviceGetGraphicsRunningProcesses_v3, Device, unsigned*, ProcessInfo*) \
-  X(nvmlDeviceGetPersistenceMode, Device, unsigned*)                           \
-  X(nvmlDeviceGetMigMode, Device, unsigned*, unsigned*)                        \
-  X(nvmlDeviceGetMemoryAffinity, Device, unsigned, unsigned long*, unsigned)   \
-  X(nvmlDeviceGetTopologyCommonAncestor, Device, Device, unsigned*)            \
-  X(nvmlDeviceGetNvLinkState, Device, unsigned, unsigned*)                     \
-  X(nvmlDeviceGetNvLinkRemoteDeviceType, Device, unsigned, unsigned*)          \
-  X(nvmlDeviceGetNvLinkRemotePciInfo_v2, Device, unsigned, PciInfo*)           \
-  X(nvmlDeviceGetGpuFabricInfo, Device, FabricInfo*)
+#define SUBLET_NVML_FUNCTIONS(X)                                                            \
+  X(nvmlInit_v2)                                                                            \
+  X(nvmlShutdown)                                                                           \
+  X(nvmlSystemGetDriverVersion, char*, unsigned)                                            \
+  X(nvmlSystemGetCudaDriverVersion_v2, int*)                                                \
+  X(nvmlDeviceGetCount_v2, unsigned*)                                                       \
+  X(nvmlDeviceGetHandleByIndex_v2, unsigned, Device*)                                       \
+  X(nvmlDeviceGetUUID, Device, char*, unsigned)                                             \
+  X(nvmlDeviceGetName, Device, char*, unsigned)                                             \
+  X(nvmlDeviceGetSerial, Device, char*, unsigned)                                           \
+  X(nvmlDeviceGetMinorNumber, Device, unsigned*)                                            \
+  X(nvmlDeviceGetPciInfo_v3, Device, PciInfo*)                                              \
+  X(nvmlDeviceGetMemoryInfo_v2, Device, Memory*)                                            \
+  X(nvmlDeviceGetUtilizationRates, Device, Utilisation*)                                    \
+  X(nvmlDeviceGetComputeRunningProcesses_v3, Device, unsigned*, ProcessInfo*)               \
+  X(nvmlDeviceGetGraphicsRunningProcesses_v3, Device, unsigned*, ProcessInfo*)              \
+  X(nvmlDeviceGetPersistenceMode, Device, unsigned*)                                        \
+  X(nvmlDeviceGetMigMode, Device, unsigned*, unsigned*)                                     \
+  X(nvmlDeviceGetMemoryAffinity, Device, unsigned, unsigned long*, unsigned)                \
+  X(nvmlDeviceGetTopologyCommonAncestor, Device, Device, unsigned*)                         \
+  X(nvmlDeviceGetNvLinkState, Device, unsigned, unsigned*)                                  \
+  X(nvmlDeviceGetNvLinkRemoteDeviceType, Device, unsigned, unsigned*)                       \
+  X(nvmlDeviceGetNvLinkRemotePciInfo_v2, Device, unsigned, PciInfo*)                        \
+  X(nvmlDeviceGetGpuFabricInfo, Device, FabricInfo*)                                        \
+  X(nvmlDeviceGetHandleByUUID, const char*, Device*)                                        \
+  X(nvmlDeviceGetMemoryInfo, Device, MemoryV1*)                                             \
+  X(nvmlDeviceGetMPSComputeRunningProcesses_v3, Device, unsigned*, ProcessInfo*)            \
+  X(nvmlDeviceGetProcessUtilization, Device, ProcessSample*, unsigned*, unsigned long long) \
+  X(nvmlDeviceGetTotalEnergyConsumption, Device, unsigned long long*)                       \
+  X(nvmlDeviceGetGpuInstanceProfileInfo, Device, unsigned, GpuInstanceProfile*)             \
+  X(nvmlDeviceGetGpuInstancePossiblePlacements_v2, Device, unsigned, Placement*, unsigned*) \
+  X(nvmlDeviceCreateGpuInstanceWithPlacement, Device, unsigned, const Placement*, Device*)  \
+  X(nvmlDeviceGetGpuInstances, Device, unsigned, Device*, unsigned*)                        \
+  X(nvmlDeviceGetMigDeviceHandleByIndex, Device, unsigned, Device*)                         \
+  X(nvmlDeviceGetGpuInstanceId, Device, unsigned*)                                          \
+  X(nvmlDeviceGetComputeInstanceId, Device, unsigned*)                                      \
+  X(nvmlGpuInstanceGetInfo, Device, GpuInstanceInfo*)                                       \
+  X(nvmlGpuInstanceDestroy, Device)                                                         \
+  X(nvmlGpuInstanceGetComputeInstanceProfileInfo, Device, unsigned, unsigned,               \
+    ComputeInstanceProfile*)                                                                \
+  X(nvmlGpuInstanceCreateComputeInstance, Device, unsigned, Device*)                        \
+  X(nvmlGpuInstanceGetComputeInstances, Device, unsigned, Device*, unsigned*)               \
+  X(nvmlComputeInstanceDestroy, Device)
+
+// These are newer than the header that the test has, and follow NVIDIA's reference for driver 615.
+#define SUBLET_NVML_R615_FUNCTIONS(X)                       \
+  X(nvmlDeviceSetMemoryLimits_v1, Device, NewMemoryLimits*) \
+  X(nvmlDeviceGetMemoryLimits_v1, Device, MemoryLimits*)
 
 // The type of each function, under its name. The agent looks them up at run time.
 namespace signature {
 #define SUBLET_DECLARE(name, ...) using name = Status(__VA_ARGS__);
 SUBLET_NVML_FUNCTIONS(SUBLET_DECLARE)
+SUBLET_NVML_R615_FUNCTIONS(SUBLET_DECLARE)
 #undef SUBLET_DECLARE
 }  // namespace signature
 

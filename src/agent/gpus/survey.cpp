@@ -1,84 +1,26 @@
 #include "agent/gpus/survey.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <csignal>
-
-#include "agent/gpus/nvml.hpp"
-#include "base/text.hpp"
-#include "host/process.hpp"
 
 namespace sublet::agent {
 namespace {
 
 using namespace nvml;
 
-// An idle card shows a few MiB in use; a CUDA context takes hundreds.
-constexpr int64_t kIdleBytes = 64 * kMiB;
-
-class Library {
- public:
-  static Result<Library> open(const host::Path& root) {
-    std::string path = "libnvidia-ml.so.1";
-    for (const char* folder :
-         {"usr/lib64", "usr/lib/x86_64-linux-gnu", "usr/lib/aarch64-linux-gnu"}) {
-      if (root != "/" && host::exists(root / folder / path)) path = root / folder / path;
-    }
-    void* handle = root == "/" || path.contains('/') ? dlopen(path.c_str(), RTLD_LAZY) : nullptr;
-    if (handle != nullptr) return Library(handle);
-    return fail(ErrorKind::unavailable, "no_driver", "there is no libnvidia-ml.so.1 beneath {}",
-                root.native());
-  }
-
-  bool has(const char* name) const { return dlsym(handle_, name) != nullptr; }
-
-  template <class Function, class... Args>
-  Status call(const char* name, Args... args) const {
-    auto* function = reinterpret_cast<Function*>(dlsym(handle_, name));
-    return function == nullptr ? kFunctionNotFound : function(args...);
-  }
-
-  Result<> check(Status status, std::string_view action) const {
-    if (status == kSuccess) return {};
-    auto* describe = reinterpret_cast<const char* (*)(Status)>(dlsym(handle_, "nvmlErrorString"));
-    return internal("NVML cannot {}: {}", action, describe == nullptr ? "" : describe(status));
-  }
-
-  std::string path() const {
-    link_map* map = nullptr;
-    dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
-    return map->l_name;
-  }
-
- private:
-  explicit Library(void* handle) : handle_(handle) {}
-
-  void* handle_;
-};
-
-#define NVML(name, ...) library.call<signature::name>(#name __VA_OPT__(, ) __VA_ARGS__)
-
-Result<bool> is_busy(const Library& library, Device device, int64_t used_bytes) {
-  // Asked with no room, each list answers "insufficient size" exactly when it has an entry.
-  unsigned compute = 0, graphics = 0;
-  const Status listed = NVML(nvmlDeviceGetComputeRunningProcesses_v3, device, &compute, nullptr);
-  if (listed == kInsufficientSize || NVML(nvmlDeviceGetGraphicsRunningProcesses_v3, device,
-                                          &graphics, nullptr) == kInsufficientSize) {
-    return true;
-  }
-  if (listed != kNotSupported) TRY(library.check(listed, "list its processes"));
-  return used_bytes > kIdleBytes;
+// In whole pages of 2 MiB.
+int64_t eighth_of(const Activity& card) {
+  const int64_t usable = card.total_bytes - card.reserved_bytes;
+  return (usable - usable / kMarginParts) / Eighths::kPerGpu / (2 * kMiB) * 2 * kMiB;
 }
 
 Result<Card> read_card(const Library& library, Device device) {
-  Card card;
+  Card card{.activity = TRY(read_activity(library, device))};
+  card.facts.uuid = card.activity.uuid;
+  card.facts.memory_bytes = card.activity.total_bytes;
+  card.facts.bytes_per_eighth = eighth_of(card.activity);
   std::array<char, kTextSize> text{};
-  TRY(library.check(NVML(nvmlDeviceGetUUID, device, text.data(), kTextSize), "read its UUID"));
-  card.facts.uuid = text.data();
   TRY(library.check(NVML(nvmlDeviceGetName, device, text.data(), kTextSize), "read its name"));
   card.facts.model = text.data();
   if (NVML(nvmlDeviceGetSerial, device, text.data(), kTextSize) == kSuccess)
@@ -89,16 +31,14 @@ Result<Card> read_card(const Library& library, Device device) {
   PciInfo pci{};
   TRY(library.check(NVML(nvmlDeviceGetPciInfo_v3, device, &pci), "read its PCI address"));
   card.facts.pci = pci.bus_id;
-  Memory memory{.version = kMemoryVersion};
-  TRY(library.check(NVML(nvmlDeviceGetMemoryInfo_v2, device, &memory), "read its memory"));
-  card.facts.memory_bytes = static_cast<int64_t>(memory.total);
-  // Drivers differ on whether `used` includes `reserved`, but not on `free`.
-  card.memory_used_bytes = static_cast<int64_t>(memory.total - memory.reserved - memory.free);
-  if (Utilisation use{}; NVML(nvmlDeviceGetUtilizationRates, device, &use) == kSuccess)
-    card.percent_busy = static_cast<int>(use.gpu);
   card.persistent = NVML(nvmlDeviceGetPersistenceMode, device, &value) == kSuccess && value != 0;
   card.mig = NVML(nvmlDeviceGetMigMode, device, &value, &pending) == kSuccess && value != 0;
-  card.busy = card.mig || TRY(is_busy(library, device, card.memory_used_bytes));
+  if (card.mig) {
+    card.facts.mig_profiles = mig::profiles_of(library, device);
+    card.instances = mig::instances_on(library, device);
+  }
+  card.busy = !card.instances.empty() || !card.activity.processes.empty() ||
+              (!card.mig && card.activity.used_bytes > kIdleBytes);
   unsigned long nodes = 0;
   const bool located =
       NVML(nvmlDeviceGetMemoryAffinity, device, 1U, &nodes, kAffinityScopeNode) == kSuccess &&
@@ -164,7 +104,6 @@ const Card* Survey::find(std::string_view uuid) const {
 
 Result<Survey> survey_here(const host::Path& driver_root) {
   const Library library = TRY(Library::open(driver_root));
-  TRY(library.check(NVML(nvmlInit_v2), "start"));
   Survey found{.library = library.path(), .simulated = library.has("subletSimulatedDriver")};
   std::array<char, kTextSize> version{};
   int cuda = 0;
@@ -196,19 +135,7 @@ Result<Survey> survey_here(const host::Path& driver_root) {
 }
 
 Result<Survey> survey(const host::Path& driver_root, Duration timeout) {
-  // Through /proc, so that the child is this very version even after an upgrade.
-  const auto outcome = host::execute(
-      {.arguments = {fmt::format("/proc/{}/exe", getpid()), "gpu-survey", driver_root},
-       .orphan_signal = SIGKILL,
-       .timeout = timeout});
-  if (!outcome && outcome.error().code == "timed_out") {
-    return internal("the NVIDIA driver did not answer within {}", format_duration(timeout));
-  }
-  if (TRY(outcome).status == 0) return json::parse<Survey>(outcome->output);
-  std::string_view complaint = text::trim(outcome->errors);
-  if (complaint.starts_with("error: ")) complaint.remove_prefix(7);
-  return internal("{}",
-                  complaint.empty() ? "the NVIDIA driver crashed" : text::printable(complaint));
+  return json::parse<Survey>(TRY(ask_driver(driver_command("gpu-survey", driver_root), timeout)));
 }
 
 }  // namespace sublet::agent

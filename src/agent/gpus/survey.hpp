@@ -1,10 +1,16 @@
 // One look at the driver and its cards.
 #pragma once
 
-#include "host/files.hpp"
+#include "agent/gpus/activity.hpp"
+#include "agent/gpus/mig.hpp"
 #include "protocol/fleet.hpp"
 
 namespace sublet::agent {
+
+// An idle card shows a few MiB in use; a CUDA context takes hundreds.
+constexpr int64_t kIdleBytes = 64 * kMiB;
+// One part in this many of a card's memory is sold to no share.
+constexpr int64_t kMarginParts = 128;
 
 struct Card {
   protocol::GpuFacts facts;
@@ -14,11 +20,11 @@ struct Card {
   bool mig = false;
   bool on_nvswitch = false;
   std::optional<bool> fabric_ready;  // Empty where the driver does not say.
-  std::optional<int> percent_busy;
-  int64_t memory_used_bytes = 0;
+  Activity activity;
+  std::vector<mig::Instance> instances;
 };
-SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready, percent_busy,
-              memory_used_bytes)
+SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready, activity,
+              instances)
 
 struct Survey {
   const Card* find(std::string_view uuid) const;
@@ -34,7 +40,7 @@ SUBLET_RECORD(Survey, library, driver_version, cuda_version, simulated, cards, s
 
 // Calls NVML in this process. Only `sublet gpu-survey` should, because a call can hang.
 Result<Survey> survey_here(const host::Path& driver_root);
-// Runs `sublet gpu-survey` as a child that can be killed. It also sees a replaced driver at once.
+// Runs `sublet gpu-survey` as a child.
 Result<Survey> survey(const host::Path& driver_root, Duration timeout);
 
 }  // namespace sublet::agent

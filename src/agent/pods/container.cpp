@@ -47,33 +47,43 @@ std::string ulimit_flag(std::string_view name, int resource) {
 
 }  // namespace
 
-Arguments limit_flags(const PodSettings& settings, const Condition& node,
-                      std::span<const std::string> gpus, const protocol::Resources& resources,
-                      const Path& disk_device) {
+Arguments limit_flags(const PodSettings& settings, const Condition& node, const PodRecord& record,
+                      const protocol::Resources& resources, const Path& disk_device) {
   std::set<int> cpus, numa_nodes;
-  for (const std::string& gpu : gpus) {
+  int64_t cpu_millis_of_cards = 0;
+  for (const std::string& gpu : record.gpus) {
     const protocol::GpuFacts& facts = node.survey.find(gpu)->facts;
     cpus.insert(facts.cpus.begin(), facts.cpus.end());
     numa_nodes.insert(facts.numa_node);
+    cpu_millis_of_cards += facts.cpu_millis;
   }
-  const int64_t count = std::ssize(gpus);
+  const int64_t eighths =
+      record.share ? record.share->eighths : Eighths::kPerGpu * std::ssize(record.gpus);
+  const auto part_of = [&](int64_t per_gpu) {
+    return (per_gpu * eighths + Eighths::kPerGpu - 1) / Eighths::kPerGpu;
+  };
+  // With less than this a login takes seconds. The weight keeps pods in proportion when all are
+  // busy.
+  const int64_t cpu_millis =
+      std::max(resources.cpu_millis, std::clamp<int64_t>(cpu_millis_of_cards, 10, 250));
   Arguments flags{
       "--cpuset-cpus=" + list_of(cpus),
       "--cpu-period=100000",
-      fmt::format("--cpu-quota={}", std::max<int64_t>(resources.cpu_millis * 100, 1000)),
+      fmt::format("--cpu-quota={}", cpu_millis * 100),
+      fmt::format("--cpu-shares={}", part_of(1024)),
       fmt::format("--memory={}", resources.memory_bytes),
       fmt::format("--memory-swap={}", resources.memory_bytes),
       fmt::format("--shm-size={}", resources.memory_bytes / 2),
-      fmt::format("--pids-limit={}", settings.processes_per_gpu * count),
+      fmt::format("--pids-limit={}", std::max<int64_t>(part_of(settings.processes_per_gpu), 16)),
       ulimit_flag("memlock", RLIMIT_MEMLOCK),
       ulimit_flag("nofile", RLIMIT_NOFILE),
       ulimit_flag("nproc", RLIMIT_NPROC)};
   if (node.numa_local) flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
   for (const char* way : {"read", "write"}) {
     flags.push_back(fmt::format("--device-{}-bps={}:{}", way, disk_device.native(),
-                                settings.io_per_gpu.count * count));
+                                part_of(settings.io_per_gpu.count)));
     flags.push_back(fmt::format("--device-{}-iops={}:{}", way, disk_device.native(),
-                                settings.iops_per_gpu * count));
+                                part_of(settings.iops_per_gpu)));
   }
   return flags;
 }

@@ -9,7 +9,7 @@ namespace sublet::agent {
 
 // Podman's flags for the pod's share of the host.
 host::Arguments limit_flags(const PodSettings& settings, const Condition& node,
-                            std::span<const std::string> gpus, const protocol::Resources& resources,
+                            const PodRecord& record, const protocol::Resources& resources,
                             const host::Path& disk_device);
 
 // `flags` are its mounts, devices and limits.

@@ -54,7 +54,12 @@ protocol::Environment environment_for(const Image& image, const protocol::PodOrd
   }
   for (const auto& [name, value] : order.env) environment[name] = value;
   append_folder(environment["PATH"], fmt::format("{}/bin", protocol::pod::kTools));
-  append_folder(environment["LD_LIBRARY_PATH"], protocol::pod::kDriverLibraries);
+  // First, so that no copy of the driver in the image comes before it, or before a share's shim.
+  std::string libraries = protocol::pod::kDriverLibraries;
+  for (const std::string_view folder : text::split(environment["LD_LIBRARY_PATH"], ':')) {
+    if (!folder.empty()) append_folder(libraries, folder);
+  }
+  environment["LD_LIBRARY_PATH"] = libraries;
   return environment;
 }
 

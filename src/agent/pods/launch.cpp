@@ -1,10 +1,12 @@
 #include "agent/pods/launch.hpp"
 
+#include <algorithm>
 #include <future>
 
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
+#include "host/cgroups.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -25,26 +27,44 @@ Result<> obtain_image(const Workshop& shop, PodRecord& record, const PodOrder& o
   return {};
 }
 
-Result<> take_gpus(const Workshop& shop, const Condition& node, const LeaseId& lease,
-                   std::span<const std::string> gpus) {
-  if (const auto fault = node.fault_for(gpus)) {
+Result<> take_gpus(const Workshop& shop, const Condition& node, const PodRecord& record) {
+  if (const auto fault = node.fault_for(record.gpus)) {
     return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
   }
-  if (!node.in_use(gpus).empty() || !shop.gpus.take(lease, gpus)) {
+  if (std::ranges::any_of(record.gpus,
+                          [&](const std::string& gpu) { return node.busy.contains(gpu); }) ||
+      !shop.gpus.take(record.holder())) {
     return fail(ErrorKind::unavailable, "gpu_in_use",
                 "something else is using its GPUs; try again");
   }
   return {};
 }
 
+Result<host::Arguments> gpu_flags(const Workshop& shop, const PodRecord& record,
+                                  const Condition& node) {
+  if (!record.share)
+    return (shop.podman.reads_cdi() ? cdi::flags_by_name : cdi::flags_in_full)(node.devices,
+                                                                               record.gpus);
+  const Card& card = *node.survey.find(record.gpus.front());
+  // A lease that is already being served keeps its class through an upgrade of the driver.
+  if (!record.handed_over && std::ranges::count(card.facts.classes, record.share->isolation) == 0)
+    return internal("the GPU has not passed the check for {}", name_of(record.share->isolation));
+  return shop.shares.prepare(record.holder(), card, node.devices, shop.toolbox);
+}
+
+Result<> confine(const Workshop& shop, const PodRecord& record, const host::Process& init) {
+  const Holder holder = record.holder(host::cgroup_of(init.pid()));
+  shop.gpus.set_cgroup(holder.lease, holder.cgroup);
+  return holder.share ? shop.shares.confine(holder) : Result<>();
+}
+
 Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& order,
                 const Condition& node, const host::Path& disk_device) {
   const Disk disk = disk_of(shop.layout, record);
   host::Arguments flags = TRY(write_pod_files(shop, record, order, disk));
+  const host::Arguments gpus = TRY(gpu_flags(shop, record, node));
   for (const host::Arguments& more :
-       {limit_flags(shop.settings.pods, node, record.gpus, order.resources, disk_device),
-        (shop.podman.reads_cdi() ? cdi::flags_by_name : cdi::flags_in_full)(node.devices,
-                                                                            record.gpus)}) {
+       {limit_flags(shop.settings.pods, node, record, order.resources, disk_device), gpus}) {
     flags.insert(flags.end(), more.begin(), more.end());
   }
   return create_container(shop, record, order, disk, flags);
@@ -79,7 +99,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   TRY(obtain_image(shop, record, order, on_progress));
   first_look.wait();
   const auto node = shop.watch.latest();
-  TRY(take_gpus(shop, *node, lease, record.gpus));
+  TRY(take_gpus(shop, *node, record));
   TRY(check_fits(*record.image, order, node->survey.cuda_version));
   const host::Path device = TRY(disk_device.get());
   log_step(lease, "prepared");
@@ -95,6 +115,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   log_step(lease, "created");
   host::Process init = TRY(start_container(shop, lease));
   log_step(lease, "started");
+  TRY(confine(shop, record, init));
   TRY(shop.network.connect(order.address, init.pid()));
   disk.keep_room_for_next_start();
   log_step(lease, "connected");

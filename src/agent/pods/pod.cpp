@@ -9,6 +9,7 @@
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "host/cgroups.hpp"
 #include "host/namespaces.hpp"
 
 namespace sublet::agent {
@@ -46,7 +47,9 @@ Pod::Pod(const Workshop& shop, Outlets outlets, PodRecord record, bool is_new)
   auto init = find_container(shop_.layout, record_.lease);
   if (init && record_.address) {
     shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
-    shop_.gpus.take(record_.lease, record_.gpus);
+    const Holder holder = record_.holder(host::cgroup_of(init->pid()));
+    shop_.gpus.take(holder);
+    if (holder.share) log::succeeded(shop_.shares.adopt(holder), "take over a share");
   }
   if (init && record_.handed_over) serve(*std::move(init), kLongAgo);
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
@@ -134,9 +137,9 @@ Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) 
 
 Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop) {
   TRY(tear_down(0s, stop));
-  PodRecord next{record_.lease, order.org,        record_.first_uid,
-                 record_.image, record_.host_key, record_.ever_served,
-                 order.run,     order.gpus,       order.pod->address};
+  PodRecord next{record_.lease,      order.org,           record_.first_uid, record_.image,
+                 record_.host_key,   record_.ever_served, order.run,         order.gpus,
+                 order.pod->address, order.share};
   TRY(save(shop_.layout, next));
   record_ = std::move(next);
   restart_at_ = kLongAgo;
@@ -236,10 +239,12 @@ Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
   lock.unlock();
   outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
   outlets_.spool.save();
+  shop_.shares.wind_down(record_.lease);
   halt_container(shop_.layout, record_.lease, grace);
   TRY(shop_.network.disconnect(record_.lease));
   log_step(record_.lease, "disconnected");
   TRY(remove_container(shop_.layout, shop_.podman, record_.lease));
+  TRY(shop_.shares.release(record_.lease));
   may_have_container_ = false;
   shop_.gpus.give_up(record_.lease);
   log_step(record_.lease, "removed");

@@ -2,11 +2,16 @@
 // written before anything else is made, so that nothing can be orphaned.
 #pragma once
 
+#include "agent/gpus/holders.hpp"
 #include "agent/pods/image.hpp"
 
 namespace sublet::agent {
 
 struct PodRecord {
+  Holder holder(std::string cgroup = {}) const {
+    return {lease, run, org, gpus, share, std::move(cgroup)};
+  }
+
   LeaseId lease;
   std::optional<OrgId> org;
   int64_t first_uid = 0;
@@ -18,10 +23,11 @@ struct PodRecord {
   int64_t run = 0;
   std::vector<std::string> gpus;
   std::optional<protocol::PodAddress> address;
+  std::optional<protocol::Share> share;
   bool handed_over = false;
   std::optional<protocol::Failure> failure;  // Why it never got that far.
 };
 SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
-              handed_over, failure)
+              share, handed_over, failure)
 
 }  // namespace sublet::agent

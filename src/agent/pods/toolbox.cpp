@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "host/process.hpp"
+#include "protocol/share_contract.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -42,6 +43,8 @@ Result<> add_libraries(Contents& contents, const Path& program) {
 Result<Contents> list_contents() {
   Contents contents{{"bin/init", host::helper_folder() / "pod-init"},
                     {"lib/pod-account.so", host::helper_folder() / "pod-account.so"}};
+  for (const char* shim : {protocol::share::kCudaShim, protocol::share::kNvmlShim})
+    contents[Path("shim") / shim] = host::helper_folder() / "shim" / shim;
   for (const Tool& tool : kTools) {
     const auto program = host::find_program(tool.program);
     if (!program) return internal("{} is missing; install {}", tool.program, tool.package);
@@ -75,8 +78,8 @@ Result<Path> prepare_toolbox(const Layout& layout) {
   const Contents contents = TRY(list_contents());
   Path folder = layout.data() / "tools" / TRY(version_of(contents));
   if (host::exists(folder / "complete")) return folder;
-  for (const Path& each :
-       {folder.parent_path(), folder, folder / "bin", folder / "lib", folder / "libexec"}) {
+  for (const Path& each : {folder.parent_path(), folder, folder / "bin", folder / "lib",
+                           folder / "libexec", folder / "shim"}) {
     TRY(host::make_folder(each, 0755));
   }
   for (const auto& [place, file] : contents) {

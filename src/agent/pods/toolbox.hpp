@@ -1,6 +1,6 @@
-// The folder that is mounted into every pod: our init, and the host's own SSH server, sftp, scp,
-// rsync and shell with their loader and libraries. So SSH works in any image, and the host's
-// security updates reach new pods when the agent restarts.
+// The folder that is mounted into every pod: our init and shim, and the host's own SSH server,
+// sftp, scp, rsync and shell with their loader and libraries. So SSH works in any image, and the
+// host's security updates reach new pods when the agent restarts.
 #pragma once
 
 #include "agent/layout.hpp"

@@ -1,8 +1,8 @@
 // What all of a node's pods share.
 #pragma once
 
-#include "agent/pods/gpu_holders.hpp"
 #include "agent/pods/images.hpp"
+#include "agent/shares/shares.hpp"
 #include "agent/watch.hpp"
 
 namespace sublet::agent {
@@ -15,6 +15,7 @@ struct Workshop {
   PodNetwork& network;
   Watch& watch;
   GpuHolders& gpus;
+  Shares& shares;
   host::Path toolbox;
 };
 

@@ -1,7 +1,7 @@
 // What the operator sells: offers, templates and support tiers.
 #include "api/service.hpp"
 #include "control/catalog/templates.hpp"
-#include "control/orders/stock.hpp"
+#include "control/orders/offer_view.hpp"
 #include "control/products/pod.hpp"
 #include "control/tickets/tiers.hpp"
 

@@ -46,6 +46,12 @@ void add_fleet_routes(Routes& routes, const Service& service) {
                return orders::view_of(call.tx, service.policy,
                                       TRY(fleet::node(call.tx, call.id())));
              });
+  routes.add(
+      "GET", "/operator/v1/nodes/{id}/attribution",
+      {"getAttribution", "Divide each of a node's GPUs among those who used it", read_cloud},
+      [](Call& call, const protocol::AttributionQuery& query) -> Result<protocol::Attribution> {
+        return insights::attribution(call.tx, TRY(fleet::node(call.tx, call.id())).id, query);
+      });
   routes.add("PATCH", "/operator/v1/nodes/{id}",
              {"changeNode", "Cordon or uncordon a node", serve_customers, 200, Trace::with_input},
              [&](Call& call, const protocol::NodeChange& change) -> Result<protocol::Node> {

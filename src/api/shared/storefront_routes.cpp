@@ -2,7 +2,7 @@
 #include <mutex>
 #include "api/service.hpp"
 #include "control/catalog/templates.hpp"
-#include "control/orders/stock.hpp"
+#include "control/orders/offer_view.hpp"
 #include "control/storefront/settings.hpp"
 #include "control/tickets/tiers.hpp"
 

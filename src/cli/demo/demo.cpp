@@ -1,5 +1,6 @@
 // sublet demo
 #include <algorithm>
+#include <future>
 #include <list>
 
 #include "agent/gpus/survey.hpp"
@@ -62,6 +63,7 @@ class Demo {
 
   Result<> run() {
     TRY(prepare_nodes());
+    auto checked = std::async(std::launch::async, [this] { check_shares(); });
     TRY(start_server());
     Api admin = TRY(connect(Login{file_.operator_url, file_.operator_key}, 3));
     Api storefront = TRY(connect(Login{file_.url}, 3));
@@ -69,6 +71,7 @@ class Demo {
         TRY(open_accounts(admin, storefront, options_.folder / "accounts.json"));
     file_.operator_login = accounts.operator_login;
     file_.tenants = accounts.tenants;
+    checked.get();
     TRY(start_agents(admin));
     TRY(publish());
     greet();
@@ -140,6 +143,16 @@ class Demo {
     return {};
   }
 
+  void check_shares() const {
+    std::list<std::jthread> checks;
+    for (const DemoNode& node : nodes_) {
+      checks.emplace_back([&node] {
+        if (const Result<> checked = node.check_shares(); !checked)
+          tell(fmt::format("{} will sell no shares: {}", node.plan().name, checked.error().detail));
+      });
+    }
+  }
+
   Result<> start_server() {
     const Path data = options_.folder / "server";
     std::string toml = fmt::format(R"(# Rewritten each time the demo starts.
@@ -206,7 +219,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
       }
       return true;
     }));
-    return open_offer(admin, gpu_model);
+    return open_offers(admin, gpu_model);
   }
 
   Result<> publish() {
@@ -233,8 +246,11 @@ Or, in another terminal:
 
   sublet launch --image {image} --gpus 2 --name first
   sublet ssh first nvidia-smi -L
+  sublet launch --image {image} --gpus 1/8 --name small
+  sublet ssh small gpu-load alloc 8000
   sleep 15
   sublet rm first
+  sublet rm small
   sublet admin invoices issue first-tenant
 
 A second tenant's key and the logs are in {folder}. Ctrl-C ends the demo.

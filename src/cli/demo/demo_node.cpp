@@ -1,6 +1,10 @@
 #include "cli/demo/demo_node.hpp"
 
+#include <algorithm>
+
 #include "agent/agent.hpp"
+#include "agent/check/gpu_check.hpp"
+#include "agent/shares/classes.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "host/mounts.hpp"
@@ -15,6 +19,27 @@ using host::Path;
 
 // From the range set aside for documentation. It exists only inside the node's namespace.
 constexpr std::string_view kNodeAddress = "192.0.2.1";
+
+// With this machine's C library, and the parts of it that the shim and a real driver ask for.
+Result<> add_gpu_load(const Path& root) {
+  const Path program = host::helper_folder() / "gpu-load";
+  std::map<Path, Path> files{{"/usr/bin/gpu-load", program}};
+  const std::string needs = TRY(host::run({"ldd", program}));
+  for (const Path file : text::words(needs)) {
+    if (file.is_absolute()) files[file] = file;
+    if (!file.is_absolute() || file.filename() != "libc.so.6") continue;
+    for (const char* name : {"libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"})
+      files[file.parent_path() / name] = file.parent_path() / name;
+  }
+  for (const auto& [place, file] : files) {
+    Path folder = root;
+    for (const Path& part : place.relative_path().parent_path())
+      TRY(host::make_folder(folder /= part, 0755));
+    TRY(host::write_file(folder / place.filename(), TRY(host::read_file(file)),
+                         {.mode = 0755, .durable = false}));
+  }
+  return {};
+}
 
 Result<Path> make_busybox_archive(const Path& folder) {
   const auto busybox = host::find_program("busybox");
@@ -34,6 +59,7 @@ Result<Path> make_busybox_archive(const Path& folder) {
   for (const std::string_view applet : text::words(applets)) {
     if (applet != "busybox") TRY(host::make_symlink("busybox", root / "bin" / applet));
   }
+  TRY(add_gpu_load(root));
   TRY(host::run({"tar", "-C", root, "-cf", folder / "root.tar", "."}));
   return folder / "root.tar";
 }
@@ -97,6 +123,20 @@ Result<> DemoNode::set_up() {
     TRY(host::run({host::helper_folder() / "sim/install-driver", plan_.folder / "driver"}));
   if (!plan_.on_host_network) TRY(make_network());
   return import_image();
+}
+
+Result<> DemoNode::check_shares() const {
+  constexpr auto kClass = protocol::Isolation::cooperative;
+  const auto settings = TRY(host::read_settings<agent::Settings>(settings_file()));
+  agent::Survey survey = TRY(agent::survey(settings.gpus.driver_root, settings.gpus.timeout));
+  const auto status_in = [&](const std::vector<protocol::ClassStatus>& all) {
+    return *std::ranges::find(all, kClass, &protocol::ClassStatus::isolation);
+  };
+  protocol::ClassStatus status =
+      status_in(agent::Classes(settings.data, settings.gpus.driver_root).apply_to(survey));
+  if (status.state != protocol::ClassState::passed)
+    status = status_in(TRY(agent::check_gpus(settings, {{kClass}})).classes);
+  return status.state == protocol::ClassState::passed ? Result<>() : internal("{}", status.detail);
 }
 
 Result<> DemoNode::take_down() {

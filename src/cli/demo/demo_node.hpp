@@ -30,6 +30,8 @@ class DemoNode {
 
   // Safe to repeat after the demo was killed: pods that are still running are left so.
   Result<> set_up();
+  // Runs `sublet gpu-check` for the class that the demo sells, unless it has passed on this driver.
+  Result<> check_shares() const;
   // The agent must have ended.
   Result<> take_down();
 

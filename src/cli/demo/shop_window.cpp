@@ -78,10 +78,13 @@ Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path
   return accounts;
 }
 
-Result<> open_offer(Api& admin, const std::string& gpu_model) {
+Result<> open_offers(Api& admin, const std::string& gpu_model) {
   if (!TRY(admin.list<protocol::Offer>("/operator/v1/offers")).items.empty()) return {};
-  const protocol::NewOffer offer{control::catalog::is_model("H100", gpu_model) ? "h100" : "gpu",
-                                 gpu_model, *Money::parse("2.40")};
+  protocol::NewOffer offer{control::catalog::is_model("H100", gpu_model) ? "h100" : "gpu",
+                           gpu_model, *Money::parse("2.40")};
+  TRY(admin.send<protocol::Offer>("POST", "/operator/v1/offers", offer));
+  offer.id += "-share";
+  offer.isolation = protocol::Isolation::cooperative;
   TRY(admin.send<protocol::Offer>("POST", "/operator/v1/offers", offer));
   return {};
 }

@@ -21,6 +21,6 @@ SUBLET_RECORD(DemoAccounts, operator_login, tenants)
 
 // Each is safe to repeat. The keys and passwords are kept in `file`.
 Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path& file);
-Result<> open_offer(Api& admin, const std::string& gpu_model);
+Result<> open_offers(Api& admin, const std::string& gpu_model);
 
 }  // namespace sublet::cli

@@ -14,7 +14,27 @@ using protocol::UsageRecorded;
 struct Window {
   Time from = Time::min();
   Time to = Time::max();
+  bool may_round_up = true;
+  std::optional<int64_t> seconds;  // So far, if the run began on this invoice.
 };
+
+Result<> check_time(const UsageRecorded& usage, const Window& window) {
+  if (!usage.rounds_up) {
+    if (usage.seconds >= 1 && usage.seconds <= planning::kMostSeconds &&
+        usage.to - usage.from == 1s * usage.seconds) {
+      return {};
+    }
+    return invalid("it bills {} seconds, which is not the time from its start to its end",
+                   usage.seconds);
+  }
+  if (!window.may_round_up) return invalid("it rounds up a run that is not to be rounded up");
+  const int64_t run = window.seconds.value_or(*usage.rounds_up);
+  if (run != *usage.rounds_up || run % 60 < 1 || usage.seconds != 60 - run % 60 ||
+      usage.to != usage.from) {
+    return invalid("{} seconds do not round a run of {} up to a minute", usage.seconds, run);
+  }
+  return {};
+}
 
 Result<> check(const UsageRecorded& usage, const Window& window) {
   const Eighths gpus{usage.gpu_eighths};
@@ -22,11 +42,7 @@ Result<> check(const UsageRecorded& usage, const Window& window) {
       usage.price_per_gpu_hour > planning::highest_price()) {
     return invalid("its size or price is out of range");
   }
-  if (usage.seconds < 1 || usage.seconds > planning::kMostSeconds ||
-      usage.to - usage.from != 1s * usage.seconds) {
-    return invalid("it bills {} seconds, which is not the time from its start to its end",
-                   usage.seconds);
-  }
+  TRY(check_time(usage, window));
   const Money amount = planning::charge(usage.price_per_gpu_hour, gpus, usage.seconds);
   if (usage.amount != amount) {
     return invalid("its amount is {}, but its price and time give {}", usage.amount, amount);
@@ -47,7 +63,8 @@ class Composer {
     }
     if (event.type == protocol::MeterOpened::kType) {
       const auto opened = TRY(json::parse<protocol::MeterOpened>(event.data.text));
-      windows_[opened.lease] = {.from = opened.from};
+      windows_[opened.lease] = {
+          .from = opened.from, .may_round_up = opened.by_the_minute, .seconds = 0};
     } else if (event.type == protocol::MeterClosed::kType) {
       const auto closed = TRY(json::parse<protocol::MeterClosed>(event.data.text));
       windows_[closed.lease].to = closed.to;
@@ -72,6 +89,8 @@ class Composer {
     Window& window = windows_[usage.lease];
     TRY(check(usage, window));
     window.from = usage.to;
+    if (usage.rounds_up) window.may_round_up = false;
+    if (window.seconds) *window.seconds += usage.seconds;
     const auto [entry, is_new] = line_numbers_.try_emplace(
         {usage.lease, usage.gpu_eighths, usage.price_per_gpu_hour}, statement_.lines.size());
     if (is_new) {

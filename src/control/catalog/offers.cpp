@@ -18,6 +18,10 @@ Result<> check(const Offer& offer) {
   if (const int64_t disk = offer.disk_gib_per_gpu.value_or(1); disk < 1 || disk > 100'000) {
     return invalid("disk_gib_per_gpu: use 1 to 100000");
   }
+  if (offer.lends_idle_time && !uses_shim(offer.isolation)) {
+    return invalid("lends_idle_time: under `{}` there is no time to lend",
+                   name_of(offer.isolation));
+  }
   return {};
 }
 
@@ -30,10 +34,14 @@ std::string spaced(std::string_view name) {
 }  // namespace
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
+  const auto isolation = request.isolation.value_or(protocol::Isolation::dedicated);
   Offer offer{.id = request.id,
+              .isolation = isolation,
               .gpu_model = request.gpu_model,
               .price_per_gpu_hour = request.price_per_gpu_hour,
-              .disk_gib_per_gpu = request.disk_gib_per_gpu};
+              .disk_gib_per_gpu = request.disk_gib_per_gpu,
+              .billed_by = request.billed_by.value_or(protocol::BillingUnit::second),
+              .lends_idle_time = request.lends_idle_time.value_or(uses_shim(isolation))};
   TRY(check(offer));
   if (TRY(tx.find<Offer>("WHERE id = ?", offer.id))) {
     return fail(ErrorKind::conflict, "name_taken", "id: there is already an offer \"{}\"",
@@ -49,6 +57,8 @@ Result<Offer> change_offer(Tx& tx, std::string_view id, const protocol::OfferCha
   if (!offer) return not_found("there is no offer \"{}\"", text::printable(id));
   offer->price_per_gpu_hour = change.price_per_gpu_hour.value_or(offer->price_per_gpu_hour);
   offer->on_sale = change.on_sale.value_or(offer->on_sale);
+  offer->billed_by = change.billed_by.value_or(offer->billed_by);
+  offer->lends_idle_time = change.lends_idle_time.value_or(offer->lends_idle_time);
   if (change.disk_gib_per_gpu) offer->disk_gib_per_gpu = change.disk_gib_per_gpu;
   TRY(check(*offer));
   TRY(tx.update(*offer));
@@ -75,19 +85,6 @@ bool is_model(std::string_view wanted, std::string_view gpu_name) {
   return std::ranges::all_of(text::words(needed), [&](std::string_view word) {
     return std::ranges::count(have, word) > 0;
   });
-}
-
-protocol::IsolationTerms terms_of(protocol::Isolation isolation) {
-  switch (isolation) {
-    case protocol::Isolation::dedicated:
-      break;
-  }
-  return {
-      "Whole GPUs, in a container on a server that other customers may use too.",
-      {"Each GPU and all of its memory", "Your share of CPU time and RAM",
-       "Your disk space, files and processes", "Your network address"},
-      {"The server's kernel and GPU driver", "CPU cores and caches, and PCIe and NVLink switches",
-       "The server's drives and network link"}};
 }
 
 }  // namespace sublet::control::catalog

@@ -15,9 +15,11 @@ struct Offer {
   Money price_per_gpu_hour;
   std::optional<int64_t> disk_gib_per_gpu;
   bool on_sale = true;
+  protocol::BillingUnit billed_by{};
+  bool lends_idle_time = false;
 };
 SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, disk_gib_per_gpu,
-              on_sale)
+              on_sale, billed_by, lends_idle_time)
 
 enum class Listing { on_sale, all };
 
@@ -29,8 +31,5 @@ Result<store::PageOf<Offer>> offers(Tx& tx, Listing listing, const store::PageRe
 
 // Whether every word of `wanted` is a word of the GPU's name, so "A10" is not "NVIDIA A100".
 bool is_model(std::string_view wanted, std::string_view gpu_name);
-
-// What is and is not shared, in words for a buyer.
-protocol::IsolationTerms terms_of(protocol::Isolation isolation);
 
 }  // namespace sublet::control::catalog

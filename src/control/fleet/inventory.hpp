@@ -12,7 +12,7 @@ struct Gpu {
   NodeId node;
   protocol::GpuFacts facts;
   bool present = true;
-  bool busy = false;  // Something is on it, whether a lease or not.
+  bool busy = false;  // Something is on it, other than the shares that belong there.
 
   bool operator==(const Gpu&) const = default;
 };

@@ -1,6 +1,7 @@
 #include "control/insights/overview.hpp"
 
 #include <algorithm>
+#include "control/fleet/attribution.hpp"
 #include "control/orders/stock.hpp"
 #include "control/storefront/settings.hpp"
 #include "planning/rating.hpp"
@@ -23,6 +24,13 @@ struct Holding {
   int64_t eighths = 0;
 };
 SUBLET_RECORD(Holding, gpu, lease, lease_name, org, organisation, eighths)
+
+struct Holder {
+  LeaseId lease;
+  std::string name;
+  std::string organisation;
+};
+SUBLET_RECORD(Holder, lease, name, organisation)
 
 }  // namespace
 
@@ -74,10 +82,31 @@ Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy
         node.id, node.name, stock.gpus.empty() ? "" : stock.gpus.front().facts.model, node.online,
         node.cordoned, node.host.simulated, fleet::off_sale_reasons(node, policy));
     for (const fleet::Gpu& gpu : stock.gpus)
-      shown.gpus.push_back(
-          {gpu.facts.index, gpu.uuid, stock.state_of(gpu), std::move(holders[gpu.uuid])});
+      shown.gpus.push_back({gpu.facts.index, gpu.uuid, stock.state_of(gpu),
+                            std::move(holders[gpu.uuid]), stock.view_of(gpu).isolation});
   }
   return map;
+}
+
+Result<protocol::Attribution> attribution(Tx& tx, const NodeId& node,
+                                          const protocol::AttributionQuery& query) {
+  protocol::Attribution view = TRY(fleet::attribution_of(tx, node, query));
+  std::map<LeaseId, Holder> holders;
+  for (Holder& holder : TRY(tx.select<Holder>(
+           "SELECT leases.id, leases.name, organisations.name FROM leases JOIN organisations ON "
+           "organisations.id = org WHERE node = ? AND (ended_at IS NULL OR ended_at >= ?)",
+           node, view.from))) {
+    holders[holder.lease] = holder;
+  }
+  for (protocol::CardAccount& card : view.gpus) {
+    for (protocol::CardPart& part : card.parts) {
+      const auto holder = holders.find(part.lease.value_or(LeaseId()));
+      if (holder == holders.end()) continue;
+      part.lease_name = holder->second.name;
+      part.organisation = holder->second.organisation;
+    }
+  }
+  return view;
 }
 
 }  // namespace sublet::control::insights

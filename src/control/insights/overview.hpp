@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/policy/policy.hpp"
+#include "protocol/attribution.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/storefront.hpp"
 #include "store/paging.hpp"
@@ -13,5 +14,9 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy);
 Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy,
                                                     const std::optional<std::string>& search,
                                                     const store::PageRequest& page);
+
+// With the names of the leases and their owners.
+Result<protocol::Attribution> attribution(Tx& tx, const NodeId& node,
+                                          const protocol::AttributionQuery& query);
 
 }  // namespace sublet::control::insights

@@ -15,7 +15,13 @@ Result<std::vector<Claim>> claims_on(Tx& tx, const NodeId& node) {
 
 Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus) {
   for (const std::string& gpu : gpus) {
-    const Claim wanted{gpu, lease.id, lease.node, Eighths::gpus(1)};
+    const Claim wanted{
+        .gpu = gpu,
+        .lease = lease.id,
+        .node = lease.node,
+        .eighths = std::min(lease.eighths, Eighths::gpus(1)),
+        .isolation = lease.terms.isolation,
+        .first_eighth = lease.hardware.share ? lease.hardware.share->first_eighth : std::nullopt};
     const auto taken =
         TRY(tx.value<int64_t>("SELECT COALESCE(SUM(eighths), 0) FROM claims WHERE gpu = ?", gpu));
     if (taken + wanted.eighths.count > Eighths::kPerGpu) {

@@ -12,8 +12,10 @@ struct Claim {
   NodeId node;
   Eighths eighths;
   bool quarantined = false;  // The lease is done with it, but it has not been seen empty.
+  protocol::Isolation isolation{};
+  std::optional<int> first_eighth;  // Of a MIG instance.
 };
-SUBLET_RECORD(Claim, gpu, lease, node, eighths, quarantined)
+SUBLET_RECORD(Claim, gpu, lease, node, eighths, quarantined, isolation, first_eighth)
 
 // The GPUs that the lease holds, leaving out quarantined ones.
 Result<std::vector<std::string>> gpus_of(Tx& tx, const LeaseId& lease);

@@ -38,18 +38,25 @@ std::vector<GpuUse> combine(std::span<const UseSample> samples) {
 
 }  // namespace
 
-Result<> record_use(Tx& tx, const LeasePolicy& policy, const LeaseId& lease,
-                    std::span<const GpuUse> on_node) {
+Result<> record_use(Tx& tx, const LeasePolicy& policy, const Lease& lease,
+                    std::span<const protocol::CardReading> on_node) {
   std::vector<GpuUse> own;
-  for (const std::string& uuid : TRY(gpus_of(tx, lease))) {
-    const auto use = std::ranges::find(on_node, uuid, &GpuUse::uuid);
-    if (use == on_node.end()) continue;
-    own.push_back(*use);
-    if (use->percent) own.back().percent = std::clamp(*use->percent, 0, 100);
+  for (const std::string& uuid : TRY(gpus_of(tx, lease.id))) {
+    const auto card = std::ranges::find(on_node, uuid, &protocol::CardReading::uuid);
+    if (card == on_node.end()) continue;
+    GpuUse use{uuid, card->percent, card->used_bytes, card->total_bytes};
+    // A share must not be shown its neighbours' use.
+    if (lease.hardware.share) {
+      const auto part = std::ranges::find(card->leases, lease.id, &protocol::LeaseReading::lease);
+      if (part == card->leases.end()) continue;
+      use = {uuid, part->percent, part->used_bytes, part->reserved_bytes};
+    }
+    if (use.percent) use.percent = std::clamp(*use.percent, 0, 100);
+    own.push_back(use);
   }
   if (own.empty()) return {};
   TRY(tx.execute("INSERT INTO gpu_use (lease, at, gpus) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                 lease, floor_to(tx.now(), policy.sample_every), own));
+                 lease.id, floor_to(tx.now(), policy.sample_every), own));
   return {};
 }
 

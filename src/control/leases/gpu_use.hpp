@@ -8,8 +8,8 @@
 namespace sublet::control::leases {
 
 // Keeps the first sample in each `sample_every`.
-Result<> record_use(Tx& tx, const LeasePolicy& policy, const LeaseId& lease,
-                    std::span<const protocol::GpuUse> on_node);
+Result<> record_use(Tx& tx, const LeasePolicy& policy, const Lease& lease,
+                    std::span<const protocol::CardReading> on_node);
 // Up to now, or to the end of a lease that is over.
 Result<protocol::LeaseUse> use_of(Tx& tx, const LeasePolicy& policy, const Lease& lease,
                                   const protocol::UseQuery& query);

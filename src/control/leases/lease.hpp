@@ -16,8 +16,11 @@ struct Terms {
   protocol::Isolation isolation{};
   std::string gpu_model;
   Money price_per_gpu_hour;
+  bool by_the_minute = false;
+  bool lends_idle_time = false;
 };
-SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour)
+SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
+              lends_idle_time)
 
 // What the customer asked to run, without the secret parts.
 struct PodSpec {
@@ -38,8 +41,9 @@ struct Hardware {
   std::string gpu_model;
   bool simulated = false;
   protocol::Resources resources;
+  std::optional<protocol::Share> share;
 };
-SUBLET_RECORD(Hardware, gpu_model, simulated, resources)
+SUBLET_RECORD(Hardware, gpu_model, simulated, resources, share)
 
 struct Lease {
   static constexpr std::string_view kTable = "leases";
@@ -73,10 +77,11 @@ struct Lease {
   std::optional<Time> due_at;    // When the reconciler next looks at it.
   Time created_at;
   std::optional<Time> ended_at;
+  std::optional<protocol::Incident> incident;  // The latest.
 };
 SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
               hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
-              created_at, ended_at)
+              created_at, ended_at, incident)
 
 constexpr std::string_view kReconcileTopic = "reconcile";
 std::string topic_of(const LeaseId& id);

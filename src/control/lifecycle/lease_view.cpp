@@ -51,9 +51,13 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .billed_seconds = TRY(metering::billed_seconds(tx, lease.id)),
                        .stop_keeps = what_a_stop_keeps(policy),
                        .created_at = lease.created_at,
-                       .ended_at = lease.ended_at};
+                       .ended_at = lease.ended_at,
+                       .billed_by = lease.terms.by_the_minute ? protocol::BillingUnit::minute
+                                                              : protocol::BillingUnit::second,
+                       .share = lease.hardware.share};
+  if (lease.incident && lease.incident->run == lease.run) view.incident = lease.incident;
   for (std::string& uuid : TRY(leases::gpus_of(tx, lease.id))) {
-    view.gpus.push_back({std::move(uuid), Eighths::kPerGpu});
+    view.gpus.push_back({std::move(uuid), std::min(lease.eighths.count, Eighths::kPerGpu)});
   }
   if (const protocol::Observed* seen = lease.seen()) {
     view.exit_status = seen->exit_status;

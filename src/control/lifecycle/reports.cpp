@@ -4,12 +4,14 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "control/fleet/attribution.hpp"
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/incidents.hpp"
 #include "control/lifecycle/node_changes.hpp"
 #include "control/metering/anchors.hpp"
 #include "control/metering/meters.hpp"
@@ -131,7 +133,12 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   }
   for (const Lease& lease : tenancy.leases) {
     if (is_delivered(lease.state))
-      TRY(leases::record_use(tx, policy.leases, lease.id, report.gpu_use));
+      TRY(leases::record_use(tx, policy.leases, lease, report.readings));
+  }
+  TRY(fleet::record_readings(tx, policy.fleet, node, report.readings));
+  for (const protocol::Incident& incident : report.incidents) {
+    if (Lease* lease = tenancy.find(incident.lease))
+      TRY(record_incident(tx, policy, *lease, incident));
   }
   TRY(record_strays(tx, tenancy, report));
   TRY(lift_quarantines(tx, node, report));

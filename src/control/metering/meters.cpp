@@ -19,10 +19,8 @@ Result<std::optional<Meter>> meter_of(Tx& tx, const LeaseId& lease, int64_t run)
   return tx.find<Meter>("WHERE id = ? AND settled = 0", fmt::format("{}/{}", lease, run));
 }
 
-// The caller saves the meter.
-Result<> cut_slice(Tx& tx, const Lease& lease, Meter& meter, Time to) {
-  const int64_t seconds = (to - meter.uncut_from) / 1s;
-  if (seconds <= 0) return {};
+Result<> charge(Tx& tx, const Lease& lease, Meter& meter, Time to, int64_t seconds,
+                std::optional<int64_t> rounds_up = std::nullopt) {
   const protocol::UsageRecorded usage{
       .lease = lease.id,
       .lease_name = lease.name,
@@ -33,7 +31,8 @@ Result<> cut_slice(Tx& tx, const Lease& lease, Meter& meter, Time to) {
       .from = meter.uncut_from,
       .to = to,
       .seconds = seconds,
-      .amount = planning::charge(meter.price_per_gpu_hour, meter.eighths, seconds)};
+      .amount = planning::charge(meter.price_per_gpu_hour, meter.eighths, seconds),
+      .rounds_up = rounds_up};
   const EventId event = TRY(events::append(tx, lease.org, usage));
   TRY(ledger::post(tx, {.id = event.text(),
                         .org = lease.org,
@@ -42,16 +41,28 @@ Result<> cut_slice(Tx& tx, const Lease& lease, Meter& meter, Time to) {
                         .amount = usage.amount}));
   TRY(tx.execute(
       "INSERT INTO slices (event, org, lease, began_at, ended_at) VALUES (?, ?, ?, ?, ?)", event,
-      lease.org, lease.id, usage.from, usage.to));
+      lease.org, lease.id, to - 1s * seconds, to));
   meter.uncut_from = to;
   meter.cut_seconds += seconds;
   return {};
+}
+
+// The caller saves the meter.
+Result<> cut_slice(Tx& tx, const Lease& lease, Meter& meter, Time to) {
+  const int64_t seconds = (to - meter.uncut_from) / 1s;
+  return seconds > 0 ? charge(tx, lease, meter, to, seconds) : Result<>();
 }
 
 Result<> cut_all(Tx& tx, const Lease& lease, bool last) {
   auto meter = TRY(meter_of(tx, lease.id, lease.run));
   if (!meter) return {};
   TRY(cut_slice(tx, lease, *meter, meter->uncut_to()));
+  if (const int64_t run = meter->cut_seconds; last && lease.terms.by_the_minute && run % 60 != 0) {
+    const Time end = TRY(tx.value<Time>(
+        "SELECT MAX(ended_at) FROM slices WHERE org = ? AND lease = ?", lease.org, lease.id));
+    meter->uncut_from = meter->covered_until = end;
+    TRY(charge(tx, lease, *meter, end, 60 - run % 60, run));
+  }
   meter->settled = last;
   return tx.update(*meter);
 }
@@ -61,7 +72,8 @@ Result<> cut_all(Tx& tx, const Lease& lease, bool last) {
 Result<> open(Tx& tx, const Lease& lease) {
   const Time now = tx.now();
   TRY(events::append(tx, lease.org,
-                     protocol::MeterOpened{lease.id, now, TRY(leases::gpus_of(tx, lease.id))}));
+                     protocol::MeterOpened{lease.id, now, TRY(leases::gpus_of(tx, lease.id)),
+                                           lease.terms.by_the_minute}));
   return tx.insert(Meter{.id = fmt::format("{}/{}", lease.id, lease.run),
                          .lease = lease.id,
                          .org = lease.org,

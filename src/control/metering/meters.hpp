@@ -40,7 +40,7 @@ SUBLET_RECORD(Meter, id, lease, org, eighths, price_per_gpu_hour, closed_at, cov
 Result<> open(Tx& tx, const leases::Lease& lease);
 // Time from now on is not billed. Evidence of earlier time is still accepted.
 Result<> close(Tx& tx, const leases::Lease& lease);
-// Once the node has sent its last evidence of the run.
+// Once the node has sent its last evidence of the run. A run sold by the minute is rounded up here.
 Result<> settle(Tx& tx, const leases::Lease& lease);
 // Cuts a slice from whatever is covered so far.
 Result<> cut(Tx& tx, const leases::Lease& lease);

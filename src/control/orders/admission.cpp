@@ -1,6 +1,7 @@
 #include "control/orders/admission.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "control/catalog/templates.hpp"
@@ -16,10 +17,18 @@ namespace {
 using leases::Lease;
 using protocol::LeaseState;
 
-Result<> check_shape(const protocol::LeaseOrder& order) {
-  if (order.gpus < Eighths::gpus(1)) {
-    return invalid("gpus: offer {} sells whole GPUs, so {} cannot be had; ask for 1 or more",
-                   order.offer, order.gpus);
+Result<> check_shape(const catalog::Offer& offer, const protocol::LeaseOrder& order) {
+  if (!is_share(offer.isolation) && order.gpus < Eighths::gpus(1)) {
+    return invalid(
+        "gpus: offer {} sells whole GPUs, so {} cannot be had; ask for 1 or more, or "
+        "choose an offer of shares",
+        order.offer, order.gpus);
+  }
+  if (is_share(offer.isolation) && order.gpus > Eighths::gpus(1)) {
+    return invalid(
+        "gpus: offer {} sells shares of one GPU, so the nearest size to {} is 1; for "
+        "more, choose a dedicated offer",
+        order.offer, order.gpus);
   }
   if (order.gpus > planning::kMostGpus)
     return invalid("gpus: ask for at most {}", planning::kMostGpus);
@@ -30,7 +39,7 @@ Result<> check_shape(const protocol::LeaseOrder& order) {
 }
 
 Result<> check_quotas(Tx& tx, const Lease& lease) {
-  const auto over = [](std::string_view whose, int64_t quota, std::string_view unit, int64_t used) {
+  const auto over = [](std::string_view whose, int64_t quota, std::string_view unit, auto used) {
     return fail(ErrorKind::conflict, "quota_exceeded",
                 "{} may hold {} and holds {}; release some, or have the quota raised", whose,
                 text::count_of(quota, unit), used);
@@ -39,7 +48,8 @@ Result<> check_quotas(Tx& tx, const Lease& lease) {
   TRY(identity::check_standing(organisation));
   const protocol::Quota& quota = organisation.quota;
   const auto project = TRY(identity::project(tx, {lease.org}, lease.project.text()));
-  int64_t others = 0, org_gpus = 0, project_gpus = 0;
+  int64_t others = 0;
+  Eighths org_gpus, project_gpus;
   for (const Lease& other : TRY(leases::live_of(tx, lease.org))) {
     if (other.id == lease.id) continue;
     if (other.name == lease.name) {
@@ -48,15 +58,18 @@ Result<> check_quotas(Tx& tx, const Lease& lease) {
                   name_of(other.state));
     }
     others += other.state == LeaseState::releasing ? 0 : 1;
-    org_gpus += other.wants_gpus() ? other.eighths.whole() : 0;
-    project_gpus +=
-        other.wants_gpus() && other.project == lease.project ? other.eighths.whole() : 0;
+    if (!other.wants_gpus()) continue;
+    org_gpus.count += other.eighths.count;
+    project_gpus.count += other.project == lease.project ? other.eighths.count : 0;
   }
+  const auto exceeds = [&](Eighths held, int64_t gpus) {
+    return (held.count + lease.eighths.count - 1) / Eighths::kPerGpu >= gpus;
+  };
   if (others >= quota.leases) return over("your organisation", quota.leases, "lease", others);
-  if (org_gpus + lease.eighths.whole() > quota.gpus) {
+  if (exceeds(org_gpus, quota.gpus)) {
     return over("your organisation", quota.gpus, "GPU", org_gpus);
   }
-  if (project.gpu_quota && project_gpus + lease.eighths.whole() > *project.gpu_quota) {
+  if (project.gpu_quota && exceeds(project_gpus, *project.gpu_quota)) {
     return over("project " + project.name, *project.gpu_quota, "GPU", project_gpus);
   }
   return {};
@@ -83,15 +96,28 @@ Result<> check_credit(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
 }
 
 planning::Demand demand_of(const Lease& lease, std::optional<int64_t> disk_bytes) {
-  return {lease.eighths.whole(), disk_bytes, 1 + std::ssize(lease.pod.ports), lease.pod.min_cuda};
+  return {lease.eighths, disk_bytes, 1 + std::ssize(lease.pod.ports), lease.pod.min_cuda};
 }
 
 Result<planning::Plan> plan_on(std::span<const Stock> fleet, const Policy& policy,
                                const Lease& lease, const planning::Demand& demand) {
+  const Wanted wanted{lease.terms.gpu_model, lease.terms.isolation, lease.org};
   std::vector<planning::NodeRoom> rooms;
+  std::set<int64_t> sizes;
   for (const Stock& stock : fleet) {
-    if (auto room = stock.room(policy, lease.terms.gpu_model, lease.org))
-      rooms.push_back(*std::move(room));
+    auto room = stock.room(policy, wanted);
+    if (!room) continue;
+    rooms.push_back(*std::move(room));
+    for (const fleet::Gpu& gpu : stock.gpus) {
+      for (const protocol::MigProfile& profile : gpu.facts.mig_profiles) {
+        if (wanted.is_met_by(gpu)) sizes.insert(profile.eighths);
+      }
+    }
+  }
+  if (!sizes.empty() && !sizes.contains(lease.eighths.count)) {
+    return invalid(
+        "gpus: MIG has no instance of {} of this GPU; {}", lease.eighths,
+        planning::nearest_sizes(std::vector(sizes.begin(), sizes.end()), lease.eighths.count));
   }
   return planning::place(rooms, demand);
 }
@@ -108,8 +134,15 @@ Result<std::vector<std::string>> take_room(Tx& tx, const Policy& policy, Lease& 
   for (const fleet::Gpu& gpu : stock.gpus) {
     if (std::ranges::count(plan.gpus, gpu.uuid) == 0) continue;
     lease.hardware.gpu_model = gpu.facts.model;
-    lease.hardware.resources.cpu_millis += gpu.facts.cpu_millis;
-    lease.hardware.resources.memory_bytes += gpu.facts.host_memory_bytes;
+    const int64_t eighths = std::min(lease.eighths.count, Eighths::kPerGpu);
+    lease.hardware.resources.cpu_millis += gpu.facts.cpu_millis * eighths / Eighths::kPerGpu;
+    lease.hardware.resources.memory_bytes +=
+        gpu.facts.host_memory_bytes * eighths / Eighths::kPerGpu;
+    for (const protocol::ShareSize& size : sizes_of(gpu.facts, lease.terms.isolation)) {
+      if (size.gpus != lease.eighths) continue;
+      lease.hardware.share = {lease.terms.isolation, eighths, size.memory_bytes,
+                              lease.terms.lends_idle_time, plan.first_eighth};
+    }
   }
   lease.address = TRY(products::pick_address(tx, policy, stock.node, lease.pod));
   return plan.gpus;
@@ -143,27 +176,28 @@ Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                     const identity::Tenant& tenant, const protocol::LeaseOrder& given) {
   const protocol::LeaseOrder order = TRY(catalog::apply_template(tx, given));
   const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, order.offer));
-  TRY(check_shape(order));
+  TRY(check_shape(offer, order));
   const identity::Project project = TRY(identity::project(tx, tenant, order.project));
-  Lease lease{.id = tx.new_id<LeaseId>(),
-              .org = tenant.org,
-              .project = project.id,
-              .name = order.name.value_or("pod-" + tx.random().token(6)),
-              .terms = {offer.id, offer.product, offer.isolation, offer.gpu_model,
-                        offer.price_per_gpu_hour},
-              .eighths = order.gpus,
-              .pod = TRY(products::pod_spec(order)),
-              .sealed = products::seal_secrets(tx, sealer, order),
-              .created_at = tx.now()};
+  Lease lease{
+      .id = tx.new_id<LeaseId>(),
+      .org = tenant.org,
+      .project = project.id,
+      .name = order.name.value_or("pod-" + tx.random().token(6)),
+      .terms = {offer.id, offer.product, offer.isolation, offer.gpu_model, offer.price_per_gpu_hour,
+                offer.billed_by == protocol::BillingUnit::minute, offer.lends_idle_time},
+      .eighths = order.gpus,
+      .pod = TRY(products::pod_spec(order)),
+      .sealed = products::seal_secrets(tx, sealer, order),
+      .created_at = tx.now()};
   TRY(identity::lock(tx, tenant.org));
   TRY(install_keys(tx, project, lease.id, order));
   TRY(check_quotas(tx, lease));
   TRY(check_credit(tx, policy.billing, lease));
 
-  const planning::Demand demand =
-      demand_of(lease, offer.disk_gib_per_gpu
-                           ? std::optional(*offer.disk_gib_per_gpu * kGiB * lease.eighths.whole())
-                           : std::nullopt);
+  const planning::Demand demand = demand_of(
+      lease, offer.disk_gib_per_gpu
+                 ? std::optional(planning::disk_for(*offer.disk_gib_per_gpu * kGiB, lease.eighths))
+                 : std::nullopt);
   lease.node = TRY(plan_on(TRY(fleet_stock(tx)), policy, lease, demand)).node;
   auto gpus = take_room(tx, policy, lease, demand);
   // The node filled before it was locked, but another may have room.

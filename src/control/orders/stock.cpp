@@ -7,9 +7,31 @@ namespace {
 
 using protocol::GpuState;
 
-const leases::Claim* claim_on(const Stock& stock, const fleet::Gpu& gpu) {
-  const auto claim = std::ranges::find(stock.claims, gpu.uuid, &leases::Claim::gpu);
-  return claim == stock.claims.end() ? nullptr : &*claim;
+const leases::Lease* holder_of(const Stock& stock, const LeaseId& id) {
+  const auto lease = std::ranges::find(stock.leases, id, &leases::Lease::id);
+  return lease == stock.leases.end() ? nullptr : &*lease;
+}
+
+// A GPU has one class at a time, since a weaker neighbour would undo a stronger one's promise.
+std::optional<planning::FreeGpu> room_on(const Stock& stock, const fleet::Gpu& gpu,
+                                         const Wanted& wanted) {
+  if (gpu.busy) return std::nullopt;
+  planning::FreeGpu room{.uuid = gpu.uuid,
+                         .numa_node = gpu.facts.numa_node,
+                         .index = gpu.facts.index,
+                         .mig_profiles = gpu.facts.mig_profiles};
+  for (const leases::Claim& claim : stock.claims) {
+    if (claim.gpu != gpu.uuid) continue;
+    if (claim.quarantined || claim.isolation != wanted.isolation) return std::nullopt;
+    if (const leases::Lease* holder = holder_of(stock, claim.lease);
+        claim.isolation == protocol::Isolation::team &&
+        (holder == nullptr || holder->org != wanted.buyer)) {
+      return std::nullopt;
+    }
+    room.free_eighths -= claim.eighths.count;
+    room.taken |= planning::eighths_from(claim.first_eighth.value_or(0), claim.eighths.count);
+  }
+  return room.free_eighths > 0 ? std::optional(room) : std::nullopt;
 }
 
 // Gives each row to its node's stock.
@@ -23,16 +45,6 @@ void deal(std::vector<Row> rows, std::span<Stock> fleet, std::vector<Row> Stock:
   }
 }
 
-// What is promised is the least that any GPU of the offer comes with.
-void promise(protocol::Offer& offer, const protocol::GpuFacts& gpu, int64_t disk_bytes) {
-  const protocol::Resources had =
-      offer.per_gpu.value_or(protocol::Resources{INT64_MAX, INT64_MAX, INT64_MAX});
-  offer.per_gpu = {std::min(had.cpu_millis, gpu.cpu_millis),
-                   std::min(had.memory_bytes, gpu.host_memory_bytes),
-                   std::min(had.disk_bytes, disk_bytes)};
-  offer.gpu_memory_bytes = std::min(offer.gpu_memory_bytes.value_or(INT64_MAX), gpu.memory_bytes);
-}
-
 void add(protocol::CapacityCount& count, int64_t gpus) {
   count.nodes += gpus > 0 ? 1 : 0;
   count.gpus += gpus;
@@ -40,16 +52,46 @@ void add(protocol::CapacityCount& count, int64_t gpus) {
 
 }  // namespace
 
-GpuState Stock::state_of(const fleet::Gpu& gpu) const {
-  if (!gpu.present) return GpuState::missing;
-  if (const leases::Claim* claim = claim_on(*this, gpu)) {
-    return claim->quarantined ? GpuState::quarantined : GpuState::leased;
-  }
-  return gpu.busy ? GpuState::busy : GpuState::free;
+bool Wanted::is_met_by(const fleet::Gpu& gpu) const {
+  return gpu.present && std::ranges::count(gpu.facts.classes, isolation) > 0 &&
+         catalog::is_model(gpu_model, gpu.facts.model);
 }
 
-std::optional<planning::NodeRoom> Stock::room(const Policy& policy, std::string_view gpu_model,
-                                              const OrgId& buyer) const {
+std::vector<protocol::ShareSize> sizes_of(const protocol::GpuFacts& gpu,
+                                          protocol::Isolation isolation) {
+  std::vector<protocol::ShareSize> sizes;
+  if (isolation == protocol::Isolation::mig) {
+    for (const protocol::MigProfile& profile : gpu.mig_profiles)
+      sizes.push_back({{profile.eighths}, profile.memory_bytes, profile.compute_millis});
+  }
+  for (int64_t eighths = 1; uses_shim(isolation) && eighths <= Eighths::kPerGpu; ++eighths)
+    sizes.push_back({{eighths}, eighths * gpu.bytes_per_eighth.value_or(0), eighths * 125});
+  return sizes;
+}
+
+protocol::Gpu Stock::view_of(const fleet::Gpu& gpu) const {
+  protocol::Gpu view{gpu.facts, state_of(gpu)};
+  for (const leases::Claim& claim : claims) {
+    if (claim.gpu != gpu.uuid) continue;
+    view.leases.push_back(claim.lease);
+    view.claimed_eighths += claim.eighths.count;
+    view.isolation = claim.isolation;
+  }
+  return view;
+}
+
+GpuState Stock::state_of(const fleet::Gpu& gpu) const {
+  if (!gpu.present) return GpuState::missing;
+  GpuState state = gpu.busy ? GpuState::busy : GpuState::free;
+  for (const leases::Claim& claim : claims) {
+    if (claim.gpu != gpu.uuid) continue;
+    if (claim.quarantined) return GpuState::quarantined;
+    state = GpuState::leased;
+  }
+  return state;
+}
+
+std::optional<planning::NodeRoom> Stock::room(const Policy& policy, const Wanted& wanted) const {
   if (!fleet::off_sale_reasons(node, policy).empty()) return std::nullopt;
   planning::NodeRoom room{.node = node.id,
                           .cuda = node.host.cuda_version,
@@ -57,10 +99,9 @@ std::optional<planning::NodeRoom> Stock::room(const Policy& policy, std::string_
                           .free_ports = fleet::port_range(node, policy).size(),
                           .free_addresses = kAddressesPerNode - 2};
   for (const fleet::Gpu& gpu : gpus) {
-    if (!gpu.present || !catalog::is_model(gpu_model, gpu.facts.model)) continue;
+    if (!wanted.is_met_by(gpu)) continue;
     ++room.gpus;
-    if (state_of(gpu) == GpuState::free)
-      room.free_gpus.push_back({gpu.uuid, gpu.facts.numa_node, gpu.facts.index});
+    if (auto free = room_on(*this, gpu, wanted)) room.free_gpus.push_back(*std::move(free));
   }
   if (room.gpus == 0) return std::nullopt;
   // A quarter, so that stopped leases can keep their disks without taking GPUs off sale.
@@ -70,8 +111,8 @@ std::optional<planning::NodeRoom> Stock::room(const Policy& policy, std::string_
   bool buyer_keeps_disks = false;
   for (const leases::Lease& lease : leases) {
     room.free_disk_bytes -= lease.hardware.resources.disk_bytes;
-    buyers_disk += lease.org == buyer ? lease.hardware.resources.disk_bytes : 0;
-    buyer_keeps_disks |= lease.org == buyer && lease.state == protocol::LeaseState::stopped;
+    buyers_disk += lease.org == wanted.buyer ? lease.hardware.resources.disk_bytes : 0;
+    buyer_keeps_disks |= lease.org == wanted.buyer && lease.state == protocol::LeaseState::stopped;
     if (!lease.address) continue;
     room.free_ports -= std::ssize(lease.address->ports);
     --room.free_addresses;
@@ -106,35 +147,6 @@ Result<std::vector<Stock>> fleet_stock(Tx& tx) {
   return fleet;
 }
 
-protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
-                        std::span<const Stock> fleet) {
-  protocol::Offer view{offer.id,
-                       offer.product,
-                       offer.isolation,
-                       offer.gpu_model,
-                       offer.price_per_gpu_hour,
-                       policy.billing.currency,
-                       offer.disk_gib_per_gpu,
-                       offer.on_sale};
-  view.isolation_terms = catalog::terms_of(offer.isolation);
-  for (const Stock& stock : fleet) {
-    const auto room = stock.room(policy, offer.gpu_model);
-    if (!room) continue;
-    const int64_t disk =
-        offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : room->usual_disk_bytes_per_gpu;
-    const int64_t free =
-        std::clamp<int64_t>(room->free_disk_bytes / disk, 0, std::ssize(room->free_gpus));
-    view.available_gpus += free;
-    view.largest_available = std::max(view.largest_available, free);
-    view.simulated = view.simulated || stock.node.host.simulated;
-    for (const fleet::Gpu& gpu : stock.gpus) {
-      if (gpu.present && catalog::is_model(offer.gpu_model, gpu.facts.model))
-        promise(view, gpu.facts, disk);
-    }
-  }
-  return view;
-}
-
 Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node) {
   const Stock stock = TRY(stock_of(tx, node));
   protocol::Node view{.id = node.id,
@@ -147,11 +159,7 @@ Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& 
                       .host = node.host,
                       .last_seen_at = node.last_seen_at};
   view.on_sale = view.off_sale_reasons.empty();
-  for (const fleet::Gpu& gpu : stock.gpus) {
-    const leases::Claim* claim = claim_on(stock, gpu);
-    view.gpus.push_back({gpu.facts, stock.state_of(gpu),
-                         claim == nullptr ? std::nullopt : std::optional(claim->lease)});
-  }
+  for (const fleet::Gpu& gpu : stock.gpus) view.gpus.push_back(stock.view_of(gpu));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
     view.unknown_workloads.push_back(stray.lease);
   }
@@ -168,9 +176,11 @@ protocol::Capacity capacity_of(std::span<const Stock> fleet) {
         ++healthy;
       if (state != GpuState::leased) continue;
       ++reserved;
-      const auto holder =
-          std::ranges::find(stock.leases, claim_on(stock, gpu)->lease, &leases::Lease::id);
-      if (holder != stock.leases.end() && holder->state == protocol::LeaseState::active) ++active;
+      active += std::ranges::any_of(stock.claims, [&](const leases::Claim& claim) {
+        const leases::Lease* holder =
+            claim.gpu == gpu.uuid ? holder_of(stock, claim.lease) : nullptr;
+        return holder != nullptr && holder->state == protocol::LeaseState::active;
+      });
     }
     ++capacity.delivered.nodes;
     capacity.delivered.gpus += std::ssize(stock.gpus);

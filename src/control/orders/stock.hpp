@@ -8,11 +8,23 @@
 
 namespace sublet::control::orders {
 
+struct Wanted {
+  bool is_met_by(const fleet::Gpu& gpu) const;
+
+  std::string_view gpu_model;
+  protocol::Isolation isolation{};
+  OrgId buyer;  // Empty for anyone.
+};
+
+// The shares that a GPU can be cut into under a class, smallest first.
+std::vector<protocol::ShareSize> sizes_of(const protocol::GpuFacts& gpu,
+                                          protocol::Isolation isolation);
+
 struct Stock {
+  protocol::Gpu view_of(const fleet::Gpu& gpu) const;
   protocol::GpuState state_of(const fleet::Gpu& gpu) const;
-  // Empty if the node is off sale or has no GPU of the model.
-  std::optional<planning::NodeRoom> room(const Policy& policy, std::string_view gpu_model,
-                                         const OrgId& buyer = {}) const;
+  // Empty if the node is off sale or has no such GPU.
+  std::optional<planning::NodeRoom> room(const Policy& policy, const Wanted& wanted) const;
 
   fleet::Node node;
   std::vector<fleet::Gpu> gpus;
@@ -25,8 +37,6 @@ Result<std::vector<Stock>> fleet_stock(Tx& tx);
 // The same without `leases`, for nodes that are in the order of their ids, either way.
 Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes);
 
-protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
-                        std::span<const Stock> fleet);
 Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node);
 protocol::Capacity capacity_of(std::span<const Stock> fleet);
 

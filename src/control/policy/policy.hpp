@@ -33,8 +33,10 @@ struct FleetPolicy {
   bool sell_simulated = false;
   IpRange pod_network = *IpRange::parse("10.208.0.0/12");
   PortRange ports{20000, 20999};
+  Duration keep_attribution = 35 * 24h;
 };
-SUBLET_RECORD(FleetPolicy, report_every, silent_after, sell_simulated, pod_network, ports)
+SUBLET_RECORD(FleetPolicy, report_every, silent_after, sell_simulated, pod_network, ports,
+              keep_attribution)
 
 struct NodePolicy {
   std::optional<std::string> ssh_address;

@@ -1,0 +1,8 @@
+# Benchmarks that are programs. Like the tests, they find the helpers in ../lib/sublet.
+add_executable(bench-shares EXCLUDE_FROM_ALL shares.cpp)
+target_include_directories(bench-shares PRIVATE ${PROJECT_SOURCE_DIR}/sim)
+target_link_libraries(bench-shares PRIVATE sublet_agent sim-driver)
+set_target_properties(bench-shares PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
+
+add_custom_target(benchmarks)
+add_dependencies(benchmarks product bench-shares)

@@ -1,0 +1,160 @@
+#include "agent/gpus/activity.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "host/cgroups.hpp"
+#include "planning/attribution.hpp"
+
+namespace sublet::agent {
+namespace {
+
+using namespace nvml;
+using Processes = std::map<unsigned, GpuProcess>;
+
+constexpr unsigned kMostEntries = 4096;
+
+Result<std::vector<ProcessInfo>> list(const Library& library, const char* function, Device device) {
+  // With room to spare, which early R535 drivers need.
+  std::vector<ProcessInfo> found(2 * kMostEntries);
+  unsigned count = kMostEntries;
+  const Status status = library.call<signature::nvmlDeviceGetComputeRunningProcesses_v3>(
+      function, device, &count, found.data());
+  if (status != kNotSupported && status != kFunctionNotFound)
+    TRY(library.check(status, "list its processes"));
+  found.resize(status == kSuccess ? std::min(count, kMostEntries) : 0);
+  return found;
+}
+
+void look_up(GpuProcess& process) {
+  constexpr int64_t kExiting = 4;
+  const std::string stat = host::read_value(fmt::format("/proc/{}/stat", process.pid));
+  // What follows the name, which may hold anything.
+  const auto fields = text::words(std::string_view(stat).substr(stat.rfind(')') + 1));
+  process.is_halted =
+      fields.size() < 18 || fields[0] == "T" || fields[0] == "t" ||
+      ((text::to_integer(fields[6]).value_or(0) & kExiting) != 0 && fields[17] == "1");
+  process.cgroup = host::cgroup_of(process.pid);
+  process.is_mps_server = stat.contains("(nvidia-cuda-mps)");
+}
+
+// The mean of each process's samples, scaled down if they come to more than the card's own figure.
+void add_utilisation(const Library& library, Device device, Activity& activity) {
+  const auto after = (SystemClock().now() - 1s).time_since_epoch() / 1us;
+  std::vector<ProcessSample> samples(kMostEntries);
+  unsigned count = kMostEntries;
+  if (NVML(nvmlDeviceGetProcessUtilization, device, samples.data(), &count, after) != kSuccess)
+    return;
+  samples.resize(std::min(count, kMostEntries));
+  std::erase_if(
+      samples, [](const ProcessSample& sample) { return sample.pid == 0 || sample.percent > 100; });
+  std::vector<int64_t> percents;
+  int64_t whole = 0;
+  for (const GpuProcess& process : activity.processes) {
+    int64_t sum = 0, taken = 0;
+    for (const ProcessSample& sample : samples) {
+      if (sample.pid != static_cast<unsigned>(process.pid)) continue;
+      sum += sample.percent;
+      ++taken;
+      activity.sampled_at_us =
+          std::max(activity.sampled_at_us.value_or(0), static_cast<int64_t>(sample.at_us));
+    }
+    whole += percents.emplace_back(sum / std::max<int64_t>(taken, 1));
+  }
+  if (whole > activity.percent.value_or(100))
+    percents = planning::apportion(activity.percent.value_or(100), percents);
+  for (size_t i = 0; i < percents.size(); ++i)
+    activity.processes[i].percent = static_cast<int>(percents[i]);
+}
+
+Result<> add_processes(const Library& library, Device device, Activity& activity) {
+  Processes found;
+  for (const std::string_view kind : {"Compute", "Graphics", "MPSCompute"}) {
+    const std::string function = fmt::format("nvmlDeviceGet{}RunningProcesses_v3", kind);
+    for (const ProcessInfo& info : TRY(list(library, function.c_str(), device))) {
+      GpuProcess& process = found[info.pid];
+      // A size beyond the card's means that the driver does not know it.
+      if (std::cmp_less_equal(info.used_memory, activity.total_bytes))
+        process.bytes = std::max(process.bytes, static_cast<int64_t>(info.used_memory));
+      process.uses_cuda |= kind != "Graphics";
+      process.under_mps |= kind == "MPSCompute";
+    }
+  }
+  for (auto& [pid, process] : found) {
+    process.pid = static_cast<int>(pid);
+    look_up(process);
+    activity.processes.push_back(std::move(process));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Activity> read_activity(const Library& library, Device device) {
+  std::array<char, kTextSize> uuid{};
+  TRY(library.check(NVML(nvmlDeviceGetUUID, device, uuid.data(), kTextSize), "read its UUID"));
+  Memory memory{.version = kMemoryVersion};
+  TRY(library.check(NVML(nvmlDeviceGetMemoryInfo_v2, device, &memory), "read its memory"));
+  // Drivers differ on whether `used` includes `reserved`, but not on `free`.
+  Activity activity{uuid.data(), static_cast<int64_t>(memory.total),
+                    static_cast<int64_t>(memory.reserved),
+                    static_cast<int64_t>(memory.total - memory.reserved - memory.free)};
+  if (Utilisation use{}; NVML(nvmlDeviceGetUtilizationRates, device, &use) == kSuccess)
+    activity.percent = static_cast<int>(use.gpu);
+  if (unsigned long long energy = 0;
+      NVML(nvmlDeviceGetTotalEnergyConsumption, device, &energy) == kSuccess && energy < 1ULL << 52)
+    activity.energy_mj = static_cast<int64_t>(energy);
+  TRY(add_processes(library, device, activity));
+  if (!activity.processes.empty()) add_utilisation(library, device, activity);
+  return activity;
+}
+
+Result<> print_activity(const host::Path& driver_root) {
+  const Library library = TRY(Library::open(driver_root));
+  for (char asked = 0; read(STDOUT_FILENO, &asked, 1) == 1;) {
+    unsigned count = 0;
+    TRY(library.check(NVML(nvmlDeviceGetCount_v2, &count), "count the GPUs"));
+    std::vector<Activity> cards;
+    for (unsigned index = 0; index < count; ++index) {
+      Device device = nullptr;
+      if (NVML(nvmlDeviceGetHandleByIndex_v2, index, &device) != kSuccess) continue;
+      if (auto activity = read_activity(library, device)) cards.push_back(*std::move(activity));
+    }
+    fmt::print("{}\n", json::print(cards));
+    std::fflush(stdout);
+  }
+  return {};
+}
+
+Result<ActivityStream> ActivityStream::open(const host::Path& driver_root, Duration timeout) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return system_failure("make a pair of sockets");
+  host::Descriptor ours(ends[0]);
+  const host::Descriptor theirs(ends[1]);
+  host::Child child = TRY(host::Child::start(driver_command("gpu-activity", driver_root), theirs,
+                                             TRY(host::open_file("/dev/null", O_WRONLY))));
+  return ActivityStream(std::move(child), std::move(ours), timeout);
+}
+
+Result<std::vector<Activity>> ActivityStream::next() {
+  send(link_.get(), "?", 1, MSG_NOSIGNAL);
+  std::string line;
+  std::array<char, 16384> piece{};
+  while (!line.ends_with('\n')) {
+    pollfd source{.fd = link_.get(), .events = POLLIN};
+    const ssize_t got = poll(&source, 1, static_cast<int>(timeout_.count())) > 0
+                            ? read(link_.get(), piece.data(), piece.size())
+                            : 0;
+    if (got <= 0) return internal("the NVIDIA driver has stopped answering");
+    line.append(piece.data(), got);
+  }
+  return json::parse<std::vector<Activity>>(line);
+}
+
+}  // namespace sublet::agent

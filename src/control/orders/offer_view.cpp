@@ -1,0 +1,73 @@
+#include "control/orders/offer_view.hpp"
+
+#include <algorithm>
+
+#include "control/catalog/isolation.hpp"
+
+namespace sublet::control::orders {
+namespace {
+
+using protocol::ShareSize;
+
+// What is promised is the least that any GPU of the offer comes with.
+void promise(protocol::Offer& offer, const protocol::GpuFacts& gpu, int64_t disk_bytes) {
+  const protocol::Resources had =
+      offer.per_gpu.value_or(protocol::Resources{INT64_MAX, INT64_MAX, INT64_MAX});
+  offer.per_gpu = {std::min(had.cpu_millis, gpu.cpu_millis),
+                   std::min(had.memory_bytes, gpu.host_memory_bytes),
+                   std::min(had.disk_bytes, disk_bytes)};
+  offer.gpu_memory_bytes = std::min(offer.gpu_memory_bytes.value_or(INT64_MAX), gpu.memory_bytes);
+}
+
+void promise(std::map<Eighths, ShareSize>& sizes, const ShareSize& size) {
+  ShareSize& least = sizes.try_emplace(size.gpus, size).first->second;
+  least.memory_bytes = std::min(least.memory_bytes, size.memory_bytes);
+  least.compute_millis = std::min(least.compute_millis, size.compute_millis);
+}
+
+// How many leases of that size the node could take.
+int64_t count_room(const planning::NodeRoom& room, Eighths size, int64_t disk_per_gpu) {
+  int64_t fits = 0;
+  for (const planning::FreeGpu& gpu : room.free_gpus) fits += planning::count_fits(gpu, size.count);
+  return std::min(fits, room.free_disk_bytes / planning::disk_for(disk_per_gpu, size));
+}
+
+}  // namespace
+
+protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
+                        std::span<const Stock> fleet) {
+  protocol::Offer view{.id = offer.id,
+                       .product = offer.product,
+                       .isolation = offer.isolation,
+                       .gpu_model = offer.gpu_model,
+                       .price_per_gpu_hour = offer.price_per_gpu_hour,
+                       .currency = policy.billing.currency,
+                       .disk_gib_per_gpu = offer.disk_gib_per_gpu,
+                       .on_sale = offer.on_sale,
+                       .isolation_terms = catalog::terms_of(offer.isolation),
+                       .billed_by = offer.billed_by,
+                       .lends_idle_time = offer.lends_idle_time};
+  const Wanted wanted{offer.gpu_model, offer.isolation};
+  std::map<Eighths, ShareSize> sizes;
+  for (const Stock& stock : fleet) {
+    const auto room = stock.room(policy, wanted);
+    if (!room) continue;
+    const int64_t disk =
+        offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : room->usual_disk_bytes_per_gpu;
+    const int64_t free = count_room(*room, Eighths::gpus(1), disk);
+    view.available_gpus += free;
+    view.largest_available = std::max(
+        view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : free);
+    view.simulated = view.simulated || stock.node.host.simulated;
+    for (const fleet::Gpu& gpu : stock.gpus) {
+      if (!wanted.is_met_by(gpu)) continue;
+      promise(view, gpu.facts, disk);
+      for (const ShareSize& size : sizes_of(gpu.facts, offer.isolation)) promise(sizes, size);
+    }
+    for (auto& [eighths, size] : sizes) size.available += count_room(*room, eighths, disk);
+  }
+  for (const auto& [eighths, size] : sizes) view.sizes.push_back(size);
+  return view;
+}
+
+}  // namespace sublet::control::orders
