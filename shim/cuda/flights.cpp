@@ -1,20 +1,13 @@
 #include "flights.hpp"
 
-#include <bit>
-
 namespace shim {
 namespace {
 
-constexpr Nanoseconds kFirstGuess = kMillisecond;
+constexpr Nanoseconds kLeast = 4 * kMicrosecond;
 // An estimate is the mean of about this many of the latest samples.
 constexpr int kMemory = 32;
 
 }  // namespace
-
-// The grid's size only tells launches apart. What is charged is time.
-Flights::Kind Flights::kind_of(Handle work, uint64_t blocks) {
-  return static_cast<Kind>((key_of(work) + std::bit_width(blocks)) * 0x9E3779B97F4A7C15 >> 52);
-}
 
 uint64_t Flights::lane_of(Handle stream) {
   return key_of(stream) == kPerThreadStream ? pthread_self() : key_of(stream);
@@ -42,15 +35,14 @@ void Flights::keep(Event event) {
   }
 }
 
-void Flights::add(Handle stream, Kind kind) {
+void Flights::add(Handle stream, Kind kind, Nanoseconds before) {
   const Event event = count_ < kMost ? event_for(stream) : Event();
   if (event.handle == nullptr) return;
   if (real::cuEventRecord(event.handle, stream) != kSuccess) return keep(event);
   if (count_ == 0) moved_at_ = now();
-  const Nanoseconds expected =
-      estimates_[kind].samples == 0 ? kFirstGuess : std::max(estimates_[kind].mean, kMicrosecond);
-  flights_[count_++] = {event, lane_of(stream), kind, expected};
-  expected_ += expected;
+  const Nanoseconds own = expected_of(kind);
+  flights_[count_++] = {event, lane_of(stream), kind, own, own + before};
+  expected_ += own + before;
 }
 
 // Returns how long those that have finished were expected to take.
@@ -84,8 +76,8 @@ void Flights::land_finished() {
     }
     Estimate& estimate = estimates_[flight.kind];
     estimate.samples = std::min(estimate.samples + 1, kMemory);
-    const auto took = static_cast<Nanoseconds>(static_cast<double>(flight.expected) * slowness);
-    estimate.mean += (took - estimate.mean) / estimate.samples;
+    const auto took = static_cast<Nanoseconds>(static_cast<double>(flight.own) * slowness);
+    estimate.mean = std::max(estimate.mean + (took - estimate.mean) / estimate.samples, kLeast);
     keep(flight.event);
   }
   count_ = left;

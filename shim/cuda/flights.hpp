@@ -1,8 +1,10 @@
-// The process's launches that have not finished, each followed by an event. How long they will take
-// is learnt from how long their like took before. One thread at a time may call.
+// The process's launches that have not finished, each marked by an event. How long they will take
+// is learnt from how long their like took before. One thread at a time may call, but for
+// `expected_of`.
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "../containers.hpp"
 #include "hooks.hpp"
@@ -13,9 +15,17 @@ class Flights {
  public:
   static constexpr size_t kMost = 512;
   using Kind = uint16_t;
-  static Kind kind_of(Handle work, uint64_t blocks);
+  // The grid's size only tells launches apart. What is charged is time.
+  static Kind kind_of(Handle work, uint64_t blocks) {
+    return static_cast<Kind>((key_of(work) + std::bit_width(blocks)) * 0x9E3779B97F4A7C15 >> 52);
+  }
   // Tells one thread's own stream from another's.
   static uint64_t lane_of(Handle stream);
+
+  Nanoseconds expected_of(Kind kind) const {
+    const Nanoseconds mean = estimates_[kind].mean.load(std::memory_order_relaxed);
+    return mean == 0 ? kFirstGuess : mean;
+  }
 
   size_t count() const { return count_; }
   Nanoseconds expected() const { return expected_; }
@@ -23,13 +33,15 @@ class Flights {
   Nanoseconds moved_at() const { return moved_at_; }
   uint64_t oldest_lane() const { return flights_[0].lane; }
 
-  // On the launching thread, straight after the launch.
-  void add(Handle stream, Kind kind);
+  // On the launching thread, straight after the launch. `before` is what was launched unmarked.
+  void add(Handle stream, Kind kind, Nanoseconds before);
   // On a thread in relaxed capture mode.
   void land_finished();
   void destroy_events();
 
  private:
+  static constexpr Nanoseconds kFirstGuess = kMillisecond;
+
   struct Event {
     Handle handle = nullptr, context = nullptr;
   };
@@ -37,11 +49,11 @@ class Flights {
     Event event;
     uint64_t lane = 0;
     Kind kind = 0;
-    Nanoseconds expected = 0;
+    Nanoseconds own = 0, expected = 0;  // For the launch itself, and for all that the event marks.
     bool finished = false;
   };
   struct Estimate {
-    Nanoseconds mean = 0;
+    std::atomic<Nanoseconds> mean = 0;
     int samples = 0;
   };
 

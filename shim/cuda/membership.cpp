@@ -6,6 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <sys/prctl.h>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -63,6 +64,8 @@ void* tend(void*) {
   // So that asking after an event cannot spoil another thread's capture.
   unsigned mode = kCaptureRelaxed;
   real::cuThreadExchangeStreamCaptureMode(&mode);
+  // The default slack is as long as a short kernel.
+  prctl(PR_SET_TIMERSLACK, kMicrosecond);
   for (Nanoseconds called_at = now(), measured_at = now(), pause = 0;; listen_for(pause)) {
     const Lock lock(tending);
     if (exiting) return nullptr;
@@ -92,22 +95,33 @@ bool start_thread() {
 // CUDA does not work in the child of a process that used it, so the child only has to let go.
 void leave_after_fork() {
   standing = Standing::forked;
-  pacer::grant = contract::Grant::free;
-  close(link_to_agent);
-  close(bell);
+  pacer::set_tended(false);
+  close(std::exchange(link_to_agent, -1));
+  close(std::exchange(bell, -1));
 }
 
 void stop_at_exit() {
   if (standing != Standing::member) return;
   const Lock lock(tending);
   exiting = true;
+  pacer::set_tended(false);
   pacer::set_grant(contract::Grant::free);
 }
 
+// A look-up takes the loader's lock, and a library's constructor that holds it may wait for one of
+// the shim's. So none is left to happen under those.
+void look_up_driver() {
+#define SUBLET_LOOK_UP(name, ...) real::name.function();
+  SUBLET_CUDA_FUNCTIONS(SUBLET_LOOK_UP)
+#undef SUBLET_LOOK_UP
+  Listing().read();
+}
+
 Status become_member() {
+  if (limits() == nullptr) return kNotInitialised;
+  look_up_driver();
   const Lock lock(joining);
   if (standing == Standing::member) return kSuccess;
-  if (limits() == nullptr) return kNotInitialised;
   if (!account::open()) {
     std::fprintf(stderr, "sublet: at most %d processes can use a GPU share at once\n",
                  contract::kMostProcesses);
@@ -121,6 +135,7 @@ Status become_member() {
     close(bell);
     return kOutOfMemory;
   }
+  pacer::set_tended(true);
   pthread_atfork(nullptr, nullptr, &leave_after_fork);
   std::atexit(&stop_at_exit);
   standing = Standing::member;

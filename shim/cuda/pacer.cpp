@@ -10,6 +10,9 @@ using contract::Grant;
 
 // Enough to keep the card busy while a turn is handed over.
 constexpr Nanoseconds kInFlight = 4 * kMillisecond;
+constexpr size_t kFewest = 2;
+// With the card to itself: the most that a neighbour who wakes must then run beside.
+constexpr Nanoseconds kInFlightAlone = 100 * kMillisecond;
 // A pause this short, such as between a synchronisation and the next launch, keeps the turn.
 constexpr Nanoseconds kGrace = 300 * kMicrosecond;
 constexpr Nanoseconds kSoonest = 100 * kMicrosecond;
@@ -17,7 +20,16 @@ constexpr Nanoseconds kSoonest = 100 * kMicrosecond;
 struct Pacer {
   bool has_room() const {
     const size_t begun = flights.count() + launching;
-    return begun < 2 || (flights.expected() < kInFlight && begun < Flights::kMost);
+    const Nanoseconds most = grant == Grant::free ? kInFlightAlone : kInFlight;
+    return begun < fewest || (flights.expected() < most && begun < Flights::kMost);
+  }
+
+  // One function's kernels may differ so much in length that their mean says little. If the card
+  // ran dry while a launch was held back, more are let through from then on.
+  void adapt_to(bool ran_dry) {
+    if (!ran_dry && now() - adapted_at < kSecond / 4) return;
+    fewest = std::clamp(ran_dry ? 2 * fewest : fewest - 1, kFewest, 8 * kFewest);
+    adapted_at = now();
   }
 
   // A kernel may be waiting for one in another stream. Holding that back would hang them both.
@@ -36,10 +48,11 @@ struct Pacer {
 
   Mutex mutex;
   pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-  Flights flights;
   int launching = 0, waiting = 0, suspensions = 0;
   bool running = false;
-  Nanoseconds launched_at = 0, let_through_at = 0;
+  std::atomic<bool> is_tended = false;
+  size_t fewest = kFewest;  // Launches in flight, however long they are expected to take.
+  Nanoseconds launched_at = 0, let_through_at = 0, adapted_at = 0;
   int link = 0, bell = 0;
   uint8_t told = 0;
 };
@@ -49,12 +62,17 @@ constinit Pacer own;
 }  // namespace
 
 constinit std::atomic<Grant> grant = Grant::free;
+constinit Flights flights;
+constinit std::atomic<Nanoseconds> unmarked = 0;
 
 bool admit(Handle stream) {
-  if (is_capturing(stream)) return false;
+  if (!own.is_tended || is_capturing(stream)) {
+    unmarked = 0;
+    return false;
+  }
   const Lock lock(own.mutex);
   ++own.waiting;
-  while (grant == Grant::wait || (grant == Grant::go && !own.has_room())) {
+  while (own.is_tended && (grant == Grant::wait || !own.has_room())) {
     if (own.may_unblock(stream)) {
       own.let_through_at = now();
       break;
@@ -73,19 +91,21 @@ void launched(Handle stream, Flights::Kind kind, bool succeeded) {
   const Lock lock(own.mutex);
   --own.launching;
   own.launched_at = now();
-  if (succeeded && own.suspensions == 0) own.flights.add(stream, kind);
+  if (succeeded && own.suspensions == 0) flights.add(stream, kind, unmarked.exchange(0));
 }
 
 WithoutEvents::WithoutEvents() {
   const Lock lock(own.mutex);
   ++own.suspensions;
-  own.flights.destroy_events();
+  flights.destroy_events();
 }
 
 WithoutEvents::~WithoutEvents() {
   const Lock lock(own.mutex);
   --own.suspensions;
 }
+
+void set_tended(bool tended) { own.is_tended = tended; }
 
 void set_link(int link, int bell) {
   const Lock lock(own.mutex);
@@ -102,21 +122,27 @@ void set_grant(Grant given) {
 
 Nanoseconds tend() {
   const Lock lock(own.mutex);
-  own.flights.land_finished();
-  const Nanoseconds still_for = now() - std::max(own.flights.moved_at(), own.launched_at);
+  const bool was_held_back = own.waiting > 0 && grant == Grant::go && !own.has_room();
+  flights.land_finished();
+  own.adapt_to(was_held_back && flights.count() == 0);
+  const Nanoseconds still_for = now() - std::max(flights.moved_at(), own.launched_at);
   const bool may_launch = grant != Grant::wait;
-  if (own.flights.count() == 0 && own.launching == 0 &&
-      (!may_launch || (own.waiting == 0 && still_for > kGrace)))
+  if (flights.count() == 0 && own.launching == 0 &&
+      (!may_launch ||
+       (own.waiting == 0 && still_for > (grant == Grant::free ? kInFlightAlone : kGrace))))
     own.running = false;
-  if (own.waiting > 0 &&
-      ((may_launch && own.has_room()) || now() - own.flights.moved_at() > kSecond))
+  if (own.waiting > 0 && ((may_launch && own.has_room()) || now() - flights.moved_at() > kSecond))
     pthread_cond_broadcast(&own.changed);
   // A launch that has just been let go counts as running, or the turn would pass on at once.
   if (may_launch && own.waiting > 0) own.running = true;
   own.tell_agent();
-  return own.running
-             ? std::clamp(std::max(own.flights.expected(), still_for) / 8, kSoonest, kMillisecond)
-             : kSecond;
+  if (!own.running) return kSecond;
+  // Soon after a launch has finished, since the few that are left may be much shorter than
+  // expected.
+  const auto queued = static_cast<Nanoseconds>(flights.count()) * 50 * kMicrosecond;
+  const Nanoseconds pause = std::max(still_for, std::min(queued, flights.expected())) / 4;
+  return grant == Grant::free ? std::clamp(pause, 5 * kSoonest, 5 * kMillisecond)
+                              : std::clamp(pause, kSoonest, kMillisecond);
 }
 
 }  // namespace shim::pacer

@@ -30,7 +30,7 @@ struct Limits {
 enum class Grant : uint8_t {
   wait,  // Launch nothing.
   go,    // Keep a few milliseconds of work in flight.
-  free,  // Nobody else wants the card.
+  free,  // Nobody else wants the card. What it says of its activity is then only rough.
 };
 
 constexpr uint8_t kRunning = 1;  // The process has work on the card.

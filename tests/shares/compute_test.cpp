@@ -85,12 +85,28 @@ TEST_F(Compute, S2S10ACapHoldsForGraphsAndKernelsOfAnyLengthOnAnyCard) {
               testing::Each(AllOf(testing::Gt(0), testing::Lt(20))));
 }
 
-TEST_F(Compute, AProcessThatIsAloneIsNotPaced) {
-  share(4);
-  enter(share(1));
-  // Paced, the third of these could not begin for a minute.
-  EXPECT_EQ(launch(1ms, stream), kSuccess);
-  for (int i = 0; i < 100; ++i) ASSERT_EQ(launch(60s, stream), kSuccess);
+TEST_F(Compute, AProcessThatIsAloneQueuesWorkFreelyButStillShowsThatItIsBusy) {
+  const agent::Surroundings own = share(1), other = share(4);
+  enter(own);
+  // Paced, the fifth of these could not begin for a minute.
+  for (int i = 0; i < 50; ++i) ASSERT_EQ(launch(60s, stream), kSuccess);
+
+  // Its neighbour is paced for as long as that lasts, and is not given the card as if it were idle.
+  const host::Descriptor link = call_agent(other);
+  protocol::share::Message message{.activity = protocol::share::kWaiting};
+  ASSERT_EQ(send(link.get(), &message, sizeof message, 0), sizeof message);
+  std::vector<protocol::share::Grant> grants;
+  eventually(
+      [&] {
+        while (recv(link.get(), &message, sizeof message, MSG_DONTWAIT) > 0)
+          grants.push_back(message.grant);
+        return std::ranges::count(grants, protocol::share::Grant::go) > 0;
+      },
+      "the neighbour's turn");
+  std::this_thread::sleep_for(1s);
+  while (recv(link.get(), &message, sizeof message, MSG_DONTWAIT) > 0)
+    grants.push_back(message.grant);
+  EXPECT_THAT(grants, Not(Contains(protocol::share::Grant::free)));
 }
 
 TEST_F(Compute, PacingSpoilsNoCaptureAndOutlivesContexts) {

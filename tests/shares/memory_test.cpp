@@ -336,6 +336,23 @@ TEST_F(Memory, AForkedChildHoldsNothingAndDisturbsNothing) {
   EXPECT_THAT(rig.arbiter->attendance().at(lease_of(own)).callers, Contains(getpid()));
 }
 
+TEST_F(Memory, AGrandchildKeepsTheFilesThatItsParentOpened) {
+  enter(share(1));
+  const auto fails_in_a_child = [](const auto& is_well) {
+    const pid_t child = fork();
+    if (child == 0) _exit(is_well() ? 0 : 1);
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status != 0;
+  };
+  EXPECT_FALSE(fails_in_a_child([&] {
+    std::array<int, 32> files{};
+    for (int& file : files) file = dup(STDERR_FILENO);
+    return !fails_in_a_child(
+        [&] { return std::ranges::all_of(files, [](int file) { return close(file) == 0; }); });
+  }));
+}
+
 TEST_F(Memory, TheLimitHoldsWhileTheAgentIsAway) {
   const agent::Surroundings own = share(1);
   const agent::Load first = hold(own, 6000);

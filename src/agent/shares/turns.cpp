@@ -71,7 +71,8 @@ void Turns::advance(Nanoseconds now) {
   for (auto& [lease, seat] : seats_) {
     charge(seat, elapsed,
            seat.is_active() && processes > 0 ? elapsed * seat.running / processes : 0ns);
-    if (seat.is_active()) seat.active_at = now;
+    // A share that runs free may not say that it is active.
+    if (seat.is_active() || (&seat == holder_ && is_alone(seat))) seat.active_at = now;
     seat.entitlement.fair += fair_part(seat, elapsed);
     if (&seat == holder_ && seat.lends) seat.entitlement.granted += elapsed;
   }
