@@ -91,7 +91,7 @@ test("a share is sold, used, policed, accounted for and billed", async ({
     await press(page, "Open terminal");
     await expect(page.getByText("Connected.")).toBeVisible();
     await page.keyboard.type(
-      `${BARE_DRIVER} gpu-load alloc 20000 --hold 60; ` +
+      `${BARE_DRIVER} gpu-load alloc 22000 --hold 60; ` +
         "gpu-load alloc 4000 --hold 600 & gpu-load spin --seconds 600 >/dev/null &\n",
     );
     await expect(page.getByRole("alert", { name: "GPU processes were killed" })).toBeVisible();

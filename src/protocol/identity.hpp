@@ -163,12 +163,13 @@ struct Account {
   Organisation organisation;
   std::optional<ProjectId> project;
   std::optional<Time> key_expires_at;
-  int64_t gpus_held = 0;
+  int64_t eighths_held = 0;
   int64_t leases_held = 0;
 
-  static constexpr Note kNotes[] = {{"project", "Set if the key is confined to one project."},
-                                    {"gpus_held", "What counts against the organisation's quota."}};
+  static constexpr Note kNotes[] = {
+      {"project", "Set if the key is confined to one project."},
+      {"eighths_held", "Of GPUs: what counts against the organisation's quota."}};
 };
-SUBLET_RECORD(Account, organisation, project, key_expires_at, gpus_held, leases_held)
+SUBLET_RECORD(Account, organisation, project, key_expires_at, eighths_held, leases_held)
 
 }  // namespace sublet::protocol

@@ -109,7 +109,7 @@ export default function OverviewPage() {
         <Stat
           icon={Cpu}
           label="GPUs in use"
-          value={figure(account, ({ gpus_held }) => formatGpus(gpus_held))}
+          value={figure(account, ({ eighths_held }) => formatGpus(eighths_held / 8))}
           note={account.data && `Of a quota of ${account.data.organisation.quota.gpus}`}
         />
       </Stats>

@@ -68,7 +68,7 @@ void add_account_routes(Routes& routes, const Service& service) {
                    key ? key->project : std::nullopt,
                    key ? std::optional(key->expires_at) : std::nullopt};
                for (const leases::Lease& lease : TRY(leases::live_of(call.tx, *call.caller.org))) {
-                 account.gpus_held += lease.wants_gpus() ? lease.eighths.whole() : 0;
+                 account.eighths_held += lease.wants_gpus() ? lease.eighths.count : 0;
                  account.leases_held += lease.state == protocol::LeaseState::releasing ? 0 : 1;
                }
                return account;

@@ -39,9 +39,9 @@ export function Quotas() {
   return (
     <Panel title="Quotas">
       <Loaded query={useAccount()}>
-        {({ organisation: { quota, may_send_mail }, gpus_held, leases_held }) => (
+        {({ organisation: { quota, may_send_mail }, eighths_held, leases_held }) => (
           <Stack gap="md">
-            <Meter label="GPUs" used={gpus_held} most={quota.gpus} format={formatGpus} />
+            <Meter label="GPUs" used={eighths_held / 8} most={quota.gpus} format={formatGpus} />
             <Meter label="Leases" used={leases_held} most={quota.leases} />
             {balance && quota.spend_per_hour && (
               <Meter
