@@ -64,7 +64,8 @@ void become_ssh_server() {
 void register_driver_libraries() {
   const auto ldconfig = find_program("/sbin/ldconfig");
   if (!ldconfig || access("/etc/ld.so.conf.d", W_OK) != 0) return;
-  put("/etc/ld.so.conf.d/00-sublet-nvidia.conf", std::string(contract::kDriverLibraries) + "\n",
+  // Named to sort before the 00-cuda-compat.conf of images that bring a driver of their own.
+  put("/etc/ld.so.conf.d/00-0-sublet-nvidia.conf", std::string(contract::kDriverLibraries) + "\n",
       O_CREAT | O_TRUNC);
   waitpid(spawn([&] {
             silence();

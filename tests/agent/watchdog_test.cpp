@@ -71,6 +71,32 @@ TEST_F(Watchdogs, S4S20EndAShareWhoseProcessesTogetherHoldTooMuch) {
   EXPECT_THAT(detail, HasSubstr("It held 11 GiB of GPU memory, and its share is 10 GiB"));
 }
 
+TEST_F(Watchdogs, LetAFullShareLoadKernelsWhileItsNeighboursMemoryIsSafe) {
+  cards[0].total_bytes = 81 * kGiB;
+  process(1).bytes = 9 * kGiB + 400 * kMiB;
+  cards[0].used_bytes = 11 * kGiB + 400 * kMiB;
+  EXPECT_THAT(run(10s), IsEmpty());
+  cards[0].used_bytes += 700 * kMiB;
+  EXPECT_THAT(run(1s), ElementsAre("memory ended 1 2"));
+}
+
+TEST_F(Watchdogs, CountTheMemoryOfADeadProcessThatIsStillListed) {
+  process(1).bytes = 9 * kGiB;
+  run(1s);
+  process(1) = {.pid = 1, .bytes = 9 * kGiB, .uses_cuda = true, .is_halted = true};
+  EXPECT_THAT(run(10s), IsEmpty());
+  process(2).bytes = 9 * kGiB;
+  EXPECT_THAT(run(1s), ElementsAre("memory ended 1 2"));
+}
+
+TEST_F(Watchdogs, TakeNoOffenceWhenARestartResetsAnEntitlement) {
+  process(1).percent = 12;
+  process(3).percent = 88;
+  run(1h);
+  attendance[holders[0].lease].entitlement = {};
+  EXPECT_THAT(run(10s), IsEmpty());
+}
+
 TEST_F(Watchdogs, StopALeaseAtItsThirdEndingInTenMinutes) {
   const auto overrun_after = [&](Duration pause) {
     run(pause);

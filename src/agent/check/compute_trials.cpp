@@ -120,7 +120,9 @@ Result<std::string> take_turns_with_long_kernels(const Bench& bench) {
 Result<std::string> run_the_runtime(const Bench& bench) {
   Rig rig = bench.rig();
   if (const auto bare = host::run(rig.bare.command({"runtime", bench.toolkit})); !bare)
-    return fail(ErrorKind::unavailable, "not_tried", "they do not run even without the shim: {}",
+    return fail(ErrorKind::unavailable, "not_tried",
+                "they do not run even without the shim, so name a CUDA toolkit's library folder "
+                "with --toolkit: {}",
                 bare.error().detail);
   const std::string total =
       TRY(host::run(TRY(rig.add_share(2)).command({"runtime", bench.toolkit})));

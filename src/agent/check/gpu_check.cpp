@@ -116,7 +116,9 @@ class Checker {
       });
       if (item.classes.empty() || (item.only_informs && !request_.classes.empty())) continue;
       const Result<std::string> found = item.run(bench);
-      const bool is_fatal = !found && !item.only_informs && found.error().code != "not_tried";
+      // A simulated card cannot run NVIDIA's own libraries. A real one must be seen to.
+      const bool is_fatal = !found && !item.only_informs &&
+                            (found.error().code != "not_tried" || !result_.survey.simulated);
       note({item.name,
             found      ? Verdict::ok
             : is_fatal ? Verdict::failure

@@ -31,16 +31,21 @@ Result<std::vector<ProcessInfo>> list(const Library& library, const char* functi
   return found;
 }
 
-void look_up(GpuProcess& process) {
+// Stopped by a signal or a debugger, on its way out, or gone.
+bool is_halted(const host::Path& thread) {
   constexpr int64_t kExiting = 4;
-  const std::string stat = host::read_value(fmt::format("/proc/{}/stat", process.pid));
+  const std::string stat = host::read_value(thread / "stat");
   // What follows the name, which may hold anything.
   const auto fields = text::words(std::string_view(stat).substr(stat.rfind(')') + 1));
-  process.is_halted =
-      fields.size() < 18 || fields[0] == "T" || fields[0] == "t" ||
-      ((text::to_integer(fields[6]).value_or(0) & kExiting) != 0 && fields[17] == "1");
+  return fields.size() < 7 || fields[0] == "T" || fields[0] == "t" ||
+         (text::to_integer(fields[6]).value_or(0) & kExiting) != 0;
+}
+
+void look_up(GpuProcess& process) {
+  const host::Path folder = fmt::format("/proc/{}", process.pid);
+  process.is_halted = std::ranges::all_of(host::list_folder(folder / "task"), is_halted);
   process.cgroup = host::cgroup_of(process.pid);
-  process.is_mps_server = stat.contains("(nvidia-cuda-mps)");
+  process.is_mps_server = host::read_value(folder / "stat").contains("(nvidia-cuda-mps)");
 }
 
 // The mean of each process's samples, scaled down if they come to more than the card's own figure.

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "host/cgroups.hpp"
 #include "protocol/pod_contract.hpp"
 
@@ -46,6 +47,22 @@ void insert_shim(cdi::Edits& edits, const Path& shims) {
   }
   edits.mounts.insert(edits.mounts.end(), hidden.begin(), hidden.end());
 }
+
+// NVML does not list a forked child, but its parent's memory lasts until it closes the device.
+std::set<int> with_a_gpu_open(const std::string& cgroup) {
+  std::set<int> pids;
+  for (const Path& process : host::list_folder("/proc")) {
+    const auto pid = static_cast<int>(text::to_integer(process.filename().native()).value_or(0));
+    if (pid == 0 || !host::is_within(host::cgroup_of(pid), cgroup)) continue;
+    for (const Path& descriptor : host::list_folder(process / "fd")) {
+      std::error_code gone;
+      const std::string file = std::filesystem::read_symlink(descriptor, gone);
+      if (file.starts_with("/dev/nvidia")) pids.insert(pid);
+    }
+  }
+  return pids;
+}
+
 }  // namespace
 
 Result<host::Arguments> Shares::prepare(const Holder& holder, const Card& card, cdi::Spec devices,
@@ -91,6 +108,8 @@ Result<> Shares::confine(const Holder& holder) {
 }
 
 Result<> Shares::adopt(const Holder& holder) {
+  // The last agent may have died between starting the container and confining it.
+  log::succeeded(confine(holder), "confine a pod that was already running");
   if (!uses_shim(holder.share->isolation)) return {};
   TRY(arbiter_.add(holder.lease, holder.gpus.front(), *holder.share, folder_of(holder.lease)));
   return host::set_frozen(holder.cgroup, false);
@@ -105,7 +124,10 @@ Result<> Shares::restrain(const LeaseId& lease, Restraint restraint) {
   return host::set_frozen(held->cgroup, restraint == Restraint::frozen);
 }
 
-void Shares::kill(const Holder& holder, std::span<const int> pids) const {
+void Shares::kill(const Holder& holder, std::span<const int> listed) const {
+  if (listed.empty()) return;
+  std::set<int> pids = with_a_gpu_open(holder.cgroup);
+  pids.insert(listed.begin(), listed.end());
   for (const int pid : pids) {
     const auto process = host::Process::find(pid);
     // Checked once the process is pinned, since its id may have passed to another.

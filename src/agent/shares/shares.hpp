@@ -29,7 +29,7 @@ class Shares {
   // What the watchdog needs.
   std::map<LeaseId, Attendance> attendance() { return arbiter_.attendance(); }
   Result<> restrain(const LeaseId& lease, Restraint restraint);
-  void kill(const Holder& holder, std::span<const int> pids) const;
+  void kill(const Holder& holder, std::span<const int> listed) const;
 
  private:
   host::Path folder_of(const LeaseId& lease) const {

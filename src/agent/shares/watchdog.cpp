@@ -16,11 +16,30 @@ constexpr int kTolerancePercent = 15;
 // The third freeze in this time ends a share's processes, and the third ending stops its lease.
 constexpr Duration kMemory = 10min;
 constexpr size_t kStrikes = 3;
+// Lazily loaded kernels can take a full share past its margin, which harms nobody while there is
+// room.
+constexpr int64_t kMostOverrun = 512 * kMiB;
 
 bool is_last_strike(std::deque<Duration>& strikes, Duration now) {
   std::erase_if(strikes, [&](Duration at) { return now - at > kMemory; });
   strikes.push_back(now);
   return strikes.size() >= kStrikes;
+}
+
+// Whether each share of the card can still have all that it was sold.
+bool has_room(std::string_view gpu, std::span<const Activity> cards,
+              std::span<const Holder> holders) {
+  const auto card = std::ranges::find(cards, gpu, &Activity::uuid);
+  if (card == cards.end()) return false;
+  int64_t free = card->total_bytes - card->reserved_bytes - card->used_bytes;
+  for (const Holder& holder : holders) {
+    if (!holder.share || !holder.has(gpu)) continue;
+    int64_t unused = holder.share->memory_bytes;
+    for (const GpuProcess& process : card->processes)
+      unused -= holder.owns(process) ? process.bytes : 0;
+    free -= std::max<int64_t>(unused, 0);
+  }
+  return free >= 0;
 }
 
 }  // namespace
@@ -31,12 +50,17 @@ class Watchdog::Hearing {
   Hearing(const Holder& holder, Record& record, Duration now, Duration patience,
           std::span<const Activity> cards)
       : holder_(holder), record_(record), now_(now), patience_(patience) {
-    std::set<int> lingering;
+    std::set<int> lingering, seen;
     for (const Activity& card : cards) {
       for (const GpuProcess& process : card.processes) {
-        if (!holder.owns(process)) {
+        // One that has died stays listed, with its memory, for as long as a child that it forked.
+        if (!holder.owns(process) && !(process.is_halted && process.cgroup.size() < 2 &&
+                                       record.seen.contains(process.pid))) {
           neighbours_percent_ += holder.has(card.uuid) ? process.percent : 0;
-        } else if (record.killed.contains(process.pid)) {
+          continue;
+        }
+        seen.insert(process.pid);
+        if (record.killed.contains(process.pid)) {
           lingering.insert(process.pid);
         } else {
           (holder.has(card.uuid) ? own_ : astray_).push_back(process);
@@ -44,6 +68,7 @@ class Watchdog::Hearing {
       }
     }
     record.killed = std::move(lingering);
+    record.seen = std::move(seen);
   }
 
   std::optional<Ruling> of_cards() {
@@ -52,12 +77,12 @@ class Watchdog::Hearing {
     return end(Breach::wrong_card, "One of its processes was on a GPU that is not its own");
   }
 
-  std::optional<Ruling> of_memory() {
+  std::optional<Ruling> of_memory(bool card_has_room) {
     int64_t bytes = 0;
     for (const GpuProcess& process : own_) bytes += process.bytes;
     // The card keeps back this much of each share, for what the shim sees only afterwards.
     const int64_t limit = holder_.share->memory_bytes;
-    if (bytes <= limit + limit / kMarginParts) {
+    if (bytes <= limit + std::max(limit / kMarginParts, card_has_room ? kMostOverrun : 0)) {
       record_.over_since.reset();
       return std::nullopt;
     }
@@ -87,7 +112,9 @@ class Watchdog::Hearing {
 
   std::optional<Ruling> of_compute(const Entitlement& entitlement) {
     const Nanoseconds elapsed = now_ - record_.judged_at;
-    const Entitlement before = std::exchange(record_.entitlement, entitlement);
+    Entitlement before = std::exchange(record_.entitlement, entitlement);
+    // The totals begin again when its container restarts.
+    if (entitlement.fair < before.fair) before = {};
     const Nanoseconds due =
         std::max(entitlement.fair - before.fair, entitlement.granted - before.granted);
     int percent = 0;
@@ -172,7 +199,7 @@ std::vector<Ruling> Watchdog::judge(Duration now, std::span<const Activity> card
     // Only a share under the shim has any. Under MPS, NVML cannot tell whose time is whose.
     if (const auto present = attendance.find(holder.lease);
         present != attendance.end() && holder.share) {
-      if (!ruling) ruling = hearing.of_memory();
+      if (!ruling) ruling = hearing.of_memory(has_room(holder.gpus.front(), cards, holders));
       if (!ruling) ruling = hearing.of_bypass(present->second.callers);
       if (!ruling && holder.share->isolation != protocol::Isolation::team)
         ruling = hearing.of_compute(present->second.entitlement);

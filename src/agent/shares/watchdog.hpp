@@ -32,7 +32,7 @@ class Watchdog {
     Restraint restraint{};
     std::optional<Duration> over_since;
     std::map<int, Duration> suspected_since;  // Of bypassing the shim, by process.
-    std::set<int> killed;
+    std::set<int> seen, killed;
     std::deque<Duration> freezes, endings;
   };
   class Hearing;
