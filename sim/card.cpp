@@ -31,7 +31,7 @@ pid_t holder_of(int file, unsigned seat) {
 
 struct SharedCard::Mapping {
   std::atomic<uint64_t> head;  // A count of changes, and in its low byte the current copy.
-  std::array<CardState, 2 * kSeats> copies;  // Each seat writes only its own two.
+  std::array<CardState, size_t{2} * kSeats> copies;  // Each seat writes only its own two.
 };
 const size_t SharedCard::kFileSize = sizeof(Mapping);
 

@@ -166,6 +166,10 @@ TEST(SharedGpus, TheWatchdogEndsOnlyTheShareThatCheatsAndSaysWhy) {
   std::this_thread::sleep_for(4s);
   EXPECT_EQ(views_in(demo.alice, "cheat").free_mib, kEighthMib - 2000 - 2 * 414);
   EXPECT_FALSE(demo.alice.lease("cheat").incident);
+  // Like a forked child, one of these has the GPU open and is not in NVML's list.
+  demo.alice.inside(
+      "cheat",
+      "set -- /dev/nvidia[0-9]; sleep 601 3<$1 >/dev/null 2>&1 & sleep 602 >/dev/null 2>&1 &");
 
   EXPECT_EQ(demo.alice.inside("cheat", std::string(kBare) +
                                            "gpu-load alloc 20000 --hold 600 >/dev/null || echo $?"),
@@ -178,6 +182,7 @@ TEST(SharedGpus, TheWatchdogEndsOnlyTheShareThatCheatsAndSaysWhy) {
   EXPECT_THAT(await_incident(demo.alice, "cheat", ended, bypass),
               HasSubstr("without going through"));
   EXPECT_EQ(views_in(demo.alice, "cheat").free_mib, kEighthMib - 414);
+  EXPECT_EQ(demo.alice.inside("cheat", "ps | grep -o 'slee[p] 60[12]'"), "sleep 602");
 
   // A pod has no other card's device, so a process of the host's is put into its cgroup.
   const auto survey = must(agent::survey_here(demo.data() / "demo-1/driver"));

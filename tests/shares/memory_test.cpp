@@ -247,7 +247,7 @@ TEST_F(Memory, S13CudaAndNvmlAgreeAndWhatIsFreeCanBeHad) {
   Pointer address = 0;
   OK(cuDeviceTotalMem_v2, &total, 0);
   OK(cuMemAlloc_v2, &address, total * 9 / 10);
-  EXPECT_NEAR(used_on_card_mib() - kContextMib, limit_mib(2) * 9 / 10, 4);
+  EXPECT_NEAR(used_on_card_mib() - kContextMib, limit_mib(2) * 0.9, 4);
 }
 
 TEST_F(Memory, S20ProcessesThatRaceDrawOnOneLimit) {

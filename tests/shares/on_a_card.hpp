@@ -15,7 +15,7 @@ constexpr int64_t kContextMib = 414;
 constexpr size_t mib(int64_t count) { return count * kMiB; }
 
 // Looks a function up by name in a library's handle, and calls it.
-#define CU(name, ...) reinterpret_cast<cuda::signature::name*>(dlsym(library, #name))(__VA_ARGS__)
+#define CU(name, ...) (reinterpret_cast<cuda::signature::name*>(dlsym(library, #name))(__VA_ARGS__))
 #define OK(name, ...) EXPECT_EQ(CU(name, __VA_ARGS__), cuda::kSuccess)
 
 inline void* load_library(const host::Path& path) {

@@ -73,7 +73,7 @@ Result<std::string> compete_for(const Bench& bench, const std::vector<Tenant>& t
     error = std::max(error, std::abs((*parts)[i] - 12.5 * static_cast<double>(tenants[i].eighths)));
     nvml_error = std::max(nvml_error, std::abs((*parts)[i] - nvml.parts[i]));
   }
-  const std::string found = fmt::format(
+  std::string found = fmt::format(
       "each was within {:.1f} points of its share, and NVML within {:.1f} of that{}", error,
       nvml_error, nvml.period_ms > 0 ? fmt::format(", sampling every {} ms", nvml.period_ms) : "");
   if (error <= kTolerance && nvml_error <= kNvmlTolerance) return found;

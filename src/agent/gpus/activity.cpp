@@ -21,7 +21,7 @@ constexpr unsigned kMostEntries = 4096;
 
 Result<std::vector<ProcessInfo>> list(const Library& library, const char* function, Device device) {
   // With room to spare, which early R535 drivers need.
-  std::vector<ProcessInfo> found(2 * kMostEntries);
+  std::vector<ProcessInfo> found(size_t{2} * kMostEntries);
   unsigned count = kMostEntries;
   const Status status = library.call<signature::nvmlDeviceGetComputeRunningProcesses_v3>(
       function, device, &count, found.data());
