@@ -33,8 +33,7 @@ Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
     for (const auto& claim : stock.claims) eighths[name_of(claim.isolation)] += claim.eighths.count;
     for (const auto& lease : stock.leases) {
       ++leases[name_of(lease.state)];
-      if (lease.incident && lease.incident->run == lease.run)
-        ++policed[name_of(lease.incident->sanction)];
+      if (lease.was_policed_this_run()) ++policed[name_of(lease.incident->sanction)];
     }
   }
   for (const auto& [kind, bytes] : TRY(control::fleet::memory_by_kind(tx)))

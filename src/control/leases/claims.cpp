@@ -19,7 +19,7 @@ Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus) {
         .gpu = gpu,
         .lease = lease.id,
         .node = lease.node,
-        .eighths = std::min(lease.eighths, Eighths::gpus(1)),
+        .eighths = lease.eighths_of_each_gpu(),
         .isolation = lease.terms.isolation,
         .first_eighth = lease.hardware.share ? lease.hardware.share->first_eighth : std::nullopt};
     const auto taken =

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "control/identity/organisations.hpp"
+
+#include <algorithm>
 #include "protocol/node_link.hpp"
 #include "store/paging.hpp"
 
@@ -54,6 +56,8 @@ struct Lease {
   bool is_seen(protocol::Phase phase) const { return seen() != nullptr && seen()->phase == phase; }
   // Whether it is starting or running, and so counts against quotas and credit.
   bool wants_gpus() const { return state < LeaseState::stopped; }
+  Eighths eighths_of_each_gpu() const { return std::min(eighths, Eighths::gpus(1)); }
+  bool was_policed_this_run() const { return incident && incident->run == run; }
 
   LeaseId id;
   OrgId org;

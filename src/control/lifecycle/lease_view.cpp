@@ -55,9 +55,9 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .billed_by = lease.terms.by_the_minute ? protocol::BillingUnit::minute
                                                               : protocol::BillingUnit::second,
                        .share = lease.hardware.share};
-  if (lease.incident && lease.incident->run == lease.run) view.incident = lease.incident;
+  if (lease.was_policed_this_run()) view.incident = lease.incident;
   for (std::string& uuid : TRY(leases::gpus_of(tx, lease.id))) {
-    view.gpus.push_back({std::move(uuid), std::min(lease.eighths.count, Eighths::kPerGpu)});
+    view.gpus.push_back({std::move(uuid), lease.eighths_of_each_gpu().count});
   }
   if (const protocol::Observed* seen = lease.seen()) {
     view.exit_status = seen->exit_status;

@@ -134,7 +134,7 @@ Result<std::vector<std::string>> take_room(Tx& tx, const Policy& policy, Lease& 
   for (const fleet::Gpu& gpu : stock.gpus) {
     if (std::ranges::count(plan.gpus, gpu.uuid) == 0) continue;
     lease.hardware.gpu_model = gpu.facts.model;
-    const int64_t eighths = std::min(lease.eighths.count, Eighths::kPerGpu);
+    const int64_t eighths = lease.eighths_of_each_gpu().count;
     lease.hardware.resources.cpu_millis += gpu.facts.cpu_millis * eighths / Eighths::kPerGpu;
     lease.hardware.resources.memory_bytes +=
         gpu.facts.host_memory_bytes * eighths / Eighths::kPerGpu;
