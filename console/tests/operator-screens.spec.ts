@@ -11,10 +11,13 @@ const LISTS = {
   map: "No nodes yet",
   nodes: "No nodes yet",
   leases: "No live leases",
+  capacity: "No GPUs in this period",
   offers: "Nothing is on sale yet",
   templates: null,
   customers: "No customers yet",
+  billing: "Nothing is owed",
   invoices: "No invoices yet",
+  economics: "There is no fleet to measure yet.",
   tickets: "No unresolved tickets",
   "support-tiers": null,
   "support-time": "No time was logged",
@@ -24,6 +27,14 @@ const LISTS = {
   "api-keys": null,
   webhooks: "No webhooks",
   audit: null,
+};
+
+// Tabs that show something which no list above does.
+const TABS = {
+  capacity: ["Reconciliation", "Inventory"],
+  billing: ["Payments", "Closes and exports", "Seller and tax"],
+  // The customer's Billing tab is checked with its data, among the billing tests.
+  customer: ["Usage", "Members"],
 };
 
 const DIALOGS = {
@@ -54,6 +65,8 @@ async function screensWithData(demo: Demo, customer: Page) {
     lease: lease.id,
   });
   await demo.operator("POST", `tickets/${ticket.id}/time`, { minutes: 20 });
+  await demo.operator("POST", `organisations/${org}/payments`, { amount: "50", reference: "TX-1" });
+  await demo.operator("POST", "reconciliations", {});
   const screens = {
     ...Object.fromEntries(Object.keys(LISTS).map((list) => [list, list])),
     node: `nodes/${lease.node}`,
@@ -78,23 +91,26 @@ test("every screen is presentable, and recovers from an error", async ({
       await test.step(name, async () => {
         await expectErrorState(page, `${demo.operatorUrl}/${path}`);
         await expectPresentable(page, `operator-${name}`);
+        for (const tab of TABS[name as keyof typeof TABS] ?? []) {
+          await page.getByRole("tab", { name: tab }).click();
+          await expectPresentable(page, `operator-${name}-${tab.split(" ")[0].toLowerCase()}`);
+        }
       });
-    }
-    await page.goto(`${demo.operatorUrl}/${screens.customer}`);
-    // The other tabs hold the same tables as the lists above.
-    for (const tab of ["Usage", "Members"]) {
-      await page.getByRole("tab", { name: tab }).click();
-      await expectPresentable(page, `operator-customer-${tab.toLowerCase()}`);
     }
   } finally {
     await end();
   }
 });
 
-test("the brand's form and the larger dialogs are presentable", async ({ page, demo }) => {
+test("the screens that read nothing and the larger dialogs are presentable", async ({
+  page,
+  demo,
+}) => {
   await signInStaff(page, demo);
-  await page.goto(`${demo.operatorUrl}/brand`);
-  await expectPresentable(page, "operator-brand");
+  for (const path of ["brand", "imports"]) {
+    await page.goto(`${demo.operatorUrl}/${path}`);
+    await expectPresentable(page, `operator-${path}`);
+  }
   for (const [path, name] of Object.entries(DIALOGS)) {
     await page.goto(`${demo.operatorUrl}/${path}`);
     await page.getByRole("button", { name }).click();

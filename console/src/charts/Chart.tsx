@@ -1,45 +1,58 @@
-// A chart over time. The library that draws it is fetched when one is first shown.
+// A chart of lines or stacked bars. The library that draws it is fetched when one is first shown.
 import { Group, Skeleton, Text } from "@mantine/core";
 import { lazy, Suspense } from "react";
+import type { Axis } from "./axes";
 
 const Plot = lazy(() => import("./Plot"));
 
 export interface ChartProps {
   /** What the chart shows, for those who cannot see it. */
   label: string;
-  /** `days` draws a bar for each UTC day. */
-  kind: "lines" | "days";
-  /** Seconds since 1970, ascending. */
+  /** `days` draws a bar for each UTC day, and `hours` for each hour. Their series are stacked. */
+  kind: "lines" | "days" | "hours";
+  /** Ascending. Seconds since 1970, unless `axis` measures something else. */
   times: number[];
-  series: { name: string; values: (number | null)[] }[];
+  /** In place of the kind's own. Must keep its identity between renders. */
+  axis?: Axis;
+  /** A `colour` is one of the theme's, with its shade: `blue-5`. */
+  series: { name: string; values: (number | null)[]; colour?: string }[];
   /** Must keep its identity between renders, or the chart is drawn anew. */
   format: (value: number) => string;
+  /** A shorter `format`, for the scale. */
+  formatTick?: (value: number) => string;
   max?: number;
+  /** Anything lower runs off the foot of the chart. */
+  floor?: number;
   /** A level to compare with, drawn as a dashed line. */
   reference?: { name: string; value: number };
+  /** Places along the axis to point out. `label` should tell of them too. */
+  marks?: { name: string; at: number }[];
   height?: number;
 }
 
 // The brand's colour is only for a lone series, since it may be close to any of these.
 const COLOURS = ["blue", "orange", "teal", "violet", "red", "green", "yellow", "gray"];
-const brandVariable = () => "--mantine-color-brand-5";
-const colourVariable = (index: number) => `--mantine-color-${COLOURS[index % COLOURS.length]}-5`;
+
+export function Swatch({ colour }: { colour: string }) {
+  const style = { color: `var(--mantine-color-${colour})`, width: 8, height: 8 };
+  return <span className="dot" style={style} />;
+}
 
 export function Chart({ height = 220, ...chart }: ChartProps) {
+  const series = chart.series.map((one, index, all) => ({
+    ...one,
+    colour: one.colour ?? `${all.length > 1 ? COLOURS[index % COLOURS.length] : "brand"}-5`,
+  }));
   return (
     <div>
       <Suspense fallback={<Skeleton height={height} />}>
-        <Plot
-          {...chart}
-          height={height}
-          colourVariable={chart.series.length > 1 ? colourVariable : brandVariable}
-        />
+        <Plot {...chart} series={series} height={height} />
       </Suspense>
-      {chart.series.length > 1 && (
+      {(series.length > 1 || chart.series[0]?.colour) && (
         <Group gap="md" justify="center" mt={4} style={{ rowGap: 0 }}>
-          {chart.series.map(({ name }, index) => (
+          {series.map(({ name, colour }) => (
             <Text key={name} size="xs" c="dimmed">
-              <span className="dot" style={{ color: `var(${colourVariable(index)})` }} /> {name}
+              <Swatch colour={colour} /> {name}
             </Text>
           ))}
         </Group>

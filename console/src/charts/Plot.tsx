@@ -4,58 +4,87 @@ import { useElementSize } from "@mantine/hooks";
 import { useEffect, useRef, useState } from "react";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { formatClock, formatExactTime, formatUtcDate, formatUtcDay } from "../format/time";
+import { CLOCK, UTC_DAYS, UTC_HOURS } from "./axes";
 import type { ChartProps } from "./Chart";
 
-const DAY = 86_400;
+const AXES = { lines: CLOCK, days: UTC_DAYS, hours: UTC_HOURS };
 // None is finer than a cent, or two labels would read the same.
 const STEPS = Array.from({ length: 16 }, (_, n) => [1, 2, 5].map((m) => m * 10 ** (n - 2))).flat();
 
-type Props = ChartProps & { height: number; colourVariable: (index: number) => string };
+type Series = Required<ChartProps["series"][number]>;
+type Marks = NonNullable<ChartProps["marks"]>;
+type Props = Omit<ChartProps, "series"> & { height: number; series: Series[] };
 
 function cssValue(variable: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(variable).trim();
 }
 
-function timeAxis(kind: ChartProps["kind"]): uPlot.Axis {
-  if (kind === "days") {
-    const incrs = [1, 2, 3, 7, 14, 30, 60, 120].map((days) => days * DAY);
-    return { incrs, space: 60, values: (_, ticks) => ticks.map((t) => formatUtcDay(t * 1000)) };
-  }
-  return {
-    space: 80,
-    incrs: [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200, DAY],
-    values: (_, ticks, _axis, _space, step) =>
-      ticks.map((t) => formatClock(t * 1000).slice(0, step < 60 ? 8 : 5)),
-  };
-}
-
-function drawLevel(plot: uPlot, value: number) {
-  const { ctx, bbox } = plot;
-  const y = plot.valToPos(value, "y", true);
+function drawRule({ ctx }: uPlot, from: [number, number], to: [number, number], dashed = true) {
   ctx.save();
   ctx.strokeStyle = cssValue("--mantine-color-dimmed");
-  ctx.lineWidth = 1.5 * devicePixelRatio;
-  ctx.setLineDash([5 * devicePixelRatio, 4 * devicePixelRatio]);
+  ctx.lineWidth = (dashed ? 1.5 : 1) * devicePixelRatio;
+  ctx.setLineDash(dashed ? [5 * devicePixelRatio, 4 * devicePixelRatio] : []);
   ctx.beginPath();
-  ctx.moveTo(bbox.left, y);
-  ctx.lineTo(bbox.left + bbox.width, y);
+  ctx.moveTo(...from);
+  ctx.lineTo(...to);
   ctx.stroke();
   ctx.restore();
 }
 
+function drawLevel(plot: uPlot, value: number, dashed: boolean) {
+  const y = plot.valToPos(value, "y", true);
+  drawRule(plot, [plot.bbox.left, y], [plot.bbox.left + plot.bbox.width, y], dashed);
+}
+
+const MARK_LINE = 15;
+
+/** Each name has a line of its own above the plot, so that close marks stay legible. */
+function drawMarks(plot: uPlot, marks: Marks) {
+  const { ctx, bbox } = plot;
+  for (const [index, { name, at }] of marks.entries()) {
+    const x = plot.valToPos(at, "x", true);
+    const top = (2 + index * MARK_LINE) * devicePixelRatio;
+    drawRule(plot, [x, top], [x, bbox.top + bbox.height]);
+    ctx.save();
+    ctx.font = `600 ${11 * devicePixelRatio}px ${cssValue("--mantine-font-family")}`;
+    ctx.fillStyle = cssValue("--mantine-color-text");
+    ctx.textBaseline = "top";
+    const needs = ctx.measureText(name).width + 5 * devicePixelRatio;
+    const isLeftmost = marks.length > 1 && marks.every((other) => other.at >= at);
+    const onLeft = (isLeftmost && x > needs) || x + needs > ctx.canvas.width;
+    ctx.textAlign = onLeft ? "right" : "left";
+    ctx.fillText(name, x + (onLeft ? -5 : 5) * devicePixelRatio, top);
+    ctx.restore();
+  }
+}
+
+/** Running totals, tallest first, so that each bar is painted over the one that it is part of. */
+function stack(series: Series[]): number[][] {
+  let below: number[] = [];
+  return series
+    .map(({ values }) => (below = values.map((value, at) => (value ?? 0) + (below[at] ?? 0))))
+    .reverse();
+}
+
 export default function Plot(props: Props) {
-  const { label, kind, times, series, format, max, height, colourVariable } = props;
+  const { label, kind, times, series, format, formatTick = format, max, floor, height } = props;
   const { ref: frame, width } = useElementSize<HTMLDivElement>();
   const canvas = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const [pointed, setPointed] = useState<number | null>(null);
   const scheme = useComputedColorScheme();
-  const count = series.length;
+  const along = props.axis ?? AXES[kind];
+  const bars = kind !== "lines";
   const level = props.reference?.value;
+  // As text, so that the chart is made anew only when they differ.
+  const palette = series.map(({ colour }) => colour).join();
+  const marked = JSON.stringify(props.marks ?? []);
 
   useEffect(() => {
     if (!canvas.current || !width) return;
+    const colours = palette.split(",");
+    const marks = JSON.parse(marked) as Marks;
+    const lone = colours.length === 1;
     // Colours are read at each draw, since the scheme's variables change after this effect.
     const axis: uPlot.Axis = {
       stroke: () => cssValue("--mantine-color-dimmed"),
@@ -63,30 +92,33 @@ export default function Plot(props: Props) {
       ticks: { show: false },
       grid: { stroke: () => cssValue("--line"), width: 1 },
     };
-    const bars = kind === "days";
-    const drawn = (index: number): uPlot.Series => {
-      const colour = () => cssValue(colourVariable(index));
+    const drawn = (name: string): uPlot.Series => {
+      const colour = () => cssValue(`--mantine-color-${name}`);
       return bars
         ? {
             fill: colour,
             width: 0,
-            paths: uPlot.paths.bars?.({ size: [0.7, 44], radius: 0.12 }),
+            paths: uPlot.paths.bars?.({ size: [0.7, 44], radius: lone ? 0.12 : 0 }),
             points: { show: false },
           }
         : {
             stroke: colour,
             width: 2,
-            fill: count === 1 ? () => `${colour()}22` : undefined,
+            fill: lone ? () => `${colour()}22` : undefined,
             // One reading makes no line.
-            points: { show: ({ data }) => data[0].length === 1, fill: colour },
+            points: {
+              show: ({ data }, index) =>
+                [...(data[index] ?? [])].filter((value) => value != null).length === 1,
+              fill: colour,
+            },
           };
     };
-    const margin = bars ? DAY / 2 : 0;
+    const margin = bars ? along.unit / 2 : 0;
     const made = new uPlot(
       {
         width,
         height,
-        padding: [10, 26, 0, 0],
+        padding: [10 + marks.length * MARK_LINE, 26, 0, 0],
         legend: { show: false },
         cursor: {
           y: false,
@@ -98,19 +130,43 @@ export default function Plot(props: Props) {
             time: false,
             range: ({ data: [times] }) => {
               const [first, last] = [times[0] ?? 0, times[times.length - 1] ?? 0];
-              return [Math.min(first, last - 60) - margin, last + margin];
+              return [bars ? first - margin : Math.min(first, last - along.unit), last + margin];
             },
           },
-          y: { range: (_, _least, most) => [0, max ?? (most ? Math.max(most * 1.1, 0.04) : 1)] },
+          y: {
+            range: (_, least, most) => {
+              const foot = Math.max(Math.min(0, least * 1.1), floor ?? -Infinity);
+              return [foot, max ?? (most || foot ? Math.max(most * 1.1, -foot / 10, 0.04) : 1)];
+            },
+          },
         },
         axes: [
-          { ...axis, ...timeAxis(kind), grid: { show: false }, size: 30 },
-          { ...axis, incrs: STEPS, size: 62, space: 28, values: (_, ticks) => ticks.map(format) },
+          {
+            ...axis,
+            incrs: along.steps,
+            space: along.space,
+            values: (_, ticks, _axis, _space, step) => ticks.map((at) => along.tick(at, step)),
+            grid: { show: false },
+            size: 30,
+          },
+          {
+            ...axis,
+            incrs: STEPS,
+            size: 62,
+            space: 28,
+            values: (_, ticks) => ticks.map(formatTick),
+          },
         ],
-        series: [{}, ...Array.from({ length: count }, (_, index) => drawn(index))],
+        series: [{}, ...(bars ? colours.toReversed() : colours).map(drawn)],
         hooks: {
           setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)],
-          draw: level === undefined ? [] : [(self) => drawLevel(self, level)],
+          draw: [
+            (self) => {
+              if ((self.scales.y?.min ?? 0) < 0) drawLevel(self, 0, false);
+              if (level !== undefined) drawLevel(self, level, true);
+              drawMarks(self, marks);
+            },
+          ],
         },
       },
       undefined,
@@ -118,11 +174,11 @@ export default function Plot(props: Props) {
     );
     plot.current = made;
     return () => made.destroy();
-  }, [width, height, kind, count, format, max, level, scheme, colourVariable]);
+  }, [width, height, bars, along, palette, marked, formatTick, max, floor, level, scheme]);
 
   useEffect(() => {
-    plot.current?.setData([times, ...series.map(({ values }) => values)]);
-  }, [times, series, width, height, kind, format, max, level, scheme]);
+    plot.current?.setData([times, ...(bars ? stack(series) : series.map(({ values }) => values))]);
+  }, [times, series, width, height, bars, along, marked, formatTick, max, floor, level, scheme]);
 
   const at = pointed === null ? undefined : times[pointed];
   return (
@@ -142,13 +198,15 @@ export default function Plot(props: Props) {
           }}
         >
           <Text size="xs" c="dimmed">
-            {(kind === "days" ? formatUtcDate : formatExactTime)(at * 1000)}
+            {along.title(at)}
           </Text>
-          {series.map(({ name, values }) => (
-            <Text key={name} size="xs">
-              {name}: <b>{values[pointed] == null ? "none" : format(values[pointed])}</b>
-            </Text>
-          ))}
+          {series
+            .filter(({ values }) => !bars || series.length === 1 || values[pointed])
+            .map(({ name, values }) => (
+              <Text key={name} size="xs">
+                {name}: <b>{values[pointed] == null ? "none" : format(values[pointed])}</b>
+              </Text>
+            ))}
         </Paper>
       )}
     </div>

@@ -71,3 +71,24 @@ export function customersQuery(query: { limit: number; search?: string; standing
       ),
   };
 }
+
+/** Every invoice that has an amount due or an open dispute. */
+export function useOpenInvoices() {
+  return useQuery({
+    queryKey: ["receivables"],
+    queryFn: () =>
+      everyPage((query) =>
+        call(operatorApi.GET("/operator/v1/open-invoices", { params: { query } })),
+      ),
+  });
+}
+
+/** Of the last seven days that were reconciled, those with findings. */
+export function useFlaggedDays(): string[] {
+  const query = { limit: 7, newest_first: true };
+  const latest = useQuery({
+    queryKey: ["reconciliations", "latest"],
+    queryFn: () => call(operatorApi.GET("/operator/v1/reconciliations", { params: { query } })),
+  });
+  return latest.data?.items.filter(({ flagged }) => flagged > 0).map(({ day }) => day) ?? [];
+}

@@ -1,6 +1,10 @@
 // Every screen of the operator console: its path, who may open it, and its place in the navigation.
 import {
   Box,
+  ChartArea,
+  ChartLine,
+  FileUp,
+  Landmark,
   Gauge,
   Grid3x3,
   Building2,
@@ -29,12 +33,15 @@ function screen(path: string, load: Load, label?: string, icon?: LucideIcon) {
   return { path, Screen: lazy(load), label, icon };
 }
 
-function section(
-  title: string | undefined,
-  needs: Permission,
-  screens: ReturnType<typeof screen>[],
-) {
-  return { title, screens: screens.map((screen) => ({ ...screen, needs })) };
+type Screen = ReturnType<typeof screen> & { needs?: Permission };
+
+/** A screen that already names a permission keeps it. */
+function needing(needs: Permission, screens: Screen[]) {
+  return screens.map((screen) => ({ needs, ...screen }));
+}
+
+function section(title: string | undefined, needs: Permission, screens: Screen[]) {
+  return { title, screens: needing(needs, screens) };
 }
 
 export const SECTIONS = [
@@ -45,6 +52,7 @@ export const SECTIONS = [
     screen("/nodes/:id", () => import("./nodes/NodePage")),
     screen("/leases", () => import("./leases/LeasesPage"), "Leases", Box),
     screen("/leases/:id", () => import("./leases/LeasePage")),
+    screen("/capacity", () => import("./capacity/CapacityPage"), "Capacity", ChartArea),
     screen("/profile", () => import("../accounts/ProfilePage")),
   ]),
   section("Sales", "read_cloud", [
@@ -52,8 +60,15 @@ export const SECTIONS = [
     screen("/templates", () => import("./templates/TemplatesPage"), "Templates", Layers),
     screen("/customers", () => import("./customers/CustomersPage"), "Customers", Building2),
     screen("/customers/:id", () => import("./customers/CustomerPage")),
+  ]),
+  section("Finance", "read_cloud", [
+    screen("/billing", () => import("./billing/BillingPage"), "Billing", Landmark),
     screen("/invoices", () => import("./invoices/InvoicesPage"), "Invoices", ReceiptText),
-    screen("/invoices/:id", () => import("../billing/InvoicePage")),
+    screen("/invoices/:id", () => import("./invoices/StaffInvoicePage")),
+    ...needing("manage_money", [
+      screen("/economics", () => import("./economics/EconomicsPage"), "Economics", ChartLine),
+      screen("/imports", () => import("./imports/ImportsPage"), "Imports", FileUp),
+    ]),
   ]),
   section("Support", "read_cloud", [
     screen("/tickets", () => import("./support/TicketsPage"), "Tickets", LifeBuoy),

@@ -2,8 +2,8 @@
 import { SimpleGrid, TextInput } from "@mantine/core";
 import type { Operator } from "../../api/clients";
 import { formatExactMoney } from "../../format/money";
-import { MoneyInput } from "./MoneyInput";
-import { amount, orNull, unlessEmpty, wholeNumber } from "./rules";
+import { MoneyInput } from "../../forms/MoneyInput";
+import { amount, orNull, unlessEmpty, wholeNumber } from "../../forms/rules";
 
 type Quota = Operator<"Quota">;
 type TypedQuota = Record<keyof Quota, string>;

@@ -1,18 +1,21 @@
-// Checks of typed numbers, for a form's `validate`. The server checks ranges.
-import { isDecimal } from "../../format/decimal";
+// More checks of typed numbers, which only staff's forms need.
+import { compare } from "../../format/decimal";
+import { amount } from "../../forms/rules";
 
-type Rule = (text: string) => string | null;
+export type Rule = (text: string) => string | null;
 
-export const wholeNumber: Rule = (text) =>
-  /^\d{1,9}$/.test(text.trim()) ? null : "Enter a whole number.";
+export const positiveAmount: Rule = (text) =>
+  amount(text) ?? (compare(text.trim(), "0") > 0 ? null : "Enter more than zero.");
 
-export const amount: Rule = (text) =>
-  isDecimal(text.trim()) ? null : "Enter an amount, such as 2.40.";
+export const percentage: Rule = (text) =>
+  /^\d+(\.\d{1,4})?$/.test(text.trim()) && compare(text.trim(), "100") <= 0
+    ? null
+    : "Enter a percentage from 0 to 100.";
 
-export function unlessEmpty(rule: Rule): Rule {
-  return (text) => (text.trim() === "" ? null : rule(text));
-}
+/** For a date-and-time field. */
+export const futureTime: Rule = (text) =>
+  Date.parse(text) > Date.now() ? null : "Enter a date and a time that are still to come.";
 
-export function orNull(text: string): string | null {
-  return text.trim() || null;
+export function numberOrNull(text: string): number | null {
+  return text.trim() ? Number(text) : null;
 }

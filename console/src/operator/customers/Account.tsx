@@ -4,14 +4,13 @@ import { call, operatorApi } from "../../api/clients";
 import { useStorefront } from "../../brand/storefront";
 import { Facts, Panel } from "../../display/Panel";
 import { formatNumber } from "../../format/quantity";
+import { FormButton } from "../../forms/FormButton";
 import { describeHours } from "../../support/tiers";
 import { Allowed } from "../controls/Allowed";
-import { FormButton } from "../controls/FormButton";
+import { CHANGE } from "../controls/looks";
 import { describeCap, QUOTA_RULES, QuotaFields, quotaOf, typedQuota } from "../controls/quota";
 import { useTiers } from "../queries";
 import { pathOf, type Customer } from "./customer";
-
-const CHANGE = { label: "Change", variant: "default", size: "xs", submitLabel: "Save" } as const;
 
 function Quota({ customer, customer: { quota } }: { customer: Customer }) {
   const { currency } = useStorefront();

@@ -5,11 +5,12 @@ import { Flame, Hourglass, Wallet } from "lucide-react";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { Panel, Stat, Stats } from "../../display/Panel";
 import { Failed } from "../../display/states";
+import { isZero } from "../../format/decimal";
 import { formatExactMoney, formatMoney } from "../../format/money";
 import { formatDuration } from "../../format/time";
-import { FormButton } from "../controls/FormButton";
-import { MoneyInput } from "../controls/MoneyInput";
-import { amount, orNull } from "../controls/rules";
+import { FormButton } from "../../forms/FormButton";
+import { MoneyInput } from "../../forms/MoneyInput";
+import { amount, orNull } from "../../forms/rules";
 import { pathOf, type Customer } from "./customer";
 
 export function AddCredit({ customer }: { customer: Customer }) {
@@ -40,13 +41,13 @@ export function AddCredit({ customer }: { customer: Customer }) {
             label="Amount"
             placeholder="100"
             inputMode="text"
-            description="A negative amount takes credit away."
+            description="A negative amount takes credit away. Record bank transfers under Billing."
             data-autofocus
             {...form.getInputProps("amount")}
           />
           <TextInput
             label="Note"
-            placeholder="Bank transfer 1042"
+            placeholder="Goodwill for the outage"
             description="Optional. The customer can read it."
             {...form.getInputProps("note")}
           />
@@ -56,18 +57,27 @@ export function AddCredit({ customer }: { customer: Customer }) {
   );
 }
 
-function runway({ available, spend_per_hour }: Operator<"Balance">): string {
-  const hours = Number(available) / Number(spend_per_hour);
-  if (!Number.isFinite(hours)) return "–";
-  return hours > 365 * 24 ? "Over a year" : formatDuration(hours * 3600);
+function runway({ seconds_left }: Operator<"Balance">): string {
+  if (seconds_left === null) return "–";
+  return seconds_left > 365 * 86_400 ? "Over a year" : formatDuration(seconds_left);
 }
 
-export function Balance({ customer }: { customer: Customer }) {
-  const { data, error, refetch } = useQuery({
+function describeLimit({ overdue, credit_limit, currency }: Operator<"Balance">): string {
+  if (overdue) return "No credit limit while an invoice is overdue";
+  if (isZero(credit_limit)) return "After all usage so far";
+  return `With a credit limit of ${formatMoney(credit_limit, currency)}`;
+}
+
+export function useBalance(customer: Customer) {
+  return useQuery({
     queryKey: ["balance", customer.id],
     queryFn: () =>
       call(operatorApi.GET("/operator/v1/organisations/{org}/balance", pathOf(customer))),
   });
+}
+
+export function Balance({ customer }: { customer: Customer }) {
+  const { data, error, refetch } = useBalance(customer);
   if (error && !data)
     return (
       <Panel>
@@ -81,13 +91,13 @@ export function Balance({ customer }: { customer: Customer }) {
         label="Credit"
         icon={Wallet}
         value={data ? formatMoney(data.available, data.currency) : waiting}
-        note="After all usage so far"
+        note={data && describeLimit(data)}
       />
       <Stat
         label="Spend per hour"
         icon={Flame}
         value={data ? formatExactMoney(data.spend_per_hour, data.currency) : waiting}
-        note="Of starting and running leases"
+        note="Of on-demand leases"
       />
       <Stat
         label="Credit lasts"

@@ -1,10 +1,11 @@
 // One customer.
-import { Alert, Stack, Tabs } from "@mantine/core";
+import { Alert } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Ban, Box, Clock, LifeBuoy } from "lucide-react";
 import { useParams } from "wouter";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
+import { CreditNoteTable } from "../../billing/CreditNoteTable";
 import { InvoiceTable } from "../../billing/InvoiceTable";
 import { Mono } from "../../display/Copy";
 import { Panel } from "../../display/Panel";
@@ -13,74 +14,63 @@ import { formatDate } from "../../format/time";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { TicketTable } from "../../support/TicketTable";
 import { Allowed } from "../controls/Allowed";
-import { useFilters } from "../controls/filters";
 import { LoadedPage } from "../controls/LoadedPage";
+import { Sections } from "../controls/Sections";
 import { IssueInvoice } from "../invoices/IssueInvoice";
 import { Account } from "./Account";
+import { Billing } from "./Billing";
 import { AddCredit, Balance } from "./Credit";
 import type { Customer } from "./customer";
 import { Keys } from "./Keys";
 import { Members } from "./Members";
+import { Order } from "./Order";
 import { StandingActions, StandingBadge } from "./Standing";
 import { Usage } from "./Usage";
 
-function Sections({ customer, customer: { id: org } }: { customer: Customer }) {
-  const [{ tab }, setFilters] = useFilters({ tab: "account" });
+function CustomerSections({ customer, customer: { id: org } }: { customer: Customer }) {
   const isAdmin = useCan()("administer_cloud");
-  const sections = [
-    { id: "account", label: "Account", content: <Account customer={customer} /> },
-    {
-      id: "leases",
-      label: "Leases",
-      content: (
-        <Panel flush>
-          <LeaseTable filter={{ org }} empty={{ icon: Box, title: "No leases yet" }} />
-        </Panel>
-      ),
-    },
-    { id: "usage", label: "Usage", content: <Usage customer={customer} /> },
-    {
-      id: "invoices",
-      label: "Invoices",
-      content: (
-        <Panel flush title="Invoices" actions={<IssueInvoice org={org} />}>
-          <InvoiceTable org={org} />
-        </Panel>
-      ),
-    },
-    {
-      id: "tickets",
-      label: "Tickets",
-      content: (
-        <Panel flush>
-          <TicketTable filter={{ org }} empty={{ icon: LifeBuoy, title: "No tickets yet" }} />
-        </Panel>
-      ),
-    },
-    { id: "members", label: "Members", content: <Members customer={customer} /> },
-    ...(isAdmin ? [{ id: "keys", label: "API keys", content: <Keys customer={customer} /> }] : []),
-  ];
   return (
-    // A closed tab reads nothing, since each read by staff is an entry in the audit log.
-    <Tabs
-      keepMounted={false}
-      activateTabWithKeyboard={false}
-      value={sections.some(({ id }) => id === tab) ? tab : "account"}
-      onChange={(tab) => tab && setFilters({ tab })}
-    >
-      <Tabs.List mb="lg">
-        {sections.map(({ id, label }) => (
-          <Tabs.Tab key={id} value={id}>
-            {label}
-          </Tabs.Tab>
-        ))}
-      </Tabs.List>
-      {sections.map(({ id, content }) => (
-        <Tabs.Panel key={id} value={id}>
-          <Stack gap="lg">{content}</Stack>
-        </Tabs.Panel>
-      ))}
-    </Tabs>
+    <Sections
+      sections={[
+        { id: "account", label: "Account", content: <Account customer={customer} /> },
+        { id: "billing", label: "Billing", content: <Billing customer={customer} /> },
+        {
+          id: "leases",
+          label: "Leases",
+          content: (
+            <Panel flush>
+              <LeaseTable filter={{ org }} empty={{ icon: Box, title: "No leases yet" }} />
+            </Panel>
+          ),
+        },
+        { id: "usage", label: "Usage", content: <Usage customer={customer} /> },
+        {
+          id: "invoices",
+          label: "Invoices",
+          content: (
+            <>
+              <Panel flush title="Invoices" actions={<IssueInvoice org={org} />}>
+                <InvoiceTable org={org} />
+              </Panel>
+              <Panel flush title="Credit notes">
+                <CreditNoteTable org={org} />
+              </Panel>
+            </>
+          ),
+        },
+        {
+          id: "tickets",
+          label: "Tickets",
+          content: (
+            <Panel flush>
+              <TicketTable filter={{ org }} empty={{ icon: LifeBuoy, title: "No tickets yet" }} />
+            </Panel>
+          ),
+        },
+        { id: "members", label: "Members", content: <Members customer={customer} /> },
+        isAdmin && { id: "keys", label: "API keys", content: <Keys customer={customer} /> },
+      ]}
+    />
   );
 }
 
@@ -103,6 +93,7 @@ function heading(customer: Customer) {
       <>
         <Allowed to="manage_money">
           <AddCredit customer={customer} />
+          <Order customer={customer} />
         </Allowed>
         <StandingActions customer={customer} />
       </>
@@ -143,7 +134,7 @@ export default function CustomerPage() {
             </Alert>
           )}
           <Balance customer={customer} />
-          <Sections customer={customer} />
+          <CustomerSections customer={customer} />
         </>
       )}
     </LoadedPage>

@@ -4,8 +4,8 @@ import { Plus } from "lucide-react";
 import { useLocation } from "wouter";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
+import { FormButton } from "../../forms/FormButton";
 import { required } from "../../forms/useApiForm";
-import { FormButton } from "../controls/FormButton";
 
 export function NewCustomer({ variant }: { variant?: string }) {
   const [, navigate] = useLocation();

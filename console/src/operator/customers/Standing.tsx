@@ -3,10 +3,10 @@ import { Button, Text, Textarea, type ButtonProps } from "@mantine/core";
 import { call, operatorApi } from "../../api/clients";
 import { StateBadge } from "../../display/badges";
 import { ConfirmButton } from "../../forms/ConfirmButton";
+import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
 import { required } from "../../forms/useApiForm";
 import { Allowed } from "../controls/Allowed";
-import { FormButton } from "../controls/FormButton";
 import { pathOf, type Customer } from "./customer";
 
 export function StandingBadge({ customer: { standing } }: { customer: Customer }) {

@@ -1,8 +1,9 @@
-// A customer's usage in a month, by day and by lease.
+// A customer's usage in a month, by day, by charge and by lease.
 import { useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import { call, operatorApi } from "../../api/clients";
 import { UsageChart } from "../../billing/UsageChart";
+import { UsageLines } from "../../billing/UsageLines";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
@@ -38,9 +39,14 @@ export function Usage({ customer: { id: org } }: { customer: Customer }) {
         actions={picker}
       >
         <Loaded query={query}>
-          {(usage) => (leases.length > 0 ? <UsageChart usage={usage} /> : <Empty {...empty} />)}
+          {(usage) => (usage.days.length > 0 ? <UsageChart usage={usage} /> : <Empty {...empty} />)}
         </Loaded>
       </Panel>
+      {usage && usage.lines.length > 0 && (
+        <Panel flush title="Charges" description="As an invoice would list them.">
+          <UsageLines usage={usage} />
+        </Panel>
+      )}
       {usage && leases.length > 0 && (
         <Panel flush title="Usage by lease">
           <DataTable

@@ -11,7 +11,7 @@ export default function InvoicesPage() {
   return (
     <Page
       title="Invoices"
-      description="Signed statements of the usage that was drawn from credit."
+      description="Signed, and numbered without gaps. Each month’s close issues them."
       actions={<IssueInvoice />}
     >
       <Panel flush filters={<CustomerFilter value={org} onChange={(org) => setFilters({ org })} />}>

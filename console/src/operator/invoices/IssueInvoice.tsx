@@ -3,8 +3,8 @@ import { Text } from "@mantine/core";
 import { useLocation } from "wouter";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
+import { FormButton } from "../../forms/FormButton";
 import { required } from "../../forms/useApiForm";
-import { FormButton } from "../controls/FormButton";
 import { CustomerPicker } from "../customers/CustomerPicker";
 
 /** With no `org`, it asks for the customer. */
@@ -28,7 +28,7 @@ export function IssueInvoice({ org }: { org?: string }) {
       {(form) => (
         <>
           <Text>
-            It covers all usage since the last invoice, running leases included. It is signed and
+            It covers all charges since the last invoice, running leases included. It is signed and
             sent to the customer, and cannot be changed.
           </Text>
           {!org && (

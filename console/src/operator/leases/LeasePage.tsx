@@ -14,15 +14,16 @@ import { formatBytes, formatGpus, humanise, plural } from "../../format/quantity
 import { formatDuration, formatTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { Incident } from "../../leases/Incident";
-import { hourlyCost, isFinal, termsOf, type Lease } from "../../leases/lease";
+import { hourlyCost, isEnding, isFinal, termsOf, type Lease } from "../../leases/lease";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { TicketTable } from "../../support/TicketTable";
 import { LoadedPage } from "../controls/LoadedPage";
 import { CustomerLink, NodeLink } from "../links";
 import { LIVE_MS, nodeQuery } from "../queries";
+import { Rental } from "./Rental";
 
 function Terminate({ lease }: { lease: Lease }) {
-  if (!useCan()("serve_customers") || isFinal(lease) || lease.state === "releasing") return null;
+  if (!useCan()("serve_customers") || isEnding(lease)) return null;
   return (
     <ConfirmButton
       danger
@@ -36,6 +37,7 @@ function Terminate({ lease }: { lease: Lease }) {
     >
       The pod of {lease.organisation} ends, and its disk is wiped for good. To stop a customer’s
       pods and keep their data, suspend the customer instead.
+      {lease.rental && !lease.rental.ended && " The rest of its term is not charged."}
     </ConfirmButton>
   );
 }
@@ -119,6 +121,7 @@ export default function LeasePage() {
             <Stat label="Billed time" value={formatDuration(lease.billed_seconds)} />
           </Stats>
           <Columns aside={<Details lease={lease} />}>
+            <Rental lease={lease} />
             <Panel title="Timeline">
               <LeaseTimeline lease={lease} />
             </Panel>

@@ -13,6 +13,7 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, Plus } from "lucide-react";
 import { useState } from "react";
+import { useCan } from "../../accounts/session";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { sentence } from "../../api/problem";
 import { CopyBlock, Mono } from "../../display/Copy";
@@ -20,11 +21,10 @@ import { plural } from "../../format/quantity";
 import { formatTime } from "../../format/time";
 import { DialogButton } from "../../forms/DialogButton";
 import { Form } from "../../forms/Form";
+import { orNull } from "../../forms/rules";
 import { useApiForm } from "../../forms/useApiForm";
-import { useCan } from "../../accounts/session";
 import { NodeLink } from "../links";
 import { newestNodesQuery } from "../queries";
-import { orNull } from "../controls/rules";
 
 const WATCH_MS = 2000;
 const NEWEST = newestNodesQuery(10);

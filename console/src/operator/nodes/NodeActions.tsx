@@ -3,9 +3,9 @@ import { Button, Checkbox, Text } from "@mantine/core";
 import { useLocation } from "wouter";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { Mono } from "../../display/Copy";
+import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
 import { Allowed } from "../controls/Allowed";
-import { FormButton } from "../controls/FormButton";
 
 export function NodeActions({ node: { id, name, cordoned } }: { node: Operator<"Node"> }) {
   const [, navigate] = useLocation();

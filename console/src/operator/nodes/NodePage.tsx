@@ -12,6 +12,7 @@ import { When } from "../../display/When";
 import { formatBytes } from "../../format/quantity";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Attribution } from "../attribution/Attribution";
+import { Allowed } from "../controls/Allowed";
 import { LoadedPage } from "../controls/LoadedPage";
 import { LIVE_MS, nodeQuery } from "../queries";
 import { NodeActions } from "./NodeActions";
@@ -19,14 +20,23 @@ import { NodeBadge } from "./NodeBadge";
 import { NodeClasses } from "./NodeClasses";
 import { NodeGpus } from "./NodeGpus";
 import { NodeImages } from "./NodeImages";
+import { NodeRegion } from "./NodeRegion";
 import { UnknownWorkloads } from "./UnknownWorkloads";
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   return (
-    <Panel title="Host">
+    <Panel
+      title="Host"
+      actions={
+        <Allowed to="serve_customers">
+          <NodeRegion node={node} />
+        </Allowed>
+      }
+    >
       <Facts
         facts={{
           Id: <Mono>{node.id}</Mono>,
+          Region: node.region || "Not set",
           "Host name": host.hostname,
           "SSH address": node.ssh_address,
           Ports: node.ports,

@@ -53,6 +53,7 @@ const COLUMNS: Column<Operator<"Node">>[] = [
     kind: "number",
     cell: ({ gpus }) => `${gpus.filter((gpu) => gpu.state === "free").length} of ${gpus.length}`,
   },
+  { header: "Region", cell: (node) => node.region },
   { header: "Driver", cell: (node) => node.host.driver_version || "Unknown" },
   { header: "Last report", cell: (node) => <When time={node.last_seen_at} /> },
 ];

@@ -1,19 +1,40 @@
 // Putting an offer on sale, and changing it.
-import { Checkbox, NativeSelect, Text, TextInput, type TextInputProps } from "@mantine/core";
+import {
+  Checkbox,
+  NativeSelect,
+  SimpleGrid,
+  Text,
+  TextInput,
+  type TextInputProps,
+} from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useId } from "react";
 import { useCan } from "../../accounts/session";
-import { call, operatorApi, type Operator } from "../../api/clients";
+import { call, operatorApi } from "../../api/clients";
 import { ROW_BUTTON } from "../../forms/DialogButton";
-import { required } from "../../forms/useApiForm";
+import { FormButton } from "../../forms/FormButton";
+import { MoneyInput } from "../../forms/MoneyInput";
+import type { ApiForm } from "../../forms/useApiForm";
 import { canLend, CLASS_OPTIONS, isShare, type Isolation } from "../../leases/isolation";
-import { FormButton } from "../controls/FormButton";
-import { MoneyInput } from "../controls/MoneyInput";
-import { amount, unlessEmpty, wholeNumber } from "../controls/rules";
 import { newestNodesQuery } from "../queries";
-
-type Offer = Operator<"Offer">;
+import {
+  atConfirmation,
+  changeOf,
+  draftOf,
+  newOfferOf,
+  rulesFor,
+  type Draft,
+  type Offer,
+} from "./draft";
+import {
+  AudienceFields,
+  ConfirmationField,
+  MeterFields,
+  PilotFields,
+  StartFields,
+  TermFields,
+} from "./PriceFields";
 
 const MEANINGS: Record<Isolation, string> = {
   dedicated: "Whole GPUs.",
@@ -23,37 +44,61 @@ const MEANINGS: Record<Isolation, string> = {
   team: "Eighths of a GPU that one customer has to itself, running side by side.",
 };
 
-const UNIT_FIELD = {
-  label: "Billed by the",
-  data: [
-    { value: "second", label: "Second" },
-    { value: "minute", label: "Minute, with each run rounded up" },
-  ],
-};
-const LENDING_FIELD = {
-  label: "Lend idle time",
-  description: "A share may use GPU time that its neighbours leave idle, at no charge.",
-};
-const DISK_FIELD = { label: "Disk per GPU, in GiB", inputMode: "numeric" } as const;
+const BILLING_UNITS = [
+  { value: "second", label: "Second" },
+  { value: "minute", label: "Minute, with each run rounded up" },
+];
 
-function priceField(isolation: Isolation) {
-  const description = isShare(isolation) && "For a whole GPU. A share pays its part, busy or not.";
-  return { label: "Price per GPU-hour", description };
-}
-
-interface TypedTerms extends Pick<Offer, "billed_by" | "lends_idle_time"> {
-  price_per_gpu_hour: string;
-  disk_gib_per_gpu: string;
-}
-
-function termsOf(typed: TypedTerms, isolation: Isolation) {
-  const disk = typed.disk_gib_per_gpu.trim();
-  return {
-    price_per_gpu_hour: typed.price_per_gpu_hour.trim(),
-    disk_gib_per_gpu: disk ? Number(disk) : null,
-    billed_by: typed.billed_by,
-    lends_idle_time: canLend(isolation) && typed.lends_idle_time,
-  };
+function SaleFields({ form, offer }: { form: ApiForm<Draft>; offer?: Offer }) {
+  const { isolation } = form.values;
+  return (
+    <>
+      {canLend(isolation) && (
+        <Checkbox
+          label="Lend idle time"
+          description="A share may use GPU time that its neighbours leave idle, at no charge."
+          {...form.getInputProps("lends_idle_time", { type: "checkbox" })}
+        />
+      )}
+      <SimpleGrid cols={{ base: 1, xs: 2 }}>
+        <MoneyInput
+          label="Price per GPU-hour"
+          placeholder="2.40"
+          description={
+            isShare(isolation)
+              ? "For a whole GPU. A share pays its part, busy or not."
+              : "On demand."
+          }
+          data-autofocus={offer && true}
+          {...form.getInputProps("price_per_gpu_hour")}
+        />
+        <NativeSelect
+          label="Billed by the"
+          data={BILLING_UNITS}
+          {...form.getInputProps("billed_by")}
+        />
+        <TextInput
+          label="Disk per GPU, in GiB"
+          inputMode="numeric"
+          description={
+            !offer?.disk_gib_per_gpu &&
+            "Optional. Otherwise a quarter of a node’s disk is divided among its GPUs."
+          }
+          {...form.getInputProps("disk_gib_per_gpu")}
+        />
+        {!isShare(isolation) && (
+          <TextInput
+            label="Lot"
+            inputMode="numeric"
+            description="GPUs are sold in multiples of this."
+            {...form.getInputProps("lot")}
+          />
+        )}
+      </SimpleGrid>
+      <TermFields form={form} />
+      <MeterFields form={form} />
+    </>
+  );
 }
 
 function ModelField(input: TextInputProps) {
@@ -88,32 +133,13 @@ export function NewOffer({ variant }: { variant?: string }) {
       title="New offer"
       submitLabel="Put on sale"
       leftSection={<Plus size={16} />}
+      dialogSize="lg"
       form={{
-        initialValues: {
-          id: "",
-          gpu_model: "",
-          isolation: "dedicated" as Isolation,
-          price_per_gpu_hour: "",
-          billed_by: "second" as Offer["billed_by"],
-          disk_gib_per_gpu: "",
-          lends_idle_time: true,
-        },
-        validate: {
-          id: required("Enter a name."),
-          gpu_model: required("Enter a GPU model."),
-          price_per_gpu_hour: amount,
-          disk_gib_per_gpu: unlessEmpty(wholeNumber),
-        },
-        submit: (typed) =>
-          call(
-            operatorApi.POST("/operator/v1/offers", {
-              body: {
-                id: typed.id.trim(),
-                gpu_model: typed.gpu_model.trim(),
-                isolation: typed.isolation,
-                ...termsOf(typed, typed.isolation),
-              },
-            }),
+        initialValues: draftOf(),
+        validate: rulesFor(),
+        submit: (draft) =>
+          call(operatorApi.POST("/operator/v1/offers", { body: newOfferOf(draft) })).catch(
+            atConfirmation,
           ),
       }}
       done={(offer) => `${offer.id} is on sale.`}
@@ -134,32 +160,16 @@ export function NewOffer({ variant }: { variant?: string }) {
             data={CLASS_OPTIONS}
             {...form.getInputProps("isolation")}
           />
-          {canLend(form.values.isolation) && (
-            <Checkbox
-              {...LENDING_FIELD}
-              {...form.getInputProps("lends_idle_time", { type: "checkbox" })}
-            />
-          )}
-          <MoneyInput
-            {...priceField(form.values.isolation)}
-            placeholder="2.40"
-            {...form.getInputProps("price_per_gpu_hour")}
-          />
-          <NativeSelect {...UNIT_FIELD} {...form.getInputProps("billed_by")} />
-          <TextInput
-            {...DISK_FIELD}
-            description="Optional. Otherwise a quarter of a node’s disk is divided among its GPUs."
-            {...form.getInputProps("disk_gib_per_gpu")}
-          />
+          <SaleFields form={form} />
+          <AudienceFields form={form} />
+          <ConfirmationField form={form} />
         </>
       )}
     </FormButton>
   );
 }
 
-export function ChangeOffer({ offer }: { offer: Offer }) {
-  const { id, isolation, price_per_gpu_hour, billed_by, lends_idle_time } = offer;
-  const disk = offer.disk_gib_per_gpu;
+export function ChangeOffer({ offer, offer: { id } }: { offer: Offer }) {
   return (
     <FormButton
       {...ROW_BUTTON}
@@ -167,44 +177,27 @@ export function ChangeOffer({ offer }: { offer: Offer }) {
       aria-label={`Change ${id}`}
       title={`Change ${id}`}
       submitLabel="Save"
+      dialogSize="lg"
       form={{
-        initialValues: {
-          price_per_gpu_hour,
-          billed_by,
-          lends_idle_time,
-          disk_gib_per_gpu: String(disk ?? ""),
-        },
-        // The API cannot put a disk size back to the default.
-        validate: {
-          price_per_gpu_hour: amount,
-          disk_gib_per_gpu: disk ? wholeNumber : unlessEmpty(wholeNumber),
-        },
-        submit: (typed) =>
+        initialValues: draftOf(offer),
+        validate: rulesFor(offer),
+        submit: (draft) =>
           call(
             operatorApi.PATCH("/operator/v1/offers/{id}", {
               params: { path: { id } },
-              body: termsOf(typed, isolation),
+              body: changeOf(draft, offer),
             }),
-          ),
+          ).catch(atConfirmation),
       }}
       done={() => `${id} was changed.`}
     >
       {(form) => (
         <>
           <Text>This applies to new orders. A lease keeps the terms that it was ordered on.</Text>
-          <MoneyInput
-            {...priceField(isolation)}
-            data-autofocus
-            {...form.getInputProps("price_per_gpu_hour")}
-          />
-          <NativeSelect {...UNIT_FIELD} {...form.getInputProps("billed_by")} />
-          <TextInput {...DISK_FIELD} {...form.getInputProps("disk_gib_per_gpu")} />
-          {canLend(isolation) && (
-            <Checkbox
-              {...LENDING_FIELD}
-              {...form.getInputProps("lends_idle_time", { type: "checkbox" })}
-            />
-          )}
+          <SaleFields form={form} offer={offer} />
+          <PilotFields form={form} isFixed={offer.pilot !== null} />
+          <StartFields form={form} />
+          <ConfirmationField form={form} />
         </>
       )}
     </FormButton>

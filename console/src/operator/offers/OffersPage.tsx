@@ -1,20 +1,26 @@
 // The price list.
 import { Group } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Tag } from "lucide-react";
 import { call, operatorApi, type Operator } from "../../api/clients";
+import { TERM_NAMES } from "../../billing/terms";
 import { Simulated, StateBadge } from "../../display/badges";
 import { DataTable, TwoLines, type Column } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { formatExactMoney } from "../../format/money";
+import { formatExactMoney, formatMoney } from "../../format/money";
 import { formatBytes, plural } from "../../format/quantity";
+import { formatDate } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { canLend, CLASS_NAMES } from "../../leases/isolation";
 import { Page } from "../../shell/Page";
 import { useCan } from "../../accounts/session";
-import { useOffers } from "../queries";
+import { ImportLink } from "../imports/ImportLink";
+import { CustomerLink } from "../links";
+import { customersQuery, useOffers } from "../queries";
 import { ChangeOffer, NewOffer } from "./OfferForms";
+import { PriceHistory } from "./PriceHistory";
 import { describeStock } from "./stock";
 
 type Offer = Operator<"Offer">;
@@ -45,10 +51,32 @@ function SaleSwitch({ offer: { id, on_sale } }: { offer: Offer }) {
   );
 }
 
+function Audience({ org, offer: { pilot, currency } }: { org: string; offer: Offer }) {
+  const name = useQuery(customersQuery({ limit: 1, search: org })).data?.items[0]?.name;
+  return (
+    <div>
+      {pilot ? "Pilot" : "Only"} for <CustomerLink inline id={org} name={name ?? "one customer"} />
+      {pilot && `, up to ${formatMoney(pilot.spend_cap, currency)} or ${formatDate(pilot.ends_at)}`}
+    </div>
+  );
+}
+
 const COLUMNS: Column<Offer>[] = [
   {
     header: "Offer",
-    cell: (offer) => <TwoLines under={offer.gpu_model}>{offer.id}</TwoLines>,
+    cell: (offer) => (
+      <TwoLines
+        under={
+          <>
+            {offer.gpu_model}
+            {offer.lot > 1 && `, in lots of ${offer.lot}`}
+            {offer.private_to && <Audience org={offer.private_to} offer={offer} />}
+          </>
+        }
+      >
+        {offer.id}
+      </TwoLines>
+    ),
   },
   {
     header: "Class",
@@ -85,8 +113,22 @@ const COLUMNS: Column<Offer>[] = [
     header: "Per GPU-hour",
     kind: "number",
     cell: (offer) => (
-      <TwoLines under={`By the ${offer.billed_by}`}>
-        {formatExactMoney(offer.price_per_gpu_hour, offer.currency)}
+      <TwoLines
+        under={
+          <>
+            {!offer.terms_only && `By the ${offer.billed_by}`}
+            {offer.terms.map(({ term, price_per_gpu_hour }) => (
+              <div key={term}>
+                {TERM_NAMES[term]}: {formatExactMoney(price_per_gpu_hour, offer.currency)}
+              </div>
+            ))}
+            {offer.meters.length > 0 && <div>And {plural(offer.meters.length, "meter")}</div>}
+          </>
+        }
+      >
+        {offer.terms_only
+          ? "Terms only"
+          : formatExactMoney(offer.price_per_gpu_hour, offer.currency)}
       </TwoLines>
     ),
   },
@@ -99,7 +141,12 @@ export default function OffersPage() {
     <Page
       title="Offers"
       description="Each offer sells a GPU model, whole or in shares, at a price."
-      actions={<NewOffer />}
+      actions={
+        <>
+          <ImportLink kind="prices" />
+          <NewOffer />
+        </>
+      }
     >
       <Panel flush>
         <Loaded query={offers}>
@@ -115,13 +162,14 @@ export default function OffersPage() {
               }}
               columns={[
                 ...COLUMNS,
-                mayChange && {
+                {
                   header: "Actions",
                   kind: "actions",
                   cell: (offer) => (
                     <>
-                      <ChangeOffer offer={offer} />
-                      <SaleSwitch offer={offer} />
+                      <PriceHistory offer={offer} />
+                      {mayChange && <ChangeOffer offer={offer} />}
+                      {mayChange && <SaleSwitch offer={offer} />}
                     </>
                   ),
                 },

@@ -1,12 +1,23 @@
 // What is waiting for staff.
 import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
-import { CircleCheck, Cpu, LifeBuoy, Mail, Server, UserPlus } from "lucide-react";
+import {
+  CircleCheck,
+  Cpu,
+  LifeBuoy,
+  Mail,
+  MessageSquareWarning,
+  ReceiptText,
+  Scale,
+  Server,
+  UserPlus,
+} from "lucide-react";
 import { useCan } from "../../accounts/session";
 import type { Operator } from "../../api/clients";
 import { useStorefront } from "../../brand/storefront";
 import { Panel } from "../../display/Panel";
 import { TextLink } from "../../display/TextLink";
 import { plural } from "../../format/quantity";
+import { useFlaggedDays, useOpenInvoices } from "../queries";
 
 export function Attention({
   overview,
@@ -17,6 +28,8 @@ export function Attention({
 }) {
   const { sends_mail } = useStorefront();
   const mail = useCan()("administer_cloud") ? overview.undelivered_mail : 0;
+  const open = useOpenInvoices().data ?? [];
+  const flagged = useFlaggedDays();
   const waiting = [
     {
       count: overview.pending_organisations,
@@ -33,6 +46,30 @@ export function Attention({
       href: "/tickets",
       Icon: LifeBuoy,
       colour: "blue",
+    },
+    {
+      count: open.filter(({ state }) => state === "overdue").length,
+      noun: "invoice",
+      rest: "overdue",
+      href: "/billing",
+      Icon: ReceiptText,
+      colour: "red",
+    },
+    {
+      count: open.filter(({ state }) => state === "disputed").length,
+      noun: "invoice",
+      rest: "disputed",
+      href: "/billing",
+      Icon: MessageSquareWarning,
+      colour: "yellow",
+    },
+    {
+      count: flagged.length,
+      noun: "reconciliation",
+      rest: "flagged",
+      href: "/capacity?tab=reconciliation",
+      Icon: Scale,
+      colour: "yellow",
     },
     {
       count: delivered.nodes - overview.nodes_on_sale,
@@ -63,7 +100,7 @@ export function Attention({
     <Panel title="Needs attention">
       <Stack gap="sm" fz="sm">
         {waiting.map(({ count, noun, rest, href, Icon, colour }) => (
-          <Group key={noun} gap="sm" wrap="nowrap">
+          <Group key={rest} gap="sm" wrap="nowrap">
             <ThemeIcon variant="light" color={colour}>
               <Icon size={16} />
             </ThemeIcon>

@@ -35,7 +35,7 @@ function Figures({
         note={`${formatMoney(times(revenue, 24), currency)} a day at this rate`}
       />
       <Stat
-        label="GPUs earning"
+        label="GPUs active"
         icon={Cpu}
         value={`${Math.round((100 * active.gpus) / Math.max(1, delivered.gpus))}%`}
         note={`${formatNumber(active.gpus)} of ${plural(delivered.gpus, "GPU")}`}

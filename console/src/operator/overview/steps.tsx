@@ -100,7 +100,7 @@ export function stepsOf(overview: Overview, nodes: number): Step[] {
     {
       title: "Make the first sale",
       done: overview.has_sold,
-      text: "Customers pay ahead. Add credit on the customer’s page, and they can launch a pod.",
+      text: "Customers pay ahead, unless you give them a credit limit. Add credit on the customer’s page, and they can launch a pod.",
       action: (look) => (
         <Button {...look} component={Link} href="/customers">
           Go to customers

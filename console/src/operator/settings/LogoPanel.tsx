@@ -9,14 +9,9 @@ import { describeError } from "../../api/problem";
 import { useStorefront } from "../../brand/storefront";
 import { Panel } from "../../display/Panel";
 import { announce, followSession } from "../../forms/useAction";
+import { base64Of } from "../controls/base64";
 
-const MOST_BYTES = 256 * 1024;
-
-async function base64Of(file: File): Promise<string> {
-  if (file.size > MOST_BYTES) throw new Error("The file is over 256 KiB.");
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-}
+const MOST_KIB = 256;
 
 export function LogoPanel() {
   const { logo_url } = useStorefront();
@@ -24,7 +19,9 @@ export function LogoPanel() {
   const change = useMutation({
     mutationFn: async (file: File | null) =>
       call(
-        operatorApi.PUT("/operator/v1/logo", { body: { base64: file && (await base64Of(file)) } }),
+        operatorApi.PUT("/operator/v1/logo", {
+          body: { base64: file && (await base64Of(file, MOST_KIB)) },
+        }),
       ),
     onSuccess(_, file) {
       announce(file ? "The logo was saved." : "The logo was removed.");

@@ -14,8 +14,8 @@ import { Facts, Panel } from "../../display/Panel";
 import { When } from "../../display/When";
 import { formatTime } from "../../format/time";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
+import { FormButton } from "../../forms/FormButton";
 import { Page } from "../../shell/Page";
-import { FormButton } from "../controls/FormButton";
 import { LIVE_MS } from "../queries";
 
 type Mail = Operator<"Mail">;

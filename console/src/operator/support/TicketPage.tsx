@@ -4,10 +4,10 @@ import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
 import { Panel } from "../../display/Panel";
 import { Form } from "../../forms/Form";
+import { FormButton } from "../../forms/FormButton";
 import { required, useApiForm } from "../../forms/useApiForm";
 import { TicketScreen, type Thread } from "../../support/TicketScreen";
 import { Allowed } from "../controls/Allowed";
-import { FormButton } from "../controls/FormButton";
 import { Milestones, TicketActions } from "./Milestones";
 import { formatMinutes } from "./minutes";
 

@@ -5,10 +5,10 @@ import { useId } from "react";
 import { call, operatorApi } from "../../api/clients";
 import { humanise } from "../../format/quantity";
 import { ROW_BUTTON } from "../../forms/DialogButton";
+import { FormButton } from "../../forms/FormButton";
+import { unlessEmpty } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { CLOCKS, spanSeconds, WEEK, type Tier } from "../../support/tiers";
-import { FormButton } from "../controls/FormButton";
-import { unlessEmpty } from "../controls/rules";
 import { NameAndId } from "../NameAndId";
 
 type Clock = keyof typeof CLOCKS;

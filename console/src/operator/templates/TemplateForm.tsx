@@ -3,10 +3,10 @@ import { Checkbox, SimpleGrid, Textarea, TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { ROW_BUTTON } from "../../forms/DialogButton";
+import { FormButton } from "../../forms/FormButton";
 import { joinWords, parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
+import { orNull } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
-import { FormButton } from "../controls/FormButton";
-import { orNull } from "../controls/rules";
 import { NameAndId } from "../NameAndId";
 
 export type Template = Operator<"Template">;
