@@ -6,7 +6,7 @@ import { expectScreen, press } from "./support/steps";
 
 const SCREENS = {
   member: "Overview,Launch,Leases,SSH keys,Tickets,Usage,Members,Projects and quotas",
-  billing: "Overview,Tickets,Usage,Invoices,Members,Projects and quotas",
+  billing: "Overview,Tickets,Billing,Usage,Invoices,Members,Projects and quotas",
   viewer: "Overview,Leases,SSH keys,Usage,Members,Projects and quotas",
 };
 

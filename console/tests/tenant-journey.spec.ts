@@ -106,6 +106,7 @@ test("a newcomer signs up, works in a pod and reads the invoice", async ({
 
   await test.step("exports usage", async () => {
     await goTo(page, "Usage");
+    await page.getByRole("tab", { name: "By lease" }).click();
     await expect(page.getByRole("table", { name: "Usage by lease" })).toContainText("2 × h100");
     const saving = page.waitForEvent("download");
     await press(page, "Export CSV");

@@ -52,6 +52,7 @@ test("each list says when it is empty", async ({ page, install }) => {
     Leases: "No leases yet",
     "SSH keys": "No SSH keys",
     Tickets: "No tickets yet",
+    Billing: "No payments yet",
     Usage: "No usage in this period",
     Invoices: "No invoices yet",
     Members: "No invitations are waiting",
@@ -140,7 +141,7 @@ test("each screen is presentable, and says when it cannot load", async ({ page, 
   await expect(page.getByRole("list", { name: "Conversation" }).locator("li")).toHaveCount(3);
 
   const invoice = await demo.operator("POST", "invoices", { org });
-  const lists = "overview launch leases ssh-keys tickets usage invoices members projects";
+  const lists = "overview launch leases ssh-keys tickets billing usage invoices members projects";
   const settings = "api-keys webhooks audit profile";
   for (const path of [...`${lists} ${settings}`.split(" "), ticket, `invoices/${invoice.id}`]) {
     await expectErrorState(page, `${demo.url}/${path}`);

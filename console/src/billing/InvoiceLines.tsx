@@ -1,80 +1,67 @@
 // An invoice's lines, each of which opens down to the events that it sums.
-import { Button, Text } from "@mantine/core";
+import { Badge, Button, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { call, sharedApi, type Tenant } from "../api/clients";
-import { Mono } from "../display/Copy";
-import { PagedTable } from "../display/PagedTable";
+import type { Tenant } from "../api/clients";
 import { Panel } from "../display/Panel";
+import { compare, scaled } from "../format/decimal";
 import { formatExactMoney, formatMoney } from "../format/money";
-import { formatGpus, formatNumber, plural } from "../format/quantity";
-import { formatUtcTime } from "../format/time";
+import { formatGpus, formatUnits, plural } from "../format/quantity";
+import { formatMonth, formatUtcTime } from "../format/time";
 import classes from "./Invoice.module.css";
+import { LineEvents } from "./LineEvents";
+import { BASE_UNITS, isMeter, TERM_NAMES } from "./terms";
 
 type Invoice = Tenant<"Invoice">;
-type Line = Invoice["lines"][number];
-type Usage = Line & { rounds_up?: number | null };
+type Line = Tenant<"InvoiceLine">;
 
 const LINES_AT_A_TIME = 200;
 
-function Events({ invoice, number }: { invoice: Invoice; number: number }) {
-  const path = { id: invoice.id, line: String(number) };
-  async function load(query: { after?: string; limit: number }) {
-    const page = await call(
-      sharedApi.GET("/v1/invoices/{id}/lines/{line}/events", { params: { path, query } }),
-    );
-    // A line is made of `usage.recorded` events, whose data has a line's own members.
-    return {
-      ...page,
-      items: page.items.map((event) => ({ ...event, usage: event.data as unknown as Usage })),
-    };
-  }
-  return (
-    <PagedTable
-      label={`Events of line ${number}`}
-      queryKey={["invoice-events", path]}
-      load={load}
-      pageSize={10}
-      rowKey={({ id }) => id}
-      empty={{ title: "No events" }}
-      columns={[
-        { header: "Event", cell: ({ id }) => <Mono>{id}</Mono> },
-        { header: "From (UTC)", cell: ({ usage }) => formatUtcTime(usage.from) },
-        {
-          header: "To (UTC)",
-          cell: ({ usage }) =>
-            usage.rounds_up
-              ? `Rounds up a run of ${formatNumber(usage.rounds_up)} s`
-              : formatUtcTime(usage.to),
-        },
-        { header: "Seconds", kind: "number", cell: ({ usage }) => formatNumber(usage.seconds) },
-        {
-          header: "Amount",
-          kind: "number",
-          cell: ({ usage }) => formatExactMoney(usage.amount, invoice.currency),
-        },
-      ]}
-    />
-  );
+/** The quantity and the price that the amount comes from. Null where there is only an amount. */
+function describeWorking(line: Line, currency: string): string | null {
+  const { item, gpu_eighths, seconds, term, unit, unit_price, list_price, included } = line;
+  if (item === "fee" || item === "promotion") return null;
+  const quantity =
+    gpu_eighths && seconds !== null
+      ? `${formatGpus(gpu_eighths / 8)} ${gpu_eighths > 8 ? "GPUs" : "GPU"} (${line.offer}) for ${plural(seconds, "second")}`
+      : formatUnits(line.units, unit);
+  return [
+    `${quantity} at ${formatExactMoney(unit_price, currency)} per ${unit}`,
+    compare(list_price, unit_price) > 0 && `down from ${formatExactMoney(list_price, currency)}`,
+    term && term !== "on_demand" && `on a term of ${TERM_NAMES[term]}`,
+    isMeter(item) &&
+      included > 0 &&
+      `after ${formatUnits(scaled("1", included, BASE_UNITS[item].inUnit), unit)} included`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function describeTime({ from, to, seconds }: Line): string {
+  if (from === to && !seconds) return `${formatUtcTime(from)} UTC`;
+  const rounded = 1000 * (seconds ?? 0) > Date.parse(to) - Date.parse(from);
+  return `${formatUtcTime(from)} to ${formatUtcTime(to)} UTC${rounded ? ", rounded up to whole minutes" : ""}`;
 }
 
 function LineItem({ invoice, line, number }: { invoice: Invoice; line: Line; number: number }) {
   const [opened, { toggle }] = useDisclosure(false);
-  const price = formatExactMoney(line.price_per_gpu_hour, invoice.currency);
+  const late = invoice.period !== null && line.from.slice(0, 7) < invoice.period;
   return (
     <li>
       <div className={classes.line}>
         <div>
-          <Text fw={600}>{line.lease_name}</Text>
-          <Text>
-            {formatGpus(line.gpu_eighths / 8)} {line.gpu_eighths > 8 ? "GPUs" : "GPU"} ({line.offer}
-            ) for {plural(line.seconds, "second")} at {price} per GPU-hour
+          <Text fw={600}>
+            {(line.item === "gpu" && line.lease_name) || line.description}{" "}
+            {late && (
+              <Badge component="span" color="yellow">
+                Late: {formatMonth(line.from)}
+              </Badge>
+            )}
           </Text>
+          <Text>{describeWorking(line, invoice.currency)}</Text>
           <Text size="xs" c="dimmed">
-            {formatUtcTime(line.from)} to {formatUtcTime(line.to)} UTC
-            {1000 * line.seconds > Date.parse(line.to) - Date.parse(line.from) &&
-              ", rounded up to whole minutes"}
+            {describeTime(line)}
           </Text>
         </div>
         <div className={classes.end}>
@@ -96,7 +83,7 @@ function LineItem({ invoice, line, number }: { invoice: Invoice; line: Line; num
       {opened && (
         <div className={classes.events}>
           <Panel flush>
-            <Events invoice={invoice} number={number} />
+            <LineEvents invoice={invoice} line={line} number={number} />
           </Panel>
         </div>
       )}
@@ -111,7 +98,7 @@ export function InvoiceLines({ invoice }: { invoice: Invoice }) {
   return (
     <div>
       <div className={classes.columns} aria-hidden>
-        <span>Lease</span>
+        <span>Charge</span>
         <span>Amount</span>
       </div>
       <ol className={classes.lines} aria-label="Lines">

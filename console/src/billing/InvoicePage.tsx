@@ -1,61 +1,93 @@
-// One invoice, as a sheet that prints.
-import { Button, Stack, Text, Title } from "@mantine/core";
+// One invoice: its sheet, what has happened to it since, and its files.
+import { Alert, Button, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Printer } from "lucide-react";
+import { MessageSquareWarning, Printer } from "lucide-react";
+import type { ReactNode } from "react";
 import { useParams } from "wouter";
+import { cache } from "../api/cache";
 import { apiRoot, call, sharedApi, type Tenant } from "../api/clients";
-import { BrandMark } from "../brand/BrandMark";
+import { StateBadge } from "../display/badges";
 import { CopyBlock, Mono } from "../display/Copy";
 import { DownloadButton } from "../display/DownloadButton";
+import { DownloadMenu } from "../display/DownloadMenu";
 import { Facts, Panel } from "../display/Panel";
 import { Loaded } from "../display/states";
 import { TextLink } from "../display/TextLink";
-import { formatMoney } from "../format/money";
-import { formatUtcDate } from "../format/time";
+import { formatDate } from "../format/time";
 import { Page } from "../shell/Page";
+import { InvoiceCreditNotes } from "./CreditNoteTable";
 import classes from "./Invoice.module.css";
-import { InvoiceLines } from "./InvoiceLines";
+import { InvoiceSheet } from "./InvoiceSheet";
 
 type Invoice = Tenant<"Invoice">;
+type Settlement = Tenant<"Settlement">;
 
-function Sheet({ invoice }: { invoice: Invoice }) {
-  const parties = {
-    From: invoice.issuer,
-    To: invoice.customer,
-    Issued: formatUtcDate(invoice.issued_at),
-  };
+async function read(id: string) {
+  const params = { path: { id } };
+  const [invoice, settlement] = await Promise.all([
+    // An invoice never changes, and may be long.
+    cache.fetchQuery({
+      queryKey: ["invoice", id],
+      queryFn: () => call(sharedApi.GET("/v1/invoices/{id}", { params })),
+      staleTime: "static",
+      retry: false,
+    }),
+    call(sharedApi.GET("/v1/invoices/{id}/settlement", { params })),
+  ]);
+  return { invoice, settlement };
+}
+
+function Downloads({ invoice: { id, number } }: { invoice: Invoice }) {
+  const root = `${apiRoot}/v1/invoices/${id}`;
   return (
-    <article className={classes.sheet}>
-      <div className={classes.head}>
-        <BrandMark />
-        <div className={classes.end}>
-          <Title order={2} fz="xl">
-            No. {invoice.number}
-          </Title>
-          <Text size="xs" c="dimmed">
-            <Mono>{invoice.id}</Mono>
-          </Text>
-        </div>
-      </div>
-      <dl className={classes.parties}>
-        {Object.entries(parties).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
-      <InvoiceLines invoice={invoice} />
-      <div className={classes.end}>
-        <div className={classes.total}>
-          <span>Total</span> <span>{formatMoney(invoice.total, invoice.currency)}</span>
-        </div>
-        <Text size="xs" c="dimmed">
-          In {invoice.currency}. Already drawn from prepaid credit.
-        </Text>
-      </div>
-      {invoice.terms && <p className={classes.terms}>{invoice.terms}</p>}
-    </article>
+    <>
+      <DownloadButton name={`invoice-${number}.pdf`} path={`${root}/pdf`}>
+        Download PDF
+      </DownloadButton>
+      <DownloadMenu
+        files={[
+          {
+            label: "CSV",
+            description: "Its lines, for a spreadsheet",
+            name: `invoice-${number}.csv`,
+            path: `${root}/csv`,
+          },
+          {
+            label: "FOCUS",
+            description: "For cost management tools",
+            name: `invoice-${number}.focus.csv`,
+            path: `${root}/focus.csv`,
+          },
+          {
+            label: "Evidence",
+            description: "Signed, with every event",
+            name: `${id}.json`,
+            path: `${root}/evidence`,
+          },
+        ]}
+      >
+        Other formats
+      </DownloadMenu>
+    </>
+  );
+}
+
+function DisputeNotice({ dispute }: { dispute: Tenant<"Dispute"> }) {
+  const { opened_at, closed_at, ticket } = dispute;
+  return (
+    <Alert
+      className="screen-only"
+      role="status"
+      color={closed_at ? "gray" : "yellow"}
+      icon={<MessageSquareWarning size={18} />}
+    >
+      This invoice was disputed on {formatDate(opened_at)}.{" "}
+      {closed_at && `The dispute was closed on ${formatDate(closed_at)}. `}
+      <TextLink href={`/tickets/${ticket}`} inline>
+        Read its ticket
+      </TextLink>
+      .
+    </Alert>
   );
 }
 
@@ -83,27 +115,31 @@ function Proof({ invoice }: { invoice: Invoice }) {
   );
 }
 
-export default function InvoicePage() {
+interface Props {
+  /** The buttons that only one of the consoles has. */
+  actions?: (invoice: Invoice, settlement: Settlement) => ReactNode;
+}
+
+export default function InvoicePage({ actions }: Props) {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery({
-    queryKey: ["invoice", id],
-    queryFn: () => call(sharedApi.GET("/v1/invoices/{id}", { params: { path: { id } } })),
-    staleTime: "static",
-  });
+  const query = useQuery({ queryKey: ["settled-invoice", id], queryFn: () => read(id) });
+  const known = query.data;
   return (
     <div className={classes.page}>
       <Page
-        title={query.data ? `Invoice ${query.data.number}` : "Invoice"}
+        title={known ? `Invoice ${known.invoice.number}` : "Invoice"}
         back={{ href: "/invoices", label: "Invoices" }}
+        badges={
+          known && (
+            <span role="status" aria-label="State" style={{ display: "flex" }}>
+              <StateBadge state={known.settlement.state} />
+            </span>
+          )
+        }
         actions={
-          query.data && (
+          known && (
             <>
-              <DownloadButton
-                name={`${query.data.id}.json`}
-                path={`${apiRoot}/v1/invoices/${query.data.id}/evidence`}
-              >
-                Download evidence
-              </DownloadButton>
+              <Downloads invoice={known.invoice} />
               <Button
                 variant="default"
                 leftSection={<Printer size={16} />}
@@ -111,17 +147,24 @@ export default function InvoicePage() {
               >
                 Print
               </Button>
+              {actions?.(known.invoice, known.settlement)}
             </>
           )
         }
       >
         <Loaded query={query} rows={6}>
-          {(invoice) => (
+          {({ invoice, settlement }) => (
             <>
-              <Sheet invoice={invoice} />
-              <div className="screen-only">
+              {settlement.dispute && <DisputeNotice dispute={settlement.dispute} />}
+              <InvoiceSheet invoice={invoice} settlement={settlement} />
+              <Stack gap={20} className="screen-only">
+                {settlement.credit_notes.length > 0 && (
+                  <Panel flush title="Credit notes">
+                    <InvoiceCreditNotes notes={settlement.credit_notes} />
+                  </Panel>
+                )}
                 <Proof invoice={invoice} />
-              </div>
+              </Stack>
             </>
           )}
         </Loaded>

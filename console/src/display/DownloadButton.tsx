@@ -1,17 +1,18 @@
 // Saves one of the API's files.
-import { Button } from "@mantine/core";
+import { Button, type ButtonProps } from "@mantine/core";
 import { Download } from "lucide-react";
 import { download } from "../api/download";
 import { useAction } from "../forms/useAction";
 
-interface Props {
+interface Props extends ButtonProps {
   name: string;
   path: string;
   query?: Record<string, string | undefined>;
+  "aria-label"?: string;
   children: string;
 }
 
-export function DownloadButton({ name, path, query, children }: Props) {
+export function DownloadButton({ name, path, query, children, ...button }: Props) {
   const save = useAction(() => download(name, path, query));
   return (
     <Button
@@ -19,6 +20,7 @@ export function DownloadButton({ name, path, query, children }: Props) {
       leftSection={<Download size={16} />}
       loading={save.busy}
       onClick={() => save.run()}
+      {...button}
     >
       {children}
     </Button>

@@ -18,6 +18,7 @@ const STATES_BY_COLOUR = {
     "on_sale",
     "enabled",
     "available",
+    "paid",
   ],
   blue: [
     "queued",
@@ -29,7 +30,16 @@ const STATES_BY_COLOUR = {
     "pulling",
     "invited",
   ],
-  yellow: ["pending", "impaired", "cordoned", "waiting", "retrying", "releasing", "high"],
+  yellow: [
+    "pending",
+    "impaired",
+    "cordoned",
+    "waiting",
+    "retrying",
+    "releasing",
+    "high",
+    "disputed",
+  ],
   red: [
     "failed",
     "suspended",
@@ -40,6 +50,7 @@ const STATES_BY_COLOUR = {
     "breached",
     "missed",
     "urgent",
+    "overdue",
   ],
 };
 

@@ -32,3 +32,30 @@ export function times(amount: string, count: number): string {
 export function compare(a: string, b: string): number {
   return Math.sign(Number(toUnits(a) - toUnits(b)));
 }
+
+export function isZero(amount: string): boolean {
+  return toUnits(amount) === 0n;
+}
+
+export function negate(amount: string): string {
+  return fromUnits(-toUnits(amount));
+}
+
+/** Times a fraction of two whole numbers, cut off after twelve places. */
+export function scaled(amount: string, numerator: number, denominator: number): string {
+  return fromUnits((toUnits(amount) * BigInt(numerator)) / BigInt(denominator));
+}
+
+/** `percent` is a number of percent, such as `8.875`. */
+export function percentOf(amount: string, percent: string): string {
+  return fromUnits((toUnits(amount) * toUnits(percent)) / (100n * ONE));
+}
+
+/** The least amount with that many places that is not below a positive `amount`. */
+export function roundUp(amount: string, places: number): string {
+  const step = 10n ** BigInt(PLACES - places);
+  const [whole, fraction = ""] = fromUnits(((toUnits(amount) + step - 1n) / step) * step).split(
+    ".",
+  );
+  return places ? `${whole}.${fraction.padEnd(places, "0")}` : (whole ?? "0");
+}

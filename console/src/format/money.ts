@@ -27,3 +27,8 @@ export function formatMoney(amount: string, currency: string): string {
 export function formatExactMoney(amount: string, currency: string): string {
   return format(amount, currency, 12);
 }
+
+/** To at most six places, for an hourly price that may not divide evenly: `$2.40`, `$2.427397`. */
+export function formatPrice(amount: string, currency: string): string {
+  return format(amount, currency, 6);
+}

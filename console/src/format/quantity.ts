@@ -6,6 +6,14 @@ export function formatNumber(value: number): string {
   return number.format(value);
 }
 
+const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
+
+/** A decimal string of a billing unit: `1 GPU-hour`, `1,250.5 GiB-months`, `40 GB`. */
+export function formatUnits(units: string, unit: string): string {
+  const count = exact.format(units as Intl.StringNumericLiteral);
+  return `${count} ${unit}${count !== "1" && /-(hour|month)$/.test(unit) ? "s" : ""}`;
+}
+
 export function formatBytes(bytes: number): string {
   const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
   const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);

@@ -1,4 +1,5 @@
 // Times and spans for people. Times are in the browser's zone unless the name says UTC.
+import { plural } from "./quantity";
 
 const DATE = { day: "numeric", month: "short", year: "numeric" } as const;
 const CLOCK = { hour: "2-digit", minute: "2-digit" } as const;
@@ -16,6 +17,8 @@ export const formatClock = formatter(SECONDS);
 export const formatUtcDate = formatter({ ...DATE, timeZone: "UTC" });
 export const formatUtcDay = formatter({ day: "numeric", month: "short", timeZone: "UTC" });
 export const formatUtcTime = formatter({ ...DATE, ...SECONDS, timeZone: "UTC" });
+/** Takes a time, or a month such as `2027-03`. */
+export const formatMonth = formatter({ month: "long", year: "numeric", timeZone: "UTC" });
 
 const UNITS = [
   ["d", 86_400],
@@ -32,6 +35,24 @@ export function formatDuration(seconds: number): string {
   if (!large) return "0 s";
   const rest = small ? Math.floor((whole % large[1]) / small[1]) : 0;
   return `${Math.floor(whole / large[1])} ${large[0]}${small && rest ? ` ${rest} ${small[0]}` : ""}`;
+}
+
+const SECONDS_IN: Record<string, number> = { d: 86_400, h: 3600, m: 60, s: 1, ms: 0.001 };
+
+/** The seconds in one of the API's durations, such as `24h`. */
+export function secondsOf(duration: string): number {
+  return parseInt(duration) * (SECONDS_IN[duration.replace(/^\d+/, "")] ?? 0);
+}
+
+/** One of the API's durations, in its largest exact unit: `7 days`, `90 minutes`. */
+export function formatSpan(duration: string): string {
+  const seconds = secondsOf(duration);
+  const sizes = { day: 86_400, hour: 3600, minute: 60 };
+  const [unit, size] = Object.entries(sizes).find(([, one]) => seconds % one === 0) ?? [
+    "second",
+    1,
+  ];
+  return plural(seconds / size, unit);
 }
 
 /** `5 min ago`, `in 3 d`, or the date if it is more than a month away. */

@@ -2,13 +2,14 @@
 import { Alert, Button, Group, Loader, Stack } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { WayToPay } from "../billing/WayToPay";
 import type { Submission } from "./useApiForm";
 
 export function FormProblem({ form }: { form: Submission }) {
   if (!form.problem) return null;
   return (
     <Alert color="red" icon={<CircleAlert size={18} />} py="sm">
-      {form.problem}
+      {form.problem} {form.unpaid && <WayToPay inNewTab />}
     </Alert>
   );
 }

@@ -2,7 +2,7 @@
 import { useForm, type FormValidateInput, type UseFormReturnType } from "@mantine/form";
 import { useState, type FormEvent } from "react";
 import { refresh } from "../api/cache";
-import { describeError, Problem, sentence } from "../api/problem";
+import { describeError, hasCode, Problem, sentence } from "../api/problem";
 import { followSession } from "./useAction";
 
 interface Options<Values, Result> {
@@ -18,6 +18,8 @@ export interface Submission {
   busy: boolean;
   /** What went wrong, if it was not about one field. */
   problem: string | null;
+  /** Whether that problem is a lack of credit. */
+  unpaid: boolean;
   send: (event: FormEvent<HTMLFormElement>) => void;
 }
 
@@ -52,10 +54,10 @@ export function useApiForm<Values extends object, Result>({
 }: Options<Values, Result>): ApiForm<Values> {
   const form = useForm<Values>({ initialValues, validate });
   const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState<string | null>(null);
+  const [failure, setFailure] = useState<unknown>(null);
 
   async function sendValues(element: HTMLFormElement) {
-    setProblem(null);
+    setFailure(null);
     const { hasErrors, errors } = form.validate();
     if (hasErrors) {
       const inputs = [...element.querySelectorAll<HTMLElement>("[data-path]")];
@@ -75,7 +77,7 @@ export function useApiForm<Values extends object, Result>({
         form.setFieldError(place.path, sentence(place.message));
         focus(inputFor(element, place.path));
       } else {
-        setProblem(describeError(error));
+        setFailure(error);
         followSession(error);
       }
     } finally {
@@ -90,7 +92,8 @@ export function useApiForm<Values extends object, Result>({
     if (!busy) void sendValues(event.currentTarget);
   }
 
-  return { ...form, busy, problem, send };
+  const problem = failure === null ? null : describeError(failure);
+  return { ...form, busy, problem, unpaid: hasCode(failure, "insufficient_credit"), send };
 }
 
 /** A rule for `validate`. */

@@ -1,5 +1,5 @@
 // Leases, newest first, kept up to date.
-import { Badge, Group } from "@mantine/core";
+import { Badge, Group, Text } from "@mantine/core";
 import { call, isOperatorConsole, sharedApi } from "../api/clients";
 import { Simulated, StateBadge } from "../display/badges";
 import { TwoLines } from "../display/DataTable";
@@ -10,7 +10,7 @@ import { When } from "../display/When";
 import { formatDuration } from "../format/time";
 import { useProjects } from "../members/projects";
 import { CLASS_NAMES } from "./isolation";
-import { describeGpus, hourlyCost, type LeaseState } from "./lease";
+import { describeGpus, describeRental, hourlyCost, type LeaseState } from "./lease";
 
 export interface LeaseFilter {
   live?: boolean;
@@ -79,7 +79,18 @@ export function LeaseTable({
             </Group>
           ),
         },
-        { header: "Per hour", kind: "number", cell: hourlyCost },
+        {
+          header: "Per hour",
+          kind: "number",
+          cell: (lease) => (
+            <>
+              {hourlyCost(lease)}
+              <Text size="xs" c="dimmed">
+                {describeRental(lease)}
+              </Text>
+            </>
+          ),
+        },
         {
           header: "Billed time",
           kind: "number",

@@ -34,10 +34,11 @@ export function Timeline({ entries }: { entries: Tenant<"TimelineEntry">[] }) {
   );
 }
 
-/** It is read again whenever the lease's revision changes. */
-export function LeaseTimeline({ lease }: { lease: Tenant<"Lease"> }) {
-  const [limit, setLimit] = useState(50);
-  const query = useQuery({
+const AT_FIRST = 50;
+
+/** The newest entries, newest first. They are read again whenever the lease's revision changes. */
+export function useTimeline(lease: Tenant<"Lease">, limit = AT_FIRST) {
+  return useQuery({
     queryKey: ["timeline", lease.id, lease.revision, limit],
     queryFn: () =>
       call(
@@ -47,6 +48,11 @@ export function LeaseTimeline({ lease }: { lease: Tenant<"Lease"> }) {
       ),
     placeholderData: keepPreviousData,
   });
+}
+
+export function LeaseTimeline({ lease }: { lease: Tenant<"Lease"> }) {
+  const [limit, setLimit] = useState(AT_FIRST);
+  const query = useTimeline(lease, limit);
   return (
     <Loaded query={query}>
       {({ items, next }) => (

@@ -11,9 +11,9 @@ export interface RoleChoice {
 
 export const TENANT_ROLES: RoleChoice[] = [
   { role: "owner", description: "Everything, including making and removing owners." },
-  { role: "admin", description: "Leases, invoices, members, keys and settings." },
+  { role: "admin", description: "Leases, billing, members, keys and settings." },
   { role: "member", description: "Launches and uses leases, and opens tickets." },
-  { role: "billing", description: "Reads usage and invoices, and opens tickets." },
+  { role: "billing", description: "Pays, sets budgets, reads invoices and opens tickets." },
   { role: "viewer", description: "Sees leases and usage, and changes nothing." },
 ];
 

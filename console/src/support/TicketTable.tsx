@@ -17,7 +17,7 @@ export function TicketBadges({ ticket }: { ticket: Ticket }) {
   return (
     <Group gap={6} display="inline-flex">
       <StateBadge state={ticket.state} label={ticket.state === "waiting" ? waiting : undefined} />
-      {overdue && <StateBadge state="overdue" color="red" />}
+      {overdue && <StateBadge state="overdue" />}
     </Group>
   );
 }

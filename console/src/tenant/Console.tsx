@@ -11,6 +11,7 @@ import {
   Rocket,
   ScrollText,
   Users,
+  Wallet,
   Webhook,
 } from "lucide-react";
 import { lazy, type ComponentType } from "react";
@@ -20,6 +21,7 @@ import { Needs } from "../accounts/SignedIn";
 import { NotFoundPage } from "../shell/NotFoundPage";
 import { Shell, type NavGroup } from "../shell/Shell";
 import { BalanceLink } from "./billing/BalanceLink";
+import { CreditBanner } from "./billing/CreditBanner";
 import { OrganisationMenu } from "./organisation/OrganisationMenu";
 import { StandingBanner } from "./organisation/StandingBanner";
 
@@ -32,9 +34,10 @@ const SCREENS: Record<string, [Permission, ComponentType]> = {
   "/leases": ["read_leases", lazy(() => import("./leases/LeasesPage"))],
   "/leases/:id": ["read_leases", lazy(() => import("./leases/LeasePage"))],
   "/ssh-keys": ["read_leases", lazy(() => import("./SshKeysPage"))],
+  "/billing": ["read_invoices", lazy(() => import("./billing/BillingPage"))],
   "/usage": ["read_account", lazy(() => import("./billing/UsagePage"))],
   "/invoices": ["read_invoices", lazy(() => import("./billing/InvoicesPage"))],
-  "/invoices/:id": ["read_invoices", lazy(() => import("../billing/InvoicePage"))],
+  "/invoices/:id": ["read_invoices", lazy(() => import("./billing/InvoicePage"))],
   "/tickets": ["use_support", lazy(() => import("./tickets/TicketsPage"))],
   "/tickets/:id": ["use_support", lazy(() => import("./tickets/TicketPage"))],
   "/members": ["read_account", lazy(() => import("../members/MembersPage"))],
@@ -55,8 +58,9 @@ const GROUPS: NavGroup[] = [
     ],
   },
   {
-    title: "Billing",
+    title: "Money",
     items: [
+      { label: "Billing", href: "/billing", icon: Wallet },
       { label: "Usage", href: "/usage", icon: ChartColumn },
       { label: "Invoices", href: "/invoices", icon: ReceiptText },
     ],
@@ -87,7 +91,12 @@ export default function Console() {
       navigation={NAVIGATION}
       context={<OrganisationMenu />}
       status={organisation && <BalanceLink />}
-      banner={<StandingBanner />}
+      banner={
+        <>
+          <StandingBanner />
+          {organisation && <CreditBanner />}
+        </>
+      }
     >
       <Switch>
         <Route path="/profile" component={ProfilePage} />

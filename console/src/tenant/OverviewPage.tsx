@@ -4,21 +4,23 @@ import { useQuery } from "@tanstack/react-query";
 import { Boxes, CalendarRange, ChartColumn, Check, Cpu } from "lucide-react";
 import { useCan } from "../accounts/session";
 import { call, tenantApi } from "../api/clients";
+import { lastDays, queryFor } from "../billing/periods";
 import { UsageChart } from "../billing/UsageChart";
+import { WayToPay } from "../billing/WayToPay";
 import { Columns, Panel, Stat, Stats } from "../display/Panel";
 import { Empty, Loaded } from "../display/states";
 import { TextLink } from "../display/TextLink";
 import { useNow } from "../display/When";
+import { compare } from "../format/decimal";
 import { formatMoney } from "../format/money";
 import { formatGpus, plural } from "../format/quantity";
 import { LeaseTable } from "../leases/LeaseTable";
 import { Page } from "../shell/Page";
+import { spendable } from "./billing/credit";
 import { CreditStats, figure } from "./billing/CreditStats";
-import { lastDays, queryFor } from "./billing/periods";
 import { LaunchButton } from "./launch/LaunchButton";
 import { Quotas } from "./organisation/Quotas";
 import { useAccount, useBalance, useSshKeys, useUsage } from "./queries";
-import { AskTheOperator } from "./tickets/AskTheOperator";
 
 /** Shown until the first lease has been ordered. */
 function FirstSteps() {
@@ -32,10 +34,10 @@ function FirstSteps() {
   const steps = [
     {
       title: "Get credit",
-      done: Number(balance.available) > 0,
+      done: compare(spendable(balance), "0") > 0,
       text: (
         <>
-          Leases are paid from credit. To ask for some, <AskTheOperator />.
+          Leases are paid from credit. <WayToPay />
         </>
       ),
     },

@@ -4,9 +4,10 @@ import { call, everyPage, tenantApi } from "../api/clients";
 
 const LIVE_MS = 10_000;
 
+/** They depend on who asks: a customer sees its private offers, and its discount. */
 export function useOffers() {
   return useQuery({
-    queryKey: ["public", "offers"],
+    queryKey: ["offers"],
     queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/offers", { params: { query } }))),
     refetchInterval: LIVE_MS,
   });
@@ -33,6 +34,15 @@ export function useBalance() {
     queryKey: ["balance"],
     queryFn: () => call(tenantApi.GET("/v1/balance")),
     refetchInterval: LIVE_MS,
+  });
+}
+
+/** It needs `read_invoices`. */
+export function useBillingAccount(enabled = true) {
+  return useQuery({
+    queryKey: ["billing"],
+    queryFn: () => call(tenantApi.GET("/v1/billing")),
+    enabled,
   });
 }
 

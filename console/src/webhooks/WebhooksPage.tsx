@@ -22,16 +22,33 @@ type Webhook = Tenant<"Webhook">;
 type NoticeType = Webhook["types"][number];
 
 const TYPES: NoticeType[] = isOperatorConsole
-  ? ["organisation_signed_up", "ticket_opened", "ticket_replied"]
+  ? [
+      "organisation_signed_up",
+      "ticket_opened",
+      "ticket_replied",
+      "payment_received",
+      "payment_reversed",
+      "invoice_overdue",
+      "reconciliation_flagged",
+    ]
   : [
       "lease_active",
       "lease_impaired",
       "lease_stopped",
       "lease_ended",
       "lease_failed",
+      "lease_expiring",
+      "lease_extended",
       "lease_policed",
       "credit_posted",
+      "balance_low",
+      "budget_reached",
+      "payment_received",
+      "payment_failed",
+      "payment_reversed",
       "invoice_issued",
+      "invoice_overdue",
+      "credit_note_issued",
       "ticket_replied",
       "ticket_resolved",
       "organisation_approved",

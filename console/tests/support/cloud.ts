@@ -61,9 +61,13 @@ export class Demo extends Cloud {
     return new Demo(await freePorts());
   }
 
-  async start() {
+  /** `settings` are more lines of the server's TOML, with dotted keys. */
+  async start(settings = "") {
     const file = join(this.folder, "demo.json");
-    this.program = new Program("demo", "--data", this.folder, "--port", String(this.port));
+    const more = join(this.folder, "settings.toml");
+    writeFileSync(more, settings);
+    const options = ["--data", this.folder, "--port", String(this.port), "--settings", more];
+    this.program = new Program("demo", ...options);
     await this.program.until(() => existsSync(file));
     const facts = JSON.parse(readFileSync(file, "utf8"));
     [this.operatorKey, this.image, this.tenants] = [facts.operator_key, facts.image, facts.tenants];

@@ -2,27 +2,27 @@
 import { Button } from "@mantine/core";
 import { Wallet } from "lucide-react";
 import { Link } from "wouter";
+import { useCan } from "../../accounts/session";
 import { formatMoney } from "../../format/money";
 import { useBalance } from "../queries";
-import { secondsOfCredit } from "./credit";
-
-const LOW_SECONDS = 3600;
+import { useCreditTrouble } from "./credit";
 
 export function BalanceLink() {
   const balance = useBalance().data;
+  const trouble = useCreditTrouble(balance);
+  const seesBilling = useCan()("read_invoices");
   if (!balance) return null;
   const amount = formatMoney(balance.available, balance.currency);
-  const low = secondsOfCredit(balance.available, balance.spend_per_hour) < LOW_SECONDS;
   return (
     <Button
       component={Link}
-      href="/usage"
+      href={seesBilling ? "/billing" : "/usage"}
       variant="light"
-      color={low ? "yellow" : "gray"}
+      color={trouble === "low" ? "yellow" : trouble ? "red" : "gray"}
       size="xs"
       flex="none"
       leftSection={<Wallet size={14} />}
-      aria-label={`Credit: ${amount}${low ? ", which is low" : ""}`}
+      aria-label={`Credit: ${amount}${trouble ? `, ${trouble}` : ""}`}
     >
       {amount}
     </Button>

@@ -1,10 +1,13 @@
-// What was spent in a period: by day, by project and by lease.
-import { NativeSelect, Tabs, TextInput } from "@mantine/core";
+// What was spent in a period: as an invoice would list it, by day, by project and by lease.
+import { Tabs } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { CalendarRange, ChartColumn } from "lucide-react";
 import { useCan } from "../../accounts/session";
 import type { Tenant } from "../../api/clients";
+import { PeriodFields } from "../../billing/PeriodFields";
+import { namedPeriods, queryFor } from "../../billing/periods";
 import { UsageChart } from "../../billing/UsageChart";
+import { UsageLines } from "../../billing/UsageLines";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { DownloadButton } from "../../display/DownloadButton";
 import { Panel, Stat, Stats } from "../../display/Panel";
@@ -18,7 +21,6 @@ import { formatDuration, formatUtcDate } from "../../format/time";
 import { Page } from "../../shell/Page";
 import { useUsage } from "../queries";
 import { CreditStats, figure } from "./CreditStats";
-import { namedPeriods, queryFor, type Period } from "./periods";
 
 const NOTHING = { icon: ChartColumn, title: "No usage in this period" };
 
@@ -33,12 +35,16 @@ function Breakdown({ usage }: { usage: Tenant<"Usage"> }) {
   const amount = { header: "Amount", kind: "number", cell: money } as const;
   const table = { empty: NOTHING, rowsAtATime: 50 };
   return (
-    <Tabs defaultValue="lease" keepMounted={false}>
+    <Tabs defaultValue="charge" keepMounted={false}>
       <Tabs.List>
+        <Tabs.Tab value="charge">Charges</Tabs.Tab>
         <Tabs.Tab value="lease">By lease</Tabs.Tab>
         <Tabs.Tab value="project">By project</Tabs.Tab>
         <Tabs.Tab value="day">By day</Tabs.Tab>
       </Tabs.List>
+      <Tabs.Panel value="charge">
+        <UsageLines usage={usage} />
+      </Tabs.Panel>
       <Tabs.Panel value="lease">
         <DataTable
           {...table}
@@ -93,40 +99,6 @@ function Breakdown({ usage }: { usage: Tenant<"Usage"> }) {
   );
 }
 
-function PeriodFields({
-  period,
-  change,
-}: {
-  period: Period;
-  change: (to: Partial<Period>) => void;
-}) {
-  const named = namedPeriods(useNow());
-  const name = Object.entries(named).find(
-    ([, { first, last }]) => first === period.first && last === period.last,
-  )?.[0];
-  return (
-    <>
-      <NativeSelect
-        label="Period"
-        size="xs"
-        value={name ?? "Chosen dates"}
-        data={[...Object.keys(named), ...(name ? [] : ["Chosen dates"])]}
-        onChange={({ target }) => change(named[target.value] ?? period)}
-      />
-      {(["first", "last"] as const).map((end) => (
-        <TextInput
-          key={end}
-          label={end === "first" ? "From" : "To"}
-          size="xs"
-          type="date"
-          value={period[end]}
-          onChange={({ target }) => change({ [end]: target.value })}
-        />
-      ))}
-    </>
-  );
-}
-
 export default function UsagePage() {
   const [period, change] = useSetState(namedPeriods(useNow())["This month"]);
   const query = queryFor(period);
@@ -151,7 +123,8 @@ export default function UsagePage() {
         <Stat
           icon={CalendarRange}
           label="In this period"
-          value={figure(usage, ({ amount, currency }) => formatMoney(amount, currency))}
+          value={figure(usage, ({ subtotal, currency }) => formatMoney(subtotal, currency))}
+          note="Before promotional credit and tax"
         />
         <CreditStats />
       </Stats>
@@ -166,7 +139,7 @@ export default function UsagePage() {
           <Empty icon={CalendarRange} title="Choose two dates, the earlier one first" />
         )}
       </Panel>
-      {usage.data && usage.data.days.length > 0 && (
+      {usage.data && usage.data.lines.length > 0 && (
         <Panel flush>
           <Breakdown usage={usage.data} />
         </Panel>

@@ -2,6 +2,7 @@
 import {
   Alert,
   Badge,
+  Checkbox,
   Group,
   NativeSelect,
   NumberInput,
@@ -14,6 +15,7 @@ import { useLocation, useSearchParams } from "wouter";
 import { call, tenantApi } from "../../api/clients";
 import { Simulated } from "../../display/badges";
 import { Columns, Panel } from "../../display/Panel";
+import { useNow } from "../../display/When";
 import { plural } from "../../format/quantity";
 import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
 import { useApiForm } from "../../forms/useApiForm";
@@ -26,17 +28,30 @@ import {
   describeOffer,
   describeUnit,
   isAvailable,
-  leastOf,
+  mostOf,
   priceOf,
+  priceOn,
+  pricesOf,
   titleOf,
+  unitOf,
   type Offer,
 } from "../storefront/offers";
+import { OfferBadges } from "../storefront/PriceTerms";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
 import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
-import { fieldsOf, orderOf, OWN_IMAGE, sizeOf, type Draft, type Template } from "./order";
+import {
+  fieldsOf,
+  orderOf,
+  OWN_IMAGE,
+  rentedUnder,
+  sizeOf,
+  type Draft,
+  type Template,
+} from "./order";
 import { SharePicker } from "./SharePicker";
 import { Summary } from "./Summary";
+import { TermChoices } from "./TermChoices";
 
 function OfferCard({ offer }: { offer: Offer }) {
   return (
@@ -44,9 +59,10 @@ function OfferCard({ offer }: { offer: Offer }) {
       <Text fw={600}>{titleOf(offer)}</Text>
       <Text c="dimmed">
         <Text span fw={600} c="var(--mantine-color-text)">
-          {priceOf(offer, leastOf(offer))}
+          {priceOf(offer, unitOf(offer))}
         </Text>{" "}
         {describeUnit(offer)}
+        {offer.terms_only && ", on a fixed term"}
       </Text>
 
       <Text size="xs" c="dimmed" mt={2} mb={8}>
@@ -58,6 +74,7 @@ function OfferCard({ offer }: { offer: Offer }) {
           {CLASS_NAMES[offer.isolation]}
         </Badge>
         {offer.simulated && <Simulated />}
+        <OfferBadges offer={offer} />
       </Group>
     </>
   );
@@ -79,17 +96,26 @@ const OWN_CARD = <ImageCard name="Any image" description="From a public or a pri
 export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: Template[] }) {
   const [, navigate] = useLocation();
   const linked = useSearchParams()[0].get("offer");
+  const now = useNow();
   const mayRunIn = useMayRunIn();
   const projects = useProjects().options.filter(({ value }) => mayRunIn(value));
   const keys = useSshKeys().data ?? [];
 
   const offerOf = (id: string | null) => offers.find((offer) => offer.id === id);
   const sellsShares = (id: string) => isShare(offerOf(id)?.isolation ?? null);
+  const lotOf = (id: string) => offerOf(id)?.lot ?? 1;
+  // The term that was chosen is kept, in case a later choice of offer has it.
+  function termOf(draft: Draft) {
+    const offer = offerOf(draft.offer);
+    return offer ? priceOn(offer, draft.term).term : draft.term;
+  }
   const suggested = offerOf(linked) ?? offers.find(isAvailable) ?? offers[0];
   const form = useApiForm<Draft, { id: string }>({
     initialValues: {
       ...sizeOf(suggested),
       ...fieldsOf(templates[0]),
+      term: "on_demand",
+      auto_renew: false,
       image: "",
       name: "",
       project: (projects.find(({ label }) => label === "default") ?? projects[0])?.value ?? "",
@@ -102,8 +128,16 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       password: "",
     },
     validate: {
-      gpus: (gpus, { offer }) =>
-        sellsShares(offer) || Number(gpus) >= 1 ? null : "Ask for at least 1.",
+      gpus(gpus, { offer }) {
+        if (sellsShares(offer)) return null;
+        const lot = lotOf(offer);
+        if (Number(gpus) < lot) return `Ask for at least ${lot}.`;
+        return Number(gpus) % lot === 0 ? null : `Ask for a multiple of ${lot}.`;
+      },
+      on_exit: (on_exit, draft) =>
+        on_exit === "terminate" && termOf(draft) !== "on_demand"
+          ? "A lease on a fixed term cannot terminate itself. Keep it running, or stop it."
+          : null,
       image: (image, { template }) =>
         template === OWN_IMAGE && !image.trim() ? "Name an image." : null,
       ssh_public_key: refusePrivateKey,
@@ -114,7 +148,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       ports: parses(parsePorts),
     },
     fieldFor: { insufficient_capacity: "gpus", registry_login: "username" },
-    submit: (draft) => call(tenantApi.POST("/v1/leases", { body: orderOf(draft) })),
+    submit: (draft) => call(tenantApi.POST("/v1/leases", { body: orderOf(draft, termOf(draft)) })),
     onDone: ({ id }) => navigate(`/leases/${id}`),
   });
 
@@ -122,7 +156,8 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const offer = offerOf(draft.offer);
   function chooseOffer(id: string) {
     // A number of whole GPUs means the same under another offer of them.
-    const keepsSize = !sellsShares(id) && Number(draft.gpus) >= 1;
+    const keepsSize =
+      !sellsShares(id) && Number(draft.gpus) >= 1 && Number(draft.gpus) % lotOf(id) === 0;
     form.setValues(keepsSize ? { offer: id } : sizeOf(offerOf(id)));
     form.clearFieldError("gpus");
   }
@@ -152,6 +187,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
             {offer && isShare(offer.isolation) ? (
               <SharePicker
                 offer={offer}
+                term={termOf(draft)}
                 gpus={Number(draft.gpus)}
                 onChange={(gpus) => form.setFieldValue("gpus", gpus)}
               />
@@ -159,10 +195,12 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
               <NumberInput
                 label="Number of GPUs"
                 description={
-                  offer && `One pod can have up to ${offer.largest_available} right now.`
+                  offer &&
+                  `${offer.lot > 1 ? `Sold in lots of ${offer.lot}. ` : ""}One pod can have up to ${mostOf(offer)} right now.`
                 }
                 styles={{ wrapper: { width: 120 } }}
-                min={1}
+                min={lotOf(draft.offer)}
+                step={lotOf(draft.offer)}
                 clampBehavior="none"
                 allowDecimal={false}
                 allowNegative={false}
@@ -171,6 +209,27 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
             )}
           </Stack>
         </Panel>
+        {offer && offer.terms.length > 0 && (
+          <Panel title="Term">
+            <Stack>
+              <TermChoices
+                prices={pricesOf(offer)}
+                rented={rentedUnder(offer, draft)}
+                from={now}
+                currency={offer.currency}
+                value={termOf(draft)}
+                onChange={(term) => form.setFieldValue("term", term)}
+              />
+              {termOf(draft) !== "on_demand" && (
+                <Checkbox
+                  label="Renew automatically"
+                  description="Buys the same term again an hour before each ends, at the price of the day."
+                  {...form.getInputProps("auto_renew", { type: "checkbox" })}
+                />
+              )}
+            </Stack>
+          </Panel>
+        )}
         <Panel title="Image">
           <Stack>
             <Choices

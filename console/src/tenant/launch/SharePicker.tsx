@@ -1,5 +1,6 @@
 // The choice of a share's size.
 import { Alert, Text } from "@mantine/core";
+import type { Term } from "../../billing/terms";
 import { IsolationTerms } from "../storefront/IsolationTerms";
 import type { Offer } from "../storefront/offers";
 import { SizeCard } from "../storefront/SizeCard";
@@ -8,11 +9,12 @@ import classes from "./Launch.module.css";
 
 interface Props {
   offer: Offer;
+  term: Term;
   gpus: number;
   onChange: (gpus: number) => void;
 }
 
-export function SharePicker({ offer, gpus, onChange }: Props) {
+export function SharePicker({ offer, term, gpus, onChange }: Props) {
   if (offer.sizes.length === 0) {
     return (
       <Alert color="yellow" role="note">
@@ -34,7 +36,7 @@ export function SharePicker({ offer, gpus, onChange }: Props) {
         onChange={(chosen) => onChange(Number(chosen))}
         choices={offer.sizes.map((size) => ({
           value: String(size.gpus),
-          card: <SizeCard offer={offer} size={size} />,
+          card: <SizeCard offer={offer} size={size} term={term} />,
         }))}
       />
       <Text size="xs" c="dimmed" mt={8}>

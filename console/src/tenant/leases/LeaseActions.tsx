@@ -1,16 +1,23 @@
 // Stopping, starting and terminating a lease, and asking for help with it.
-import { CirclePause, Play, Trash2 } from "lucide-react";
+import { CirclePause, HardDriveDownload, Play, Trash2 } from "lucide-react";
 import { useCan } from "../../accounts/session";
 import { call, tenantApi } from "../../api/clients";
+import { isZero } from "../../format/decimal";
+import { formatMoney } from "../../format/money";
 import { ConfirmButton } from "../../forms/ConfirmButton";
-import { hourlyCost, isDelivered, isFinal, type Lease } from "../../leases/lease";
+import { hourlyCost, isDelivered, isEnding, type Lease } from "../../leases/lease";
 import { useMayRunIn } from "../organisation/access";
 import { NewTicketButton } from "../tickets/NewTicket";
 
 export function LeaseActions({ lease }: { lease: Lease }) {
-  const { id, name, state } = lease;
+  const { id, name, state, rental } = lease;
   const params = { path: { id } };
   const mayRun = useMayRunIn()(lease.project);
+  const start = (body: { for_export?: boolean }) =>
+    call(tenantApi.POST("/v1/leases/{id}/start", { params, body }));
+  // A fee is accepted only if it was shown.
+  const fee = rental && !isZero(rental.early_end_fee) ? rental.early_end_fee : null;
+  const termination = { ...params, query: fee ? { end_term: true } : {} };
   return (
     <>
       {useCan()("use_support") && <NewTicketButton about={lease} />}
@@ -25,25 +32,46 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           {lease.stop_keeps}
         </ConfirmButton>
       )}
-      {mayRun && state === "stopped" && (
+      {mayRun && state === "stopped" && lease.gpus.length === 0 && (
+        <ConfirmButton
+          variant="default"
+          leftSection={<HardDriveDownload size={16} />}
+          label="Start for export"
+          title={`Start ${name} to copy its data out?`}
+          action={() => start({ for_export: true })}
+        >
+          It runs for a few hours with its disk, SSH and the terminal, but with no GPU and without
+          its command. This is free, and needs no credit.
+        </ConfirmButton>
+      )}
+      {mayRun && state === "stopped" && !rental?.ended && (
         <ConfirmButton
           leftSection={<Play size={16} />}
           label="Start"
           title={`Start ${name}?`}
-          action={() => call(tenantApi.POST("/v1/leases/{id}/start", { params, body: {} }))}
+          action={() => start({})}
         >
-          It will cost {hourlyCost(lease)} per hour again, and its command runs from the beginning.
+          {rental
+            ? "Its term already pays for its GPUs"
+            : `It will cost ${hourlyCost(lease)} per hour again`}
+          , and its command runs from the beginning.
         </ConfirmButton>
       )}
-      {mayRun && !isFinal(lease) && state !== "releasing" && (
+      {mayRun && !isEnding(lease) && (
         <ConfirmButton
           danger
           variant="light"
           leftSection={<Trash2 size={16} />}
           label="Terminate"
           title={`Terminate ${name}?`}
-          action={() => call(tenantApi.DELETE("/v1/leases/{id}", { params }))}
+          action={() => call(tenantApi.DELETE("/v1/leases/{id}", { params: termination }))}
         >
+          {fee && (
+            <>
+              Its term has not ended, and ending it now costs{" "}
+              <b>{formatMoney(fee, lease.currency)}</b>, before tax.{" "}
+            </>
+          )}
           Billing stops and its disk is wiped. This cannot be undone.
         </ConfirmButton>
       )}

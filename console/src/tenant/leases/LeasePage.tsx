@@ -1,6 +1,6 @@
 // One lease: its state as it changes, the ways into it, and what it is doing.
 import { Alert, Loader, Tabs } from "@mantine/core";
-import { CircleAlert, CirclePause, Info } from "lucide-react";
+import { CircleAlert, Info } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "wouter";
 import { sentence } from "../../api/problem";
@@ -29,16 +29,18 @@ import { Connect } from "./Connect";
 import { GpuCharts } from "./GpuCharts";
 import { LeaseActions } from "./LeaseActions";
 import { Logs } from "./Logs";
+import { StopNotice } from "./StopNotice";
 import { TerminalPanel } from "./TerminalPanel";
+import { TermPanel } from "./TermPanel";
 import { useLiveLease } from "./useLiveLease";
 
 function Notices({ lease }: { lease: Lease }) {
-  const { failure, progress, kept_until, exit_status } = lease;
+  const { failure, progress, exit_status, exporting } = lease;
   return (
     <>
       {isStarting(lease) && (
         <Alert color="blue" role="status" icon={<Loader size={16} color="blue" />} title="Starting">
-          {progress && sentence(progress)} Billing starts once you can log in.
+          {progress && sentence(progress)} {!exporting && "Billing starts once you can log in."}
         </Alert>
       )}
       {failure && (
@@ -47,13 +49,14 @@ function Notices({ lease }: { lease: Lease }) {
         </Alert>
       )}
       <Incident lease={lease} />
-      {lease.state === "stopped" && (
-        <Alert color="gray" role="status" icon={<CirclePause size={18} />}>
-          It is not billed while it is stopped.
-          {kept_until && ` Its disk is kept until ${formatTime(kept_until)}.`}
+      {lease.state === "stopped" && <StopNotice lease={lease} />}
+      {isDelivered(lease) && exporting && (
+        <Alert color="blue" role="status" icon={<Info size={18} />} title="Running for export">
+          Copy your data out over SSH. This run is free, has no GPU, and stops by itself within a
+          few hours.
         </Alert>
       )}
-      {isDelivered(lease) && exit_status !== null && lease.command.length > 0 && (
+      {isDelivered(lease) && !exporting && exit_status !== null && lease.command.length > 0 && (
         <Alert color="gray" role="status" icon={<Info size={18} />}>
           Its command ended with status {exit_status}. The pod is still running, and billed.
         </Alert>
@@ -140,6 +143,7 @@ export default function LeasePage() {
             <Columns
               aside={
                 <>
+                  <TermPanel lease={lease} />
                   <Panel title="Details">
                     <Details lease={lease} />
                   </Panel>

@@ -1,5 +1,5 @@
-// The organisation's projects, the GPUs that each may hold, and its own quotas.
-import { NumberInput, TextInput, type NumberInputProps } from "@mantine/core";
+// The organisation's projects, the GPUs and the money that each may use, and its own quotas.
+import { NumberInput, Stack, TextInput, type NumberInputProps } from "@mantine/core";
 import { FolderKanban, Plus } from "lucide-react";
 import { useCan } from "../../accounts/session";
 import { call, tenantApi, type Tenant } from "../../api/clients";
@@ -7,7 +7,6 @@ import { Mono } from "../../display/Copy";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Columns, Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { When } from "../../display/When";
 import { plural } from "../../format/quantity";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
 import { Form } from "../../forms/Form";
@@ -15,6 +14,7 @@ import { announce } from "../../forms/useAction";
 import { required, useApiForm } from "../../forms/useApiForm";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
+import { BudgetUse, SetBudget, useBudgets } from "./Budget";
 import { Quotas } from "./Quotas";
 
 type Typed = number | string;
@@ -85,11 +85,13 @@ function ChangeQuota({ project, close }: { project: Tenant<"Project">; close: ()
 }
 
 export default function ProjectsPage() {
-  const administers = useCan()("administer");
+  const can = useCan();
+  const administers = can("administer");
+  const budgets = useBudgets();
   return (
     <Page
       title="Projects and quotas"
-      description="A project groups leases, with its own members, keys, usage and share of the GPUs."
+      description="A project groups leases, with its own members, keys, budget and share of the GPUs."
       actions={
         administers && (
           <DialogButton label="New project" title="New project" leftSection={<Plus size={16} />}>
@@ -117,19 +119,33 @@ export default function ProjectsPage() {
                     cell: ({ gpu_quota }) =>
                       gpu_quota === null ? "The organisation’s" : plural(gpu_quota, "GPU"),
                   },
-                  { header: "Created", cell: ({ created_at }) => <When time={created_at} /> },
-                  administers && {
+                  {
+                    header: "Spent this month",
+                    cell: ({ id }) => {
+                      const budget = budgets.data?.get(id);
+                      return budget ? <BudgetUse budget={budget} /> : budgets.error && "Unknown";
+                    },
+                  },
+                  (administers || can("pay")) && {
                     header: "Actions",
                     kind: "actions",
-                    cell: (project) => (
-                      <DialogButton
-                        {...ROW_BUTTON}
-                        label="Change quota"
-                        title={`Quota of ${project.name}`}
-                      >
-                        {(close) => <ChangeQuota project={project} close={close} />}
-                      </DialogButton>
-                    ),
+                    cell: (project) => {
+                      const budget = budgets.data?.get(project.id);
+                      return (
+                        <Stack gap={2} align="flex-end">
+                          {can("pay") && budget && <SetBudget budget={budget} />}
+                          {administers && (
+                            <DialogButton
+                              {...ROW_BUTTON}
+                              label="Change quota"
+                              title={`Quota of ${project.name}`}
+                            >
+                              {(close) => <ChangeQuota project={project} close={close} />}
+                            </DialogButton>
+                          )}
+                        </Stack>
+                      );
+                    },
                   },
                 ]}
               />

@@ -9,18 +9,22 @@ import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import {
   Availability,
   describeOffer,
+  describeSale,
   describeUnit,
   isAvailable,
-  leastOf,
+  mostOf,
   priceOf,
   titleOf,
+  unitOf,
   type Offer,
 } from "./offers";
+import { OfferBadges, PriceTerms } from "./PriceTerms";
 import { SizeCard } from "./SizeCard";
 import classes from "./Storefront.module.css";
 
-function largestOf({ isolation, sizes, largest_available }: Offer): string {
-  if (!isShare(isolation)) return String(largest_available);
+function largestOf(offer: Offer): string {
+  const { isolation, sizes } = offer;
+  if (!isShare(isolation)) return String(mostOf(offer));
   return `${formatGpus(sizes.findLast(({ available }) => available > 0)?.gpus ?? 0)} GPU`;
 }
 
@@ -38,6 +42,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
                 {titleOf(offer)}
               </Title>
               {offer.simulated && <Simulated />}
+              <OfferBadges offer={offer} />
             </Group>
             <Text c="dimmed">{describeOffer(offer)}</Text>
             <Text c="dimmed">
@@ -45,7 +50,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
               <Anchor href={`#${offer.isolation}`} underline="always">
                 {CLASS_NAMES[offer.isolation]} isolation
               </Anchor>{" "}
-              · Billed by the {offer.billed_by}
+              · {describeSale(offer)}
               {offer.lends_idle_time && " · Can borrow idle GPU time"}
             </Text>
           </div>
@@ -58,7 +63,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
             )}
           </div>
           <div>
-            <div className={classes.price}>{priceOf(offer, leastOf(offer))}</div>
+            <div className={classes.price}>{priceOf(offer, unitOf(offer))}</div>
             <Text size="xs" c="dimmed">
               {describeUnit(offer)}
             </Text>
@@ -80,6 +85,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
               ))}
             </ul>
           )}
+          <PriceTerms offer={offer} />
         </li>
       ))}
     </ul>

@@ -1,16 +1,17 @@
 // One size of share: what it gets, what it costs, and how many are free.
 import { Group, Text } from "@mantine/core";
+import type { Term } from "../../billing/terms";
 import { formatBytes, formatGpus, formatNumber, formatPercent } from "../../format/quantity";
 import { priceOf, type Offer, type Size } from "./offers";
 
-export function SizeCard({ offer, size }: { offer: Offer; size: Size }) {
+export function SizeCard({ offer, size, term }: { offer: Offer; size: Size; term?: Term }) {
   return (
     <>
       <Group justify="space-between" align="baseline" gap="0 8px">
         <Text fz="md" fw={650}>
           {formatGpus(size.gpus)} GPU
         </Text>
-        <Text fw={600}>{priceOf(offer, size.gpus)}/h</Text>
+        <Text fw={600}>{priceOf(offer, size.gpus, term)}/h</Text>
       </Group>
       <Text size="xs" c="dimmed" mt={2}>
         {formatBytes(size.memory_bytes)} memory

@@ -11,6 +11,7 @@ import { CLASS_NAMES } from "../../leases/isolation";
 import { useOffers, useTiers } from "../queries";
 import { TierTable } from "../tickets/TierTable";
 import { IsolationTerms } from "./IsolationTerms";
+import type { Offer } from "./offers";
 import { PriceList } from "./PriceList";
 import { PublicFrame } from "./PublicFrame";
 import classes from "./Storefront.module.css";
@@ -43,16 +44,29 @@ function Section(props: { title: string; intro?: string; children: ReactNode }) 
   );
 }
 
-function Hero({ unit }: { unit: string }) {
+/** It claims only what is true of every offer. */
+function headlineFor(offers: Offer[]): string {
+  const [first] = offers;
+  if (!first) return "GPUs for rent";
+  if (offers.every(({ terms_only }) => terms_only)) return "GPUs, reserved for you";
+  if (offers.some(({ terms_only }) => terms_only)) return "GPUs, on demand or reserved";
+  const alike = offers.every(({ billed_by }) => billed_by === first.billed_by);
+  return alike ? `GPUs, billed by the ${first.billed_by}` : "GPUs, on demand";
+}
+
+function Hero({ offers }: { offers: Offer[] }) {
   const { user } = useSession();
   const { brand, sign_up } = useStorefront();
   const signsUp = !user && sign_up !== "closed";
   return (
     <div className={classes.hero}>
-      <h1>{brand.tagline ?? `GPUs, billed by the ${unit}`}</h1>
+      <h1>{brand.tagline ?? headlineFor(offers)}</h1>
       <p>
-        Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and pay
-        only while it runs.
+        Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and{" "}
+        {offers.some(({ terms }) => terms.length > 0)
+          ? "see the whole cost before you start"
+          : "pay only while it runs"}
+        .
       </p>
       <Group justify="center">
         <Button
@@ -71,13 +85,12 @@ function Hero({ unit }: { unit: string }) {
 export function StorefrontPage() {
   const offers = useOffers();
   const classesOnSale = new Map(offers.data?.map((o) => [o.isolation, o]));
-  const units = new Set(offers.data?.map((o) => o.billed_by));
   return (
     <PublicFrame title="GPU cloud">
-      <Hero unit={units.has("minute") && !units.has("second") ? "minute" : "second"} />
+      <Hero offers={offers.data ?? []} />
       <Section
         title="Prices"
-        intro="Prices and resources are for each GPU, or for the smallest share. Availability is live."
+        intro="Prices, before tax, and resources are for each GPU, or for the smallest share. Availability is live."
       >
         <Panel flush>
           <Loaded query={offers}>{(all) => <PriceList offers={all} />}</Loaded>

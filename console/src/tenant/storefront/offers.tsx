@@ -1,5 +1,6 @@
 // An offer, in words.
 import type { Tenant } from "../../api/clients";
+import type { Term } from "../../billing/terms";
 import { StateBadge } from "../../display/badges";
 import { times } from "../../format/decimal";
 import { formatExactMoney } from "../../format/money";
@@ -12,25 +13,55 @@ export type Size = Offer["sizes"][number];
 const MIB = 2 ** 20;
 const LEAST_DISK_MIB = 256;
 
-/** For an hour. */
-export function priceOf(offer: Offer, gpus = 1): string {
-  return formatExactMoney(times(offer.price_per_gpu_hour, gpus), offer.currency);
+/** What it can be ordered on: on demand first, if it is sold so, and then its fixed terms. */
+export function pricesOf({ terms, terms_only, price_per_gpu_hour }: Offer): Tenant<"TermPrice">[] {
+  return terms_only ? terms : [{ term: "on_demand", price_per_gpu_hour }, ...terms];
 }
 
-/** The fewest GPUs that the offer sells. */
-export function leastOf({ isolation, sizes }: Offer): number {
+/** That term's price if the offer has one, and otherwise its first. */
+export function priceOn(offer: Offer, term?: Term): Tenant<"TermPrice"> {
+  const prices = pricesOf(offer);
+  const listed = { term: "on_demand", price_per_gpu_hour: offer.price_per_gpu_hour } as const;
+  return prices.find((price) => price.term === term) ?? prices[0] ?? listed;
+}
+
+/** For an hour. */
+export function priceOf(offer: Offer, gpus = 1, term?: Term): string {
+  return formatExactMoney(times(priceOn(offer, term).price_per_gpu_hour, gpus), offer.currency);
+}
+
+/** The GPUs that prices and resources are quoted for: one, or the smallest share. */
+export function unitOf({ isolation, sizes }: Offer): number {
   return isShare(isolation) ? (sizes[0]?.gpus ?? 0.125) : 1;
 }
 
-/** What follows the price of the least. */
+/** The fewest GPUs that the offer sells. */
+export function leastOf(offer: Offer): number {
+  return isShare(offer.isolation) ? unitOf(offer) : offer.lot;
+}
+
+/** What follows the price of the unit. */
 export function describeUnit(offer: Offer): string {
   return isShare(offer.isolation)
-    ? `per hour for ${formatGpus(leastOf(offer))} GPU`
+    ? `per hour for ${formatGpus(unitOf(offer))} GPU`
     : "per GPU-hour";
 }
 
-export function isAvailable({ isolation, sizes, available_gpus }: Offer): boolean {
-  return isShare(isolation) ? sizes.some(({ available }) => available > 0) : available_gpus > 0;
+/** `Billed by the second`, `Fixed terms only · In lots of 2 GPUs`. */
+export function describeSale({ terms_only, billed_by, lot }: Offer): string {
+  const billing = terms_only ? "Fixed terms only" : `Billed by the ${billed_by}`;
+  return lot > 1 ? `${billing} · In lots of ${lot} GPUs` : billing;
+}
+
+export function describeEarlyEnd({ early_end }: Offer): string {
+  if (early_end === "0") return "Costs nothing";
+  return `Costs ${early_end === "100" ? "all" : `${early_end}%`} of the rest of the term`;
+}
+
+export function isAvailable({ isolation, sizes, largest_available, lot }: Offer): boolean {
+  return isShare(isolation)
+    ? sizes.some(({ available }) => available > 0)
+    : largest_available >= lot;
 }
 
 /** A line may break between them, but not within one. */
@@ -52,9 +83,7 @@ export function describeOffer(offer: Offer): string {
   const { isolation, sizes, per_gpu } = offer;
   const bytes = isShare(isolation) ? sizes[0]?.memory_bytes : offer.gpu_memory_bytes;
   const memory = bytes && listed(`${formatBytes(bytes)} GPU memory`);
-  return [memory, per_gpu && describeResources(per_gpu, leastOf(offer))]
-    .filter(Boolean)
-    .join(" · ");
+  return [memory, per_gpu && describeResources(per_gpu, unitOf(offer))].filter(Boolean).join(" · ");
 }
 
 export function Availability({ offer }: { offer: Offer }) {
@@ -68,4 +97,9 @@ export function Availability({ offer }: { offer: Offer }) {
 /** `NVIDIA H100`, or `NVIDIA H100 shares`. */
 export function titleOf({ gpu_model, isolation }: Offer): string {
   return isShare(isolation) ? `${gpu_model} shares` : gpu_model;
+}
+
+/** The most whole GPUs that one pod can have now. */
+export function mostOf({ largest_available, lot }: Offer): number {
+  return largest_available - (largest_available % lot);
 }

@@ -14,9 +14,10 @@ import type { Lease } from "../../leases/lease";
 type Kind = Tenant<"Ticket">["kind"];
 
 const KINDS: Record<Kind, string> = {
-  question: "About the service, credit or quotas.",
+  question: "About the service or quotas.",
   problem: "Something is wrong, but you can still work.",
   outage: "You cannot work. This starts the restoration clock.",
+  billing: "About credit, a payment or an invoice.",
 };
 
 function NewTicket({ about, close }: { about?: Lease; close: () => void }) {

@@ -1,0 +1,70 @@
+// The events that one line of an invoice sums.
+import { call, sharedApi, type Tenant } from "../api/clients";
+import { Mono } from "../display/Copy";
+import { PagedTable } from "../display/PagedTable";
+import { negate } from "../format/decimal";
+import { formatExactMoney } from "../format/money";
+import { formatNumber } from "../format/quantity";
+import { formatUtcTime } from "../format/time";
+import { BASE_UNITS, isMeter } from "./terms";
+
+/** What the events of GPU time, of a meter, of a fee and of a promotion say. */
+interface Charge {
+  from: string;
+  amount: string;
+  to?: string;
+  seconds?: number;
+  rounds_up?: number | null;
+  quantity?: number;
+  included?: number;
+}
+
+interface Props {
+  invoice: Tenant<"Invoice">;
+  line: Tenant<"InvoiceLine">;
+  number: number;
+}
+
+export function LineEvents({ invoice, line: { item, included }, number }: Props) {
+  const path = { id: invoice.id, line: String(number) };
+  async function load(query: { after?: string; limit: number }) {
+    const page = await call(
+      sharedApi.GET("/v1/invoices/{id}/lines/{line}/events", { params: { path, query } }),
+    );
+    return {
+      ...page,
+      items: page.items.map(({ id, data }) => ({ ...(data as unknown as Charge), id })),
+    };
+  }
+  const lasts = item !== "fee" && item !== "promotion";
+  const count = (header: string, field: "seconds" | "quantity" | "included") =>
+    ({ header, kind: "number", cell: (row: Charge) => formatNumber(row[field] ?? 0) }) as const;
+  return (
+    <PagedTable
+      label={`Events of line ${number}`}
+      queryKey={["invoice-events", path]}
+      load={load}
+      pageSize={10}
+      rowKey={({ id }) => id}
+      empty={{ title: "No events" }}
+      columns={[
+        { header: "Event", cell: ({ id }) => <Mono>{id}</Mono> },
+        { header: lasts ? "From (UTC)" : "Time (UTC)", cell: ({ from }) => formatUtcTime(from) },
+        lasts && {
+          header: "To (UTC)",
+          cell: ({ rounds_up, to }) =>
+            rounds_up ? `Rounds up a run of ${formatNumber(rounds_up)} s` : to && formatUtcTime(to),
+        },
+        item === "gpu" && count("Seconds", "seconds"),
+        isMeter(item) && count(BASE_UNITS[item].name, "quantity"),
+        included > 0 && count("Included", "included"),
+        {
+          header: "Amount",
+          kind: "number",
+          cell: ({ amount }) =>
+            formatExactMoney(item === "promotion" ? negate(amount) : amount, invoice.currency),
+        },
+      ]}
+    />
+  );
+}
