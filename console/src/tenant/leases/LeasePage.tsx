@@ -43,7 +43,7 @@ function Notices({ lease }: { lease: Lease }) {
           {progress && sentence(progress)} {!exporting && "Billing starts once you can log in."}
         </Alert>
       )}
-      {failure && (
+      {failure && lease.state !== "stopped" && (
         <Alert color={isDelivered(lease) ? "yellow" : "red"} icon={<CircleAlert size={18} />}>
           {sentence(failure.detail)}
         </Alert>

@@ -16,9 +16,12 @@ export function StopNotice({ lease }: { lease: Lease }) {
   const entries = useTimeline(lease).data?.items ?? [];
   // The entry that began this stop gives the reason in its first sentence.
   const began = entries[entries.findIndex(({ state }) => state !== "stopped") - 1];
-  const reason = lease.failure ? undefined : began?.message.split(/\.(?: |$)/)[0];
+  const { failure } = lease;
+  const reason = failure
+    ? `Stopped, because ${failure.detail}`
+    : began?.message.split(/\.(?: |$)/)[0];
   return (
-    <Alert color="gray" role="status" icon={<CirclePause size={18} />} title={reason}>
+    <Alert color={failure ? "yellow" : "gray"} role="status" icon={<CirclePause size={18} />} title={reason}>
       {describeStop(lease)}
       {lease.kept_until && ` Its disk is kept until ${formatTime(lease.kept_until)}.`}
     </Alert>
