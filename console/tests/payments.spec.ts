@@ -8,16 +8,20 @@ import { signInCustomer } from "./support/people";
 import { confirm, expectScreen, expectState, goTo, press } from "./support/steps";
 import { FakeStripe } from "./support/stripe";
 
-const test = base.extend<{ shop: { cloud: Demo; stripe: FakeStripe } }>({
+const test = base.extend<{ stripe: FakeStripe; cloud: Demo }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
-  shop: async ({}, use) => {
+  stripe: async ({}, use) => {
+    const stripe = new FakeStripe();
+    await use(stripe);
+    stripe.stop();
+  },
+
+  cloud: async ({ stripe }, use) => {
     const cloud = await Demo.make();
-    const stripe = new FakeStripe(cloud.url);
     try {
-      await cloud.start(`${await stripe.start()}\nbilling.least_credit = "1s"`);
-      await use({ cloud, stripe });
+      await cloud.start(`${await stripe.start(cloud.url)}\nbilling.least_credit = "1s"`);
+      await use(cloud);
     } finally {
-      stripe.stop();
       await cloud.remove();
     }
   },
@@ -29,8 +33,11 @@ async function checkOut(page: Page, dollars: number) {
   await expectScreen(page, `${100 * dollars} usd`);
 }
 
-test("a tenant tops up, runs out, is stopped, pays and resumes", async ({ page, shop }) => {
-  const { cloud, stripe } = shop;
+test("a tenant tops up, runs out, is stopped, pays and resumes", async ({
+  page,
+  cloud,
+  stripe,
+}) => {
   // A dollar a second.
   await cloud.operator("PATCH", "offers/h100", {
     price_per_gpu_hour: "3600",
@@ -124,4 +131,39 @@ test("a tenant tops up, runs out, is stopped, pays and resumes", async ({ page, 
     await expect(page.getByRole("log")).toContainText("written by the first run");
     await expect(notice("Credit is low")).toBeVisible();
   });
+});
+
+test("a postpaid customer pays an overdue invoice, and has its limit back", async ({
+  page,
+  install,
+  stripe,
+}) => {
+  await install.start(`${await stripe.start(install.url)}\nbilling.overdue_grace = "0s"`);
+  const { org } = await signInCustomer(page, install, { role: "billing" });
+  const staff = (method: string, path: string, body: object) =>
+    install.operator(method, `organisations/${org}/${path}`, body);
+  await staff("PATCH", "contract", { mode: "postpaid", credit_limit: "2000", due_days: 0 });
+  const transfer = await staff("POST", "payments", { amount: "50", reference: "Wire 1" });
+  await install.operator("POST", `payments/${transfer.id}/refunds`, { amount: "20" });
+  await staff("POST", "fees", { description: "Migration", amount: "400" });
+  const invoice = await install.operator("POST", "invoices", { org });
+  const banner = page.getByRole("status").filter({ hasText: "An invoice is overdue" });
+
+  await page.goto(`${install.url}/invoices/${invoice.id}`);
+  await expectState(page, "Overdue");
+  // The server looks for arrears four times a minute.
+  await expect(banner).toBeVisible({ timeout: 60_000 });
+  await page.getByRole("link", { name: "Pay", exact: true }).click();
+  await expect(page.getByLabel("Amount")).toHaveValue("370.00");
+  await expect(page.getByRole("table", { name: "Payments" })).toContainText("$20.00 refunded");
+  await expect(page.getByText("Plus a credit limit")).toBeHidden();
+  await expectPresentable(page, "overdue");
+  await press(page, "Pay by card");
+  await expectScreen(page, "37000 usd");
+  await press(page, "Pay");
+  await expect(page.getByText("Plus a credit limit of $2,000.00")).toBeVisible();
+  await expect(banner).toBeHidden();
+  await goTo(page, "Invoices");
+  await expect(page.getByRole("table", { name: "Invoices" })).toContainText("Paid");
+  await expectPresentable(page, "invoices-paid");
 });

@@ -202,6 +202,8 @@ test("a customer abroad gets a reverse-charged invoice, and disputes it", async 
       await line.getByRole("button", { name: /\d events?/ }).click();
       await expect(line.getByRole("table")).toContainText("$");
     }
+    await expect(page.getByText(`Please quote invoice ${invoice.number}.`)).toBeVisible();
+    await expectPresentable(page, "invoice-events");
     expect(await saved(page, page.getByRole("button", { name: "PDF" }))).toMatch(/^%PDF-/);
     for (const [name, words] of Object.entries({
       CSV: "Migration",
@@ -226,7 +228,7 @@ test("a customer abroad gets a reverse-charged invoice, and disputes it", async 
     await page.goto(`${demo.url}/invoices/${invoice.id}`);
     await expect(valueOf(page, "Amount due")).toHaveText("$300.00");
     await expect(page.getByRole("button", { name: "Dispute" })).toBeHidden();
-    const note = page.getByRole("button", { name: "PDF of credit note" });
+    const note = page.getByRole("button", { name: "PDF of credit note CN-" });
     expect(await saved(page, note)).toMatch(/^%PDF-/);
     await expectPresentable(page, "invoice-credited");
 

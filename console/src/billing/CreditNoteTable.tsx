@@ -21,7 +21,7 @@ function Downloads({ note: { id, number } }: { note: CreditNote }) {
         <DownloadButton
           {...ROW_BUTTON}
           key={format}
-          aria-label={`${format} of credit note ${number}`}
+          aria-label={`${format} of credit note CN-${number}`}
           name={`credit-note-${number}.${file}`}
           path={`${apiRoot}/v1/credit-notes/${id}/${file}`}
         >
@@ -36,7 +36,7 @@ function tableWith(...more: (Column<CreditNote> | false)[]) {
   const columns: (Column<CreditNote> | false)[] = [
     {
       header: "Credit note",
-      cell: ({ number, reason }) => <TwoLines under={reason}>Credit note {number}</TwoLines>,
+      cell: ({ number, reason }) => <TwoLines under={reason}>CN-{number}</TwoLines>,
     },
     ...more,
     { header: "Issued", cell: ({ issued_at }) => formatUtcDate(issued_at) },

@@ -94,7 +94,12 @@ export function InvoiceSheet({ invoice, settlement }: Props) {
       {invoice.bank_details && !isZero(settlement.amount_due) && (
         <Particulars
           facts={{
-            "To pay by bank transfer": <div className={classes.party}>{invoice.bank_details}</div>,
+            "To pay by bank transfer": (
+              <div className={classes.party}>
+                <div dir="auto">{invoice.bank_details}</div>
+                Please quote invoice {invoice.number}.
+              </div>
+            ),
           }}
         />
       )}

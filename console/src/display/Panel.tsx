@@ -43,7 +43,7 @@ interface StatProps {
 export function Stat({ label, value, note, icon: Icon }: StatProps) {
   return (
     <div className={`${classes.panel} ${classes.body}`}>
-      <Group justify="space-between" c="dimmed" wrap="nowrap">
+      <Group justify="space-between" c="dimmed" wrap="nowrap" gap={4}>
         <Text fw={500}>{label}</Text>
         {Icon && <Icon size={16} />}
       </Group>

@@ -31,15 +31,14 @@ export class FakeStripe {
   /** While it is set, the browser gets back before the webhook does, until `deliver` is called. */
   delaysWebhooks = false;
   private url = "";
+  private cloudUrl = "";
   private readonly server = createServer((request, response) => this.serve(request, response));
   private readonly sessions = new Map<string, Record<string, string>>();
   private readonly events: string[] = [];
 
-  /** `cloudUrl` is the tenants' listener, which gets the webhooks. */
-  constructor(private readonly cloudUrl: string) {}
-
-  /** Gives the server's settings, as lines of TOML. */
-  async start(): Promise<string> {
+  /** Gives the server's settings, as lines of TOML. The webhooks go to `cloudUrl`. */
+  async start(cloudUrl: string): Promise<string> {
+    this.cloudUrl = cloudUrl;
     this.url = `http://127.0.0.1:${await listen(this.server)}`;
     return `stripe.secret_key = "${SECRET_KEY}"
             stripe.webhook_secret = "${WEBHOOK_SECRET}"

@@ -35,7 +35,7 @@ export function Alerts({ alerts }: { alerts: Tenant<"BillingAlerts"> }) {
             aria-label="Edit warnings and budgets"
             title="Warnings and budgets"
             submitLabel="Save"
-            done={() => "Saved."}
+            done={() => "Warnings and budgets saved."}
             form={{
               initialValues: { warn_before, default_budget: default_budget ?? "" },
               validate: { default_budget: unlessEmpty(amount) },

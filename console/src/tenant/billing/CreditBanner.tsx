@@ -3,6 +3,7 @@ import { Alert } from "@mantine/core";
 import { CircleAlert, Hourglass } from "lucide-react";
 import { useRoute } from "wouter";
 import { WayToPay } from "../../billing/WayToPay";
+import { isZero } from "../../format/decimal";
 import { formatSpan } from "../../format/time";
 import { useBalance } from "../queries";
 import { describeCreditSpan, useCreditTrouble } from "./credit";
@@ -20,7 +21,7 @@ export function CreditBanner() {
     },
     exhausted: {
       title: "Credit has run out",
-      text: `On-demand leases cannot run. The disk of a stopped lease is kept for ${formatSpan(balance.data_kept_for)}.`,
+      text: `On-demand leases cannot run${isZero(balance.held) ? "" : ", but fixed terms run to their end"}. The disk of a stopped lease is kept for ${formatSpan(balance.data_kept_for)}.`,
     },
     overdue: {
       title: "An invoice is overdue",

@@ -20,8 +20,8 @@ function Exports() {
   return (
     <Stack>
       <Text>
-        The register has a row for each invoice, and the ledger has every posting to your account.
-        Both are CSV, and days are in UTC.
+        The register has a row for each invoice and credit note. The ledger has the postings to your
+        account, with each day’s usage summed. Days are in UTC.
       </Text>
       <Group gap="sm">
         <PeriodFields period={period} change={change} />

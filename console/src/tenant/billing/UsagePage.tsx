@@ -35,7 +35,7 @@ function Breakdown({ usage }: { usage: Tenant<"Usage"> }) {
   const amount = { header: "Amount", kind: "number", cell: money } as const;
   const table = { empty: NOTHING, rowsAtATime: 50 };
   return (
-    <Tabs defaultValue="charge" keepMounted={false}>
+    <Tabs defaultValue="charge" keepMounted={false} styles={{ tab: { paddingInline: 12 } }}>
       <Tabs.List>
         <Tabs.Tab value="charge">Charges</Tabs.Tab>
         <Tabs.Tab value="lease">By lease</Tabs.Tab>
