@@ -14,7 +14,9 @@ declare -A needs=(
     libfmt-dev:/usr/include/fmt/core.h libcli11-dev:/usr/include/CLI/CLI.hpp
     libtomlplusplus-dev:/usr/include/toml++/toml.h libgtest-dev:/usr/include/gtest/gtest.h
     libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz
-    libabsl-dev:/usr/include/absl/time/time.h"
+    libabsl-dev:/usr/include/absl/time/time.h
+    libpango1.0-dev:/usr/include/pango-1.0 librsvg2-dev:/usr/include/librsvg-2.0
+    fonts-noto-core: fonts-noto-cjk:"
   [npm]="nodejs:node npm:npm"
   [node]="podman:podman runc:runc nftables:nft iproute2:ip conntrack:conntrack e2fsprogs:mkfs.ext4
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server
@@ -22,7 +24,7 @@ declare -A needs=(
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
     dnsmasq-base:dnsmasq iptables:iptables containernetworking-plugins: procps:ps
     qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
-    chromium:chromium fonts-liberation:"
+    chromium:chromium fonts-liberation: poppler-utils:pdftotext"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
 )
 

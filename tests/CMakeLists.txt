@@ -10,7 +10,7 @@ target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control api agent shares e2e)
+foreach(folder base net store planning control billing api agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   target_link_libraries(test-${folder} PRIVATE test-support)
@@ -21,6 +21,9 @@ foreach(folder base net store planning control api agent shares e2e)
     add_dependencies(unit-tests test-${folder})
   endif()
 endforeach()
+
+add_dependencies(test-api render-pdf)
+add_dependencies(test-billing render-pdf)
 
 add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
 target_link_options(crash-at-step PRIVATE -nostdlib++)

@@ -26,9 +26,10 @@ Result<std::vector<OrgId>> owner_in_path(Tx& tx, const Route& route, const Visit
   const std::string& id = visit.placeholders.front();
   if (route.path.contains("/{org}"))
     return tx.select<OrgId>("SELECT id FROM organisations WHERE id = ? OR name = ?", id, id);
-  for (const char* table : {"leases", "invoices", "tickets"}) {
-    if (route.path.contains(fmt::format("/v1/{}/{{", table)))
-      return tx.select<OrgId>(fmt::format("SELECT org FROM {} WHERE id = ?", table), id);
+  for (std::string table : {"leases", "invoices", "tickets", "payments", "credit-notes"}) {
+    if (!route.path.contains(fmt::format("/v1/{}/{{", table))) continue;
+    std::ranges::replace(table, '-', '_');
+    return tx.select<OrgId>(fmt::format("SELECT org FROM {} WHERE id = ?", table), id);
   }
   return {};
 }

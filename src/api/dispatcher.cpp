@@ -15,16 +15,19 @@ namespace {
 // The values of the pattern's placeholders, if the path fits it.
 std::optional<std::vector<std::string>> match(std::string_view pattern,
                                               std::span<const std::string> given) {
-  const auto wanted = text::split(pattern, '/');
-  if (wanted.size() != given.size()) return std::nullopt;
   std::vector<std::string> values;
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    if (wanted[i].starts_with('{') && !given[i].empty()) {
-      values.emplace_back(given[i]);
-    } else if (wanted[i] != given[i]) {
+  size_t start = 0;
+  for (const std::string& part : given) {
+    if (start > pattern.size()) return std::nullopt;
+    const std::string_view wanted = pattern.substr(start, pattern.find('/', start) - start);
+    start += wanted.size() + 1;
+    if (wanted.starts_with('{') && !part.empty()) {
+      values.push_back(part);
+    } else if (wanted != part) {
       return std::nullopt;
     }
   }
+  if (start <= pattern.size()) return std::nullopt;
   return values;
 }
 
@@ -159,6 +162,8 @@ Result<net::Response> Dispatcher::run(const Route& route, Visit& visit, const ne
   if (!route.in_transaction) {
     visit.record = [&](Tx& tx) { return Auditor::record_change(tx, route, visit); };
     response.body = TRY(route.run(visit, nullptr, read));
+    if (route.method == "GET" && route.about.trace == Trace::usual)
+      TRY(auditor_.record_read(route, visit));
   } else if (route.method == "GET") {
     response.body =
         TRY(service_.database.read([&](Tx& tx) { return route.run(visit, &tx, read); }));

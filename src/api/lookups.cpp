@@ -34,4 +34,13 @@ Result<> check_standing(Call& call) {
   return identity::check_standing(TRY(identity::organisation(call.tx, call.caller.org->text())));
 }
 
+Result<identity::Tenant> tenant_in(Call& call) {
+  return call.caller.is_staff ? identity::Tenant{TRY(org_in(call))} : call.tenant();
+}
+
+tickets::Author author_of(const Caller& caller) {
+  if (caller.user) return {caller.user->name, caller.is_staff, true};
+  return {caller.is_staff ? "Support (automated)" : "API key " + caller.key->name, caller.is_staff};
+}
+
 }  // namespace sublet::api

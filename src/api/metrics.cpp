@@ -1,7 +1,10 @@
 #include "api/metrics.hpp"
 
 #include "base/version.hpp"
+#include "control/billing/receivables.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/fleet/attribution.hpp"
+#include "control/fleet/deliveries.hpp"
 #include "control/orders/stock.hpp"
 
 namespace sublet::api {
@@ -69,6 +72,39 @@ Result<std::string> render_queues(Tx& tx) {
   return text;
 }
 
+struct Held {
+  protocol::CapacityUse use{};
+  int64_t eighths = 0;
+};
+SUBLET_RECORD(Held, use, eighths)
+
+Result<std::string> render_books(Tx& tx) {
+  Counts uses, invoices;
+  for (const Held& held :
+       TRY(tx.select<Held>("SELECT gpu_use, SUM(eighths) FROM nodes JOIN gpu_spans ON node = "
+                           "nodes.id AND ended_at = ? GROUP BY gpu_use",
+                           control::capacity::kOpen))) {
+    uses[name_of(held.use)] = held.eighths;
+  }
+  for (const auto& entry : TRY(control::fleet::not_joined(tx)))
+    uses["not_joined"] += Eighths::gpus(entry.gpus).count;
+  for (const auto& invoice : TRY(control::billing::open_invoices(tx, std::nullopt)))
+    ++invoices[name_of(invoice.state)];
+  const auto gauge = [&](std::string_view name, std::string_view help,
+                         std::string_view query) -> Result<std::string> {
+    return fmt::format("{}{} {}\n", heading(name, "gauge", help), name,
+                       TRY(tx.value<int64_t>(fmt::format("SELECT COALESCE(({}), 0)", query))));
+  };
+  return by_state("sublet_gpu_eighths", "Eighths of GPUs, by what they are doing.",
+                  shape_of<protocol::CapacityUse>().choices, uses, "use") +
+         by_state("sublet_unsettled_invoices", "Invoices that are unpaid or disputed.",
+                  std::span(shape_of<protocol::InvoiceState>().choices).subspan(1), invoices) +
+         TRY(gauge("sublet_reconciliation_findings", "Findings of the latest day's reconciliation.",
+                   "SELECT flagged FROM reconciliations ORDER BY date DESC LIMIT 1")) +
+         TRY(gauge("sublet_last_close_timestamp_seconds", "When a month was last closed.",
+                   "SELECT MAX(closed_at) / 1000 FROM closes"));
+}
+
 }  // namespace
 
 void Metrics::count_request(std::string_view listener, std::string_view route, int status) {
@@ -107,7 +143,7 @@ std::string Metrics::render_requests() {
 Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
   return heading("sublet_build_info", "gauge", "The running version.") +
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
-         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx));
+         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx));
 }
 
 }  // namespace sublet::api

@@ -148,9 +148,8 @@ Result<protocol::Page<Row>> present(store::PageOf<Row> page) {
 }
 
 // Has a browser save the reply.
-inline Content attachment(Call& call, std::string_view file_name, std::string body) {
-  call.visit.response.headers["content-disposition"] =
-      fmt::format("attachment; filename={}", file_name);
+inline Content attachment(Visit& visit, std::string_view file_name, std::string body) {
+  visit.response.headers["content-disposition"] = fmt::format("attachment; filename={}", file_name);
   return {std::move(body)};
 }
 constexpr std::string_view kCsv = "text/csv; charset=utf-8";

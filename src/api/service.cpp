@@ -29,17 +29,22 @@ Routes routes_of(Listener listener, const Service& service) {
   add_webhook_routes(routes, service);
   add_audit_routes(routes);
   add_lease_routes(routes, service);
+  add_order_routes(routes, service);
+  add_billing_routes(routes, service);
+  add_payment_routes(routes, service);
   add_invoice_routes(routes, service);
   add_ticket_routes(routes);
   if (listener == Listener::tenant) {
     add_sign_up_routes(routes, service);
-    add_account_routes(routes, service);
-    add_order_routes(routes, service);
+    add_account_routes(routes);
+
     add_pod_routes(routes, service);
   } else {
     add_fleet_routes(routes, service);
     add_catalog_routes(routes, service);
     add_customer_routes(routes, service);
+    add_finance_routes(routes, service);
+    add_capacity_routes(routes, service);
     add_setting_routes(routes, service);
     routes.add("GET", "/metrics",
                {.name = "getMetrics",

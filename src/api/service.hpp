@@ -7,6 +7,7 @@
 #include "api/metrics.hpp"
 #include "api/routes.hpp"
 #include "connectors/oidc.hpp"
+#include "connectors/stripe.hpp"
 #include "control/identity/keyring.hpp"
 #include "net/cookies.hpp"
 #include "store/database.hpp"
@@ -37,6 +38,7 @@ struct Service {
   Dialler& dialler;
   Endpoint agent_endpoint;  // Where nodes reach the agent listener.
   SingleSignOn oidc;
+  connectors::stripe::Settings stripe;
   ConsoleFiles console;
 };
 
@@ -54,17 +56,22 @@ void add_key_routes(Routes& routes);
 void add_webhook_routes(Routes& routes, const Service& service);
 void add_audit_routes(Routes& routes);
 void add_lease_routes(Routes& routes, const Service& service);
+void add_order_routes(Routes& routes, const Service& service);
+void add_billing_routes(Routes& routes, const Service& service);
+void add_payment_routes(Routes& routes, const Service& service);
 void add_invoice_routes(Routes& routes, const Service& service);
 void add_ticket_routes(Routes& routes);
 
 void add_sign_up_routes(Routes& routes, const Service& service);
-void add_account_routes(Routes& routes, const Service& service);
-void add_order_routes(Routes& routes, const Service& service);
+void add_account_routes(Routes& routes);
+
 void add_pod_routes(Routes& routes, const Service& service);
 
 void add_fleet_routes(Routes& routes, const Service& service);
 void add_catalog_routes(Routes& routes, const Service& service);
 void add_customer_routes(Routes& routes, const Service& service);
+void add_finance_routes(Routes& routes, const Service& service);
+void add_capacity_routes(Routes& routes, const Service& service);
 void add_setting_routes(Routes& routes, const Service& service);
 
 void add_agent_routes(Routes& routes, const Service& service);

@@ -44,6 +44,7 @@ class Id {
 
 using ApiKeyId = Id<"key">;
 using AuditId = Id<"audit">;
+using CreditNoteId = Id<"note">;
 using DeliveryId = Id<"msg">;
 using EventId = Id<"event">;
 using InvitationId = Id<"invite">;
@@ -53,6 +54,7 @@ using MailId = Id<"mail">;
 using MemberId = Id<"member">;
 using NodeId = Id<"node">;
 using OrgId = Id<"org">;
+using PaymentId = Id<"pay">;
 using ProjectId = Id<"project">;
 using SessionId = Id<"session">;
 using SshKeyId = Id<"sshkey">;

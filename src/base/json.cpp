@@ -16,6 +16,7 @@ Result<Value> parse_document(std::string_view text) {
   boost::json::parse_options options;
   options.max_depth = kMostNesting;
   boost::json::parser parser({}, options);
+  parser.reset(boost::json::make_shared_resource<boost::json::monotonic_resource>(4 * text.size()));
   boost::json::error_code error;
   const size_t used = parser.write(text.begin(), text.size(), error);
   if (error == boost::json::error::too_deep) {
@@ -30,25 +31,68 @@ Result<Value> parse_document(std::string_view text) {
 }
 
 std::string number_text(const Value& value) {
+  if (value.is_int64()) return std::to_string(value.get_int64());
   if (value.is_double()) return fmt::format("{}", value.get_double());
   return boost::json::serialize(value);
 }
 
-std::string canonical_text(const Value& value) {
-  if (value.is_string()) return quote(value.get_string());
-  if (!value.is_structured()) return number_text(value);
-  std::vector<std::string> parts;
+void write_string(std::string& out, std::string_view text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  out += '"';
+  if (std::ranges::all_of(text,
+                          [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+    out.append(text).push_back('"');
+    return;
+  }
+  for (size_t piece = 0; const std::string_view run : text::split(text, '\0')) {
+    if (piece++ > 0) out += "\\u0000";
+    for (const char c : text::to_valid_utf8(run)) {
+      if (const size_t at = kEscaped.find(c); at != std::string_view::npos) {
+        out += {'\\', kLetters[at]};
+      } else if (static_cast<unsigned char>(c) < 0x20) {
+        out += fmt::format("\\u{:04x}", static_cast<int>(c));
+      } else {
+        out += c;
+      }
+    }
+  }
+  out += '"';
+}
+
+void write_canonical(std::string& out, const Value& value) {
+  if (value.is_string()) return write_string(out, value.get_string());
+  if (!value.is_structured()) {
+    out += number_text(value);
+    return;
+  }
+  out += value.is_array() ? '[' : '{';
+  const size_t start = out.size();
   if (value.is_array()) {
-    for (const Value& element : value.get_array()) parts.push_back(canonical_text(element));
-    return "[" + text::join(parts, ",") + "]";
+    for (const Value& element : value.get_array()) {
+      if (out.size() > start) out += ',';
+      write_canonical(out, element);
+    }
+  } else {
+    std::vector<std::pair<std::string_view, const Value*>> sorted;
+    sorted.reserve(value.get_object().size());
+    for (const auto& member : value.get_object())
+      sorted.emplace_back(member.key(), &member.value());
+    std::ranges::sort(sorted);
+    for (const auto& [key, member] : sorted) {
+      if (out.size() > start) out += ',';
+      write_string(out, key);
+      out += ':';
+      write_canonical(out, *member);
+    }
   }
-  std::map<std::string_view, const Value*> sorted;
-  for (const auto& member : value.get_object()) sorted[member.key()] = &member.value();
-  parts.reserve(sorted.size());
-  for (const auto& [key, member] : sorted) {
-    parts.push_back(quote(key) + ":" + canonical_text(*member));
-  }
-  return "{" + text::join(parts, ",") + "}";
+  out += value.is_array() ? ']' : '}';
+}
+
+std::string canonical_text(const Value& value) {
+  std::string out;
+  write_canonical(out, value);
+  return out;
 }
 
 std::string_view describe(const Value& value) {
@@ -66,15 +110,25 @@ std::string_view describe(Kind kind) {
   return kind == Kind::list ? "a list" : "an object";
 }
 
-std::string child(const std::string& path, std::string_view key) {
-  return path.empty() ? text::printable(key) : path + "." + text::printable(key);
-}
+// Where a value is in its document. It is spelled out only for an error.
+struct Path {
+  std::string text() const {
+    if (parent == nullptr) return "";
+    const std::string above = parent->text();
+    if (index) return fmt::format("{}[{}]", above, *index);
+    return above.empty() ? text::printable(key) : above + "." + text::printable(key);
+  }
 
-Result<> read_value(const Value& value, const Shape& shape, void* out, const std::string& path,
+  const Path* parent = nullptr;
+  std::string_view key;
+  std::optional<size_t> index;
+};
+
+Result<> read_value(const Value& value, const Shape& shape, void* out, const Path& path,
                     Reading reading);
 
 Result<> read_record(const boost::json::object& object, const Shape& shape, void* out,
-                     const std::string& path, Reading reading) {
+                     const Path& path, Reading reading) {
   if (reading == Reading::request || reading == Reading::settings) {
     for (const auto& member : object) {
       const std::string_view key = member.key();
@@ -83,7 +137,7 @@ Result<> read_record(const boost::json::object& object, const Shape& shape, void
       known.reserve(shape.fields.size());
       for (const Shape::Field& field : shape.fields) known.emplace_back(field.name);
       return fail(ErrorKind::invalid, "unknown_field", "{}: there is no such field; {}",
-                  child(path, key),
+                  Path{&path, key}.text(),
                   known.empty() ? "none is taken here" : "use " + text::join(known, ", "));
     }
   }
@@ -94,14 +148,14 @@ Result<> read_record(const boost::json::object& object, const Shape& shape, void
     if (optional && (value == nullptr || value->is_null())) continue;
     if (value == nullptr) {
       return fail(ErrorKind::invalid, "missing_field", "{}: this field is required",
-                  child(path, field.name));
+                  Path{&path, field.name}.text());
     }
-    TRY(read_value(*value, *field.shape, field.locate(out), child(path, field.name), reading));
+    TRY(read_value(*value, *field.shape, field.locate(out), {&path, field.name}, reading));
   }
   return {};
 }
 
-Result<> read_value(const Value& value, const Shape& shape, void* out, const std::string& path,
+Result<> read_value(const Value& value, const Shape& shape, void* out, const Path& path,
                     Reading reading) {
   if (shape.kind == Kind::raw) return shape.from_text(out, canonical_text(value));
   if (shape.kind == Kind::optional) {
@@ -110,32 +164,34 @@ Result<> read_value(const Value& value, const Shape& shape, void* out, const std
   }
   if (describe(value) != describe(shape.kind)) {
     return fail(ErrorKind::invalid, "wrong_type", "{}: expected {}, but found {}",
-                path.empty() ? "the document" : path, describe(shape.kind), describe(value));
+                path.parent == nullptr ? "the document" : path.text(), describe(shape.kind),
+                describe(value));
   }
   if (shape.is_scalar()) {
-    return about(path, value.is_string() ? shape.from_text(out, value.get_string())
-                                         : shape.from_text(out, number_text(value)));
+    const Result<> read = value.is_string() ? shape.from_text(out, value.get_string())
+                                            : shape.from_text(out, number_text(value));
+    return read ? read : about(path.text(), read);
   }
   if (shape.kind == Kind::record) return read_record(value.get_object(), shape, out, path, reading);
   shape.clear(out);
   if (shape.kind == Kind::list) {
     for (size_t index = 0; const Value& element : value.get_array()) {
-      TRY(read_value(element, *shape.element, shape.add(out, {}),
-                     fmt::format("{}[{}]", path, index++), reading));
+      TRY(read_value(element, *shape.element, shape.add(out, {}), {&path, {}, index++}, reading));
     }
     return {};
   }
   for (const auto& member : value.get_object()) {
     TRY(read_value(member.value(), *shape.element, shape.add(out, member.key()),
-                   child(path, member.key()), reading));
+                   {&path, member.key()}, reading));
   }
   return {};
 }
 
 void write_value(std::string& out, const Shape& shape, const void* value, Writing writing) {
   if (shape.is_scalar()) {
-    const bool quoted = shape.kind == Kind::text || shape.kind == Kind::time;
-    out += quoted ? quote(shape.to_text(value)) : shape.to_text(value);
+    if (shape.kind == Kind::text || shape.kind == Kind::time)
+      return write_string(out, shape.to_text(value));
+    out += shape.to_text(value);
     return;
   }
   const size_t start = out.size();
@@ -148,7 +204,10 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
   const auto write_member = [&](std::string_view key, const Shape& member, const void* held) {
     const size_t before = out.size();
     if (before > start + 1) out += ',';
-    if (shape.kind != Kind::list) out += quote(key) + ":";
+    if (shape.kind != Kind::list) {
+      write_string(out, key);
+      out += ':';
+    }
     const size_t at = out.size();
     write_value(out, member, held, writing);
     const std::string_view written = std::string_view(out).substr(at);
@@ -159,7 +218,11 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
   };
   out += shape.kind == Kind::list ? '[' : '{';
   if (shape.kind == Kind::record) {
-    for (const auto& field : shape.fields) write_member(field.name, *field.shape, field.in(value));
+    std::vector<const Shape::Field*> fields;
+    fields.reserve(shape.fields.size());
+    for (const Shape::Field& field : shape.fields) fields.push_back(&field);
+    if (writing == Writing::canonical) std::ranges::sort(fields, {}, &Shape::Field::name);
+    for (const auto* field : fields) write_member(field->name, *field->shape, field->in(value));
   } else {
     shape.each(value, [&](auto key, const void* held) { write_member(key, *shape.element, held); });
   }
@@ -169,7 +232,7 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
 }  // namespace
 
 Result<> read(std::string_view text, const Shape& shape, void* value, Reading reading) {
-  return read_value(TRY(parse_document(text)), shape, value, "", reading);
+  return read_value(TRY(parse_document(text)), shape, value, {}, reading);
 }
 
 std::string write(const Shape& shape, const void* value, Writing writing) {
@@ -179,22 +242,9 @@ std::string write(const Shape& shape, const void* value, Writing writing) {
 }
 
 std::string quote(std::string_view text) {
-  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kLetters = "\"\\bfnrt";
-  std::string out = "\"";
-  for (size_t piece = 0; const std::string_view run : text::split(text, '\0')) {
-    if (piece++ > 0) out += "\\u0000";
-    for (const char c : text::to_valid_utf8(run)) {
-      if (const size_t at = kEscaped.find(c); at != std::string_view::npos) {
-        out += {'\\', kLetters[at]};
-      } else if (static_cast<unsigned char>(c) < 0x20) {
-        out += fmt::format("\\u{:04x}", static_cast<int>(c));
-      } else {
-        out += c;
-      }
-    }
-  }
-  return out + '"';
+  std::string out;
+  write_string(out, text);
+  return out;
 }
 
 Result<RawJson> canonical(std::string_view text) {

@@ -18,7 +18,7 @@ enum class Reading {
   foreign,   // The same, and any field may be absent or null: another program wrote it.
 };
 
-enum class Writing { everything, skip_empty };
+enum class Writing { everything, skip_empty, canonical };
 
 Result<> read(std::string_view text, const Shape& shape, void* value, Reading reading);
 std::string write(const Shape& shape, const void* value, Writing writing);
@@ -43,7 +43,7 @@ Result<RawJson> canonical(std::string_view text);
 
 template <class T>
 RawJson canonical_of(const T& value) {
-  return canonical(print(value)).value();
+  return {print(value, Writing::canonical)};
 }
 
 // The same document laid out for people.

@@ -53,4 +53,18 @@ Money Money::scaled(int64_t numerator, int64_t denominator, int decimals) const 
   return Money((product < 0 ? -steps : steps) * step);
 }
 
+Money Money::of(int64_t count, int decimals) { return Money(count * ten_to(kDecimals - decimals)); }
+
+int64_t Money::count(int decimals) const {
+  const __int128 steps = rounded(decimals).units_ / ten_to(kDecimals - decimals);
+  require(steps >= INT64_MIN && steps <= INT64_MAX, "a count that fits");
+  return static_cast<int64_t>(steps);
+}
+
+int64_t Money::millionths_of(Money whole) const {
+  require(whole.units_ > 0 && units_ >= 0, "a part of something");
+  if (units_ / whole.units_ >= ten_to(6)) return static_cast<int64_t>(ten_to(12));
+  return static_cast<int64_t>((units_ * ten_to(6) + whole.units_ - 1) / whole.units_);
+}
+
 }  // namespace sublet

@@ -22,11 +22,17 @@ class Money {
   // This amount times a fraction, rounded once to `decimals` places, half to even.
   Money scaled(int64_t numerator, int64_t denominator, int decimals = kDecimals) const;
   Money rounded(int decimals) const { return scaled(1, 1, decimals); }
+  // From and to a count of 10^-`decimals`, such as cents. The count is rounded half to even.
+  static Money of(int64_t count, int decimals = 0);
+  int64_t count(int decimals) const;
+  // How many millionths of `whole` this is, rounded up and capped at a million wholes.
+  int64_t millionths_of(Money whole) const;
 
   Money operator-() const { return Money(-units_); }
   Money operator+(Money other) const { return Money(units_ + other.units_); }
   Money operator-(Money other) const { return Money(units_ - other.units_); }
   Money& operator+=(Money other) { return *this = *this + other; }
+  Money& operator-=(Money other) { return *this = *this - other; }
   auto operator<=>(const Money&) const = default;
 
  private:

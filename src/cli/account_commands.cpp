@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/ssh_access.hpp"
 #include "cli/tables.hpp"
+#include "protocol/billing.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -61,6 +62,29 @@ Result<> set_quota(Api& api, const Given& given) {
       &print_project);
 }
 
+const Row kBudgetHeading{"PROJECT", "MONTH", "SPENT", "BUDGET"};
+
+Row budget_row(const protocol::Budget& budget) {
+  return {budget.name, budget.month.text(), fine_amount(budget.spent),
+          !budget.amount
+              ? "none"
+              : fmt::format("{}{}{}", *budget.amount, budget.is_default ? " (the default)" : "",
+                            budget.warn_only ? ", warns only" : "")};
+}
+
+Result<> set_budget(Api& api, const Given& given) {
+  const protocol::NewBudget budget{TRY(given.get<Money>("AMOUNT")), given.has("--warn-only")};
+  return show(given,
+              api.send<protocol::Budget>(
+                  "PUT", path_to("/v1/projects", given.text("NAME"), "/budget"), budget),
+              [](const protocol::Budget& set) { print_rows({kBudgetHeading, budget_row(set)}); });
+}
+
+Result<> list_budgets(Api& api, const Given& given) {
+  return show_list(given, api.list<protocol::Budget>("/v1/budgets"), kBudgetHeading,
+                   "There are no projects.", &budget_row);
+}
+
 }  // namespace
 
 std::vector<Command> account_commands() {
@@ -68,26 +92,37 @@ std::vector<Command> account_commands() {
       argument("NAME", "The project's name"),
       {"--gpus", "N", "The most GPUs that it may hold (no limit of its own)"},
       json_flag()};
-  return {group("ssh-keys", "Manage the SSH keys that open your pods",
-                {{"ls", "List SSH keys", {json_flag()}, as(Role::tenant, &list_ssh_keys)},
-                 {"add",
-                  "Save a key; it opens running pods too",
-                  {argument("FILE", "A public key, or - for standard input"),
-                   {"--name", "NAME", "What to call it (its comment)"},
-                   {"--project", "NAME", "Open only this project's pods"},
-                   json_flag()},
-                  as(Role::tenant, &add_ssh_key)},
-                 {"rm",
-                  "Remove a key from every pod",
-                  {argument("ID", "The key's id"), json_flag()},
-                  as(Role::tenant, &remove_ssh_key)}}),
-          key_commands(Role::tenant, "Manage your API keys", {},
-                       [](const Given&) { return "/v1/api-keys"; }),
-          group("projects", "Divide your organisation into projects",
-                {{"ls", "List projects", {json_flag()}, as(Role::tenant, &list_projects)},
-                 {"create", "Create a project", project, as(Role::tenant, &create_project)},
-                 {"quota", "Set or clear a project's GPU quota", project,
-                  as(Role::tenant, &set_quota)}})};
+  return {
+      group("ssh-keys", "Manage the SSH keys that open your pods",
+            {{"ls", "List SSH keys", {json_flag()}, as(Role::tenant, &list_ssh_keys)},
+             {"add",
+              "Save a key; it opens running pods too",
+              {argument("FILE", "A public key, or - for standard input"),
+               {"--name", "NAME", "What to call it (its comment)"},
+               {"--project", "NAME", "Open only this project's pods"},
+               json_flag()},
+              as(Role::tenant, &add_ssh_key)},
+             {"rm",
+              "Remove a key from every pod",
+              {argument("ID", "The key's id"), json_flag()},
+              as(Role::tenant, &remove_ssh_key)}}),
+      key_commands(Role::tenant, "Manage your API keys", {},
+                   [](const Given&) { return "/v1/api-keys"; }),
+      group("projects", "Divide your organisation into projects",
+            {{"ls", "List projects", {json_flag()}, as(Role::tenant, &list_projects)},
+             {"create", "Create a project", project, as(Role::tenant, &create_project)},
+             {"quota", "Set or clear a project's GPU quota", project, as(Role::tenant, &set_quota)},
+             {"budgets",
+              "List each project's budget and what it has spent",
+              {json_flag()},
+              as(Role::tenant, &list_budgets)},
+             {"budget",
+              "Set or clear a project's monthly budget",
+              {project[0],
+               {"AMOUNT", "", "Before tax; leave it out to clear the budget"},
+               flag("--warn-only", "Warn, but stop nothing"),
+               json_flag()},
+              as(Role::tenant, &set_budget)}})};
 }
 
 }  // namespace sublet::cli

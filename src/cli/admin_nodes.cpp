@@ -152,6 +152,17 @@ Command admin_nodes_command() {
         {node, json_flag()},
         admin(cordoning(true))},
        {"uncordon", "Put a node back on sale", {node, json_flag()}, admin(cordoning(false))},
+       {"region",
+        "Set the region that a node is counted in",
+        {node, argument("REGION", "Such as eu-north"), json_flag()},
+        admin([](Api& api, const Given& given) {
+          return show(given,
+                      api.send<Node>("PATCH", path_of(given),
+                                     protocol::NodeChange{.region = given.text("REGION")}),
+                      [](const Node& moved) {
+                        print_line(fmt::format("{} is in {}.", moved.name, moved.region));
+                      });
+        })},
        {"rm",
         "Remove a node; its certificate stops working",
         {node, flag("--force", "It is lost for good: end its leases with no confirmed wipe"),

@@ -4,6 +4,7 @@
 #include "base/log.hpp"
 #include "control/accounts/tokens.hpp"
 #include "control/audit/log.hpp"
+#include "control/bookkeeping/rounds.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/identity/throttles.hpp"
 #include "control/leases/gpu_use.hpp"
@@ -16,23 +17,28 @@ namespace sublet::cli {
 using namespace control;
 
 Background::Background(store::Database& database, const Policy& policy,
-                       const crypto::Sealer& sealer, const connectors::MailSettings& mail, Time now)
+                       const identity::Keyring& keys, const connectors::MailSettings& mail,
+                       Time now)
     : database_(database),
       policy_(policy),
-      sealer_(sealer),
+      keys_(keys),
       mail_(mail),
       reconciler_(database, policy, now),
-      courier_(database, policy, sealer) {}
+      courier_(database, policy, keys.sealer) {}
 
 void Background::start() {
   constexpr int kCouriers = 4;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
+  threads_.emplace_back([this](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); books_due_.wait(stop, 15s))
+      bookkeeping::make_round(database_, policy_, keys_, stop);
+  });
   for (int count = 0; count < kCouriers; ++count)
     keep_at(webhooks_due_, "deliver webhooks",
             [this](const std::stop_token& stop) { return courier_.deliver_next(stop); });
   if (!policy_.site.sends_mail) return;
   keep_at(mail_due_, "send mail", [this](const std::stop_token& stop) {
-    return notifications::send_next_mail(database_, policy_, sealer_,
+    return notifications::send_next_mail(database_, policy_, keys_.sealer,
                                          [&](const connectors::Envelope& envelope) {
                                            return connectors::send_mail(mail_, envelope, stop);
                                          });

@@ -1,9 +1,10 @@
-// The server's work that no request waits for: reconciling, delivering and tidying.
+// The server's work that no request waits for: reconciling, bookkeeping, delivering and tidying.
 #pragma once
 
 #include <thread>
 #include "base/wakeup.hpp"
 #include "connectors/smtp.hpp"
+#include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "control/notifications/courier.hpp"
 
@@ -11,8 +12,9 @@ namespace sublet::cli {
 
 class Background {
  public:
-  Background(store::Database& database, const control::Policy& policy, const crypto::Sealer& sealer,
-             const connectors::MailSettings& mail, Time now);
+  Background(store::Database& database, const control::Policy& policy,
+             const control::identity::Keyring& keys, const connectors::MailSettings& mail,
+             Time now);
 
   void start();
   // Returns whether the topic is one of its own.
@@ -27,11 +29,11 @@ class Background {
 
   store::Database& database_;
   const control::Policy& policy_;
-  const crypto::Sealer& sealer_;
+  const control::identity::Keyring& keys_;
   const connectors::MailSettings& mail_;
   control::lifecycle::Reconciler reconciler_;
   control::notifications::Courier courier_;
-  Wakeup leases_due_, mail_due_, webhooks_due_;
+  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_;
   std::vector<std::jthread> threads_;
 };
 

@@ -1,12 +1,17 @@
 #include "cli/commands.hpp"
+#include "cli/money_commands.hpp"
+#include "cli/tables.hpp"
 
 namespace sublet::cli {
 
 Command all_commands() {
-  Command admin = group("admin", "Run the cloud, with an operator key",
-                        {admin_nodes_command(), admin_orgs_command()});
+  Command admin = group(
+      "admin", "Run the cloud, with an operator key",
+      {admin_nodes_command(), admin_orgs_command(), admin_offers_command(), admin_leases_command(),
+       key_commands(Role::operator_, "Manage operator keys", {},
+                    [](const Given&) { return "/operator/v1/api-keys"; })});
   for (const std::vector<Command>& branch :
-       {admin_sales_commands(), admin_storefront_commands(),
+       {admin_finance_commands(), admin_capacity_commands(), admin_storefront_commands(),
         std::vector{ticket_commands(Role::operator_)}, team_commands(Role::operator_)})
     admin.children.insert(admin.children.end(), branch.begin(), branch.end());
   admin.notes =
@@ -17,8 +22,14 @@ Command all_commands() {
   Command root = group("sublet", "Sublet turns GPU servers into a cloud that their owner can sell.",
                        {login_command(), launch_command()});
   for (const std::vector<Command>& branch :
-       {lease_commands(), billing_commands(), account_commands(), team_commands(Role::tenant),
-        std::vector{ticket_commands(Role::tenant), admin, server_command(), openapi_command()},
+       {lease_commands(),
+        std::vector{extend_command(Role::tenant), renew_command(Role::tenant),
+                    balance_command(Role::tenant), usage_command(Role::tenant),
+                    billing_group(Role::tenant), payments_group(Role::tenant),
+                    invoices_group(Role::tenant), export_command(Role::tenant)},
+        account_commands(), team_commands(Role::tenant),
+        std::vector{ticket_commands(Role::tenant), admin, plan_command(), server_command(),
+                    openapi_command()},
         node_commands(), gpu_commands(), std::vector{demo_command()}, completion_commands()}) {
     root.children.insert(root.children.end(), branch.begin(), branch.end());
   }

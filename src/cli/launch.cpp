@@ -2,9 +2,9 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/following.hpp"
+#include "cli/money_commands.hpp"
 #include "cli/printing.hpp"
 #include "cli/ssh_access.hpp"
-#include "planning/rating.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -63,7 +63,10 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .min_cuda = TRY(given.get<Version>("--min-cuda")),
                    .on_exit = TRY(given.get<protocol::OnExit>("--on-exit")),
                    .template_ = TRY(given.get("--template")),
-                   .http_ports = TRY(given.each<int>("--http-port"))};
+                   .http_ports = TRY(given.each<int>("--http-port")),
+                   .auto_renew = given.has("--auto-renew")};
+  if (given.has("--term"))
+    order.term = TRY(about("--term", protocol::parse_term(given.text("--term"))));
   if (!order.image && !order.template_) return invalid("give --image or --template");
   if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
   for (const std::string& port : given.all("--port")) {
@@ -73,6 +76,30 @@ Result<LeaseOrder> order_from(const Given& given) {
   return order;
 }
 
+std::string what_was_ordered(const protocol::Lease& lease) {
+  if (!lease.rental) {
+    return fmt::format(
+        "Ordered {0} ({1}), which costs {2} {3} an hour once it is ready. `sublet rm {0}` ends it.",
+        lease.name, lease.id, lease.price_per_hour.rounded(4), lease.currency);
+  }
+  return fmt::format(
+      "Ordered {} ({}) for {} from when it is ready. {} {} of credit is held for that.", lease.name,
+      lease.id, describe(lease.rental->periods.back().term), lease.rental->held.rounded(4),
+      lease.currency);
+}
+
+// The staff's own SSH key has no place in a customer's pod.
+Result<> launch_for(Api& api, const Given& given) {
+  LeaseOrder order = TRY(order_from(given));
+  if (order.offer.empty()) return invalid("choose an offer with --offer");
+  if (given.has("--ssh-key")) order.ssh_public_key = TRY(read_public_keys(given.text("--ssh-key")));
+  order.without_ssh_key = true;
+  return show(
+      given,
+      api.send<protocol::Lease>("POST", account_path(Role::operator_, given, "/leases"), order),
+      [](const protocol::Lease& lease) { print_line(what_was_ordered(lease)); });
+}
+
 Result<> launch(Api& api, const Given& given) {
   LeaseOrder order = TRY(order_from(given));
   const auto key_file = TRY(choose_key_file(api, TRY(given.get("--ssh-key"))));
@@ -80,10 +107,7 @@ Result<> launch(Api& api, const Given& given) {
   if (order.offer.empty()) order.offer = TRY(only_offer(api, order.gpus));
   const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
   if (key_file) remember_key(lease.id, *key_file);
-  tell(fmt::format(
-      "Ordered {} ({}), which costs {} {} an hour once it is ready. `sublet rm {}` ends it.",
-      lease.name, lease.id, planning::charge(lease.price_per_gpu_hour, lease.gpu_count, 3600),
-      lease.currency, lease.name));
+  tell(what_was_ordered(lease));
   return await_start(given, lease, 0);
 }
 
@@ -98,6 +122,8 @@ Command launch_command() {
        {"--template", "ID", "From `sublet templates`, in place of an image"},
        {"--offer", "ID", "From `sublet offers`; needed if several sell that size"},
        {"--gpus", "N", "How many GPUs, or a share of one such as 0.25, 1/8 or 50% (1)"},
+       {"--term", "TERM", "3d, 7d, 30d or monthly, held from your credit (on demand)"},
+       flag("--auto-renew", "Buy the same term again before each ends"),
        {"--name", "NAME", "A name to use in place of the lease's id"},
        {"--ssh-key", "FILE", "A public key (your usual one in ~/.ssh)"},
        {"-e,--env", "NAME[=VALUE]", "An environment variable", kRepeated},
@@ -119,6 +145,18 @@ Command launch_command() {
       "  sublet launch --image ghcr.io/team/job --secret HF_TOKEN --on-exit terminate -- "
       "python run.py",
       Command::Rest::after_dashes};
+}
+
+Command launch_for_command() {
+  Command command = launch_command();
+  std::erase_if(command.options, [](const Option& option) { return option.names == "--no-wait"; });
+  std::ranges::find(command.options, "--ssh-key", &Option::names)->help =
+      "A public key of the customer's (its saved ones)";
+  command.options.insert(command.options.begin(), org_argument());
+  command.summary = "Order a pod for a customer, at its expense";
+  command.run = as(Role::operator_, &launch_for);
+  command.notes = "Words after -- replace the image's command.";
+  return command;
 }
 
 }  // namespace sublet::cli

@@ -56,6 +56,14 @@ void print_history(const LeaseHistory& history) {
   rows.push_back(
       {"Billed", fmt::format("{} at {} {} a GPU-hour, by the {}", elapsed(lease.billed_seconds),
                              lease.price_per_gpu_hour, lease.currency, name_of(lease.billed_by))});
+  if (const auto& rental = lease.rental) {
+    rows.push_back({"Term", !rental->ends_at ? "starts at hand-over"
+                                             : fmt::format("{} {} UTC",
+                                                           rental->ended        ? "ended"
+                                                           : rental->auto_renew ? "renews"
+                                                                                : "ends",
+                                                           clock_time(*rental->ends_at))});
+  }
   if (lease.kept_until) rows.push_back({"Kept until", clock_time(*lease.kept_until) + " UTC"});
   if (lease.ssh) rows.push_back({"SSH", ssh_command(lease)});
   for (const protocol::PublishedPort& port : lease.ports) {
@@ -138,12 +146,13 @@ Result<> end_run(Api& api, const Given& given, std::string_view method, std::str
 
 Result<> stop(Api& api, const Given& given) {
   return end_run(api, given, "POST", "/stop", [](const Lease& lease) {
-    return lease.gpus.empty() || lease.state != LeaseState::stopped;
+    return lease.gpus.empty() || (lease.rental && !lease.rental->ended) ||
+           lease.state != LeaseState::stopped;
   });
 }
 
 Result<> terminate(Api& api, const Given& given) {
-  return end_run(api, given, "DELETE", "",
+  return end_run(api, given, "DELETE", given.has("--end-term") ? "?end_term=true" : "",
                  [](const Lease& lease) { return is_final(lease.state); });
 }
 
@@ -152,8 +161,22 @@ Result<> start(Api& api, const Given& given) {
   return await_start(
       given,
       TRY(api.send<Lease>("POST", path_of(before.lease, "/start"),
-                          protocol::LeaseStart{TRY(given.get<protocol::OnExit>("--on-exit"))})),
+                          protocol::LeaseStart{TRY(given.get<protocol::OnExit>("--on-exit")),
+                                               given.has("--for-export")})),
       std::ssize(before.timeline));
+}
+
+void print_term(const Lease& lease) {
+  const protocol::Rental& rental = *lease.rental;
+  print_line(fmt::format("{} is {}. Its term {}, and {} {} of credit is held for it.", lease.name,
+                         name_of(lease.state),
+                         !rental.ends_at ? "starts when it is ready"
+                                         : fmt::format("{} at {} UTC",
+                                                       rental.ended        ? "ended"
+                                                       : rental.auto_renew ? "renews"
+                                                                           : "ends",
+                                                       clock_time(*rental.ends_at)),
+                         rental.held.rounded(4), lease.currency));
 }
 
 }  // namespace
@@ -208,15 +231,54 @@ std::vector<Command> lease_commands() {
        tenant(&logs)},
       {"stop", "Stop billing and give up the GPUs, but keep the disk", change, tenant(&stop),
        "The disk is kept for a time that the operator sets. Starting again needs free GPUs on "
-       "the\nsame node, and runs the command again."},
+       "the\nsame node, and runs the command again. Inside a fixed term the GPUs are kept, and "
+       "billed."},
       {"start",
        "Start a stopped pod",
        {lease,
         {"--on-exit", "ACTION", "Change what the end of its command does: keep, stop or terminate"},
+        flag("--for-export", "For a few hours with no GPU and no command, free, to copy data out"),
         change[1],
         json_flag()},
        tenant(&start)},
-      {"rm", "Terminate a lease and wipe its disk", change, tenant(&terminate)}};
+      {"rm",
+       "Terminate a lease and wipe its disk",
+       {lease, flag("--end-term", "Accept the fee for ending a fixed term early"), change[1],
+        json_flag()},
+       tenant(&terminate)}};
+}
+
+Command extend_command(Role side) {
+  return {"extend",
+          "Buy another term at today's price; one that has ended starts again",
+          {argument("LEASE", side == Role::tenant ? "Its name or id" : "Its id"),
+           {"--term", "TERM", "3d, 7d, 30d or monthly (the same again)"},
+           json_flag()},
+          as(side, [side](Api& api, const Given& given) -> Result<> {
+            protocol::Extension extension;
+            if (given.has("--term"))
+              extension.term = TRY(about("--term", protocol::parse_term(given.text("--term"))));
+            return show(given,
+                        api.send<Lease>(
+                            "POST", path_to(v1(side, "/leases"), given.text("LEASE"), "/extend"),
+                            extension),
+                        &print_term);
+          })};
+}
+
+Command renew_command(Role side) {
+  return {"auto-renew",
+          "Set whether a fixed term renews by itself",
+          {argument("LEASE", side == Role::tenant ? "Its name or id" : "Its id"),
+           argument("ON", "true or false"), json_flag()},
+          as(side, [side](Api& api, const Given& given) -> Result<> {
+            const protocol::Renewal renewal{*TRY(given.get<bool>("ON"))};
+            return show(
+                given,
+                api.send<Lease>(
+                    "PUT", path_to(v1(side, "/leases"), given.text("LEASE"), "/renewal"), renewal),
+                &print_term);
+          })};
 }
 
 }  // namespace sublet::cli

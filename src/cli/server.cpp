@@ -92,6 +92,7 @@ Result<> serve(const Given& given) {
       dialler,
       agents.public_address.value_or(Endpoint{settings.public_host, agents.address.port}),
       settings.oidc,
+      settings.stripe,
       console_files()};
   const api::Gate gate{settings.limits, settings.trusted_proxies};
   api::Dispatcher tenant_api(api::Listener::tenant, service, clock, gate);
@@ -103,7 +104,7 @@ Result<> serve(const Given& given) {
   agent_tls.client_authority = data.keys.authority.certificate;
 
   net::HttpServer http(kWorkers);
-  Background background(database, policy, data.keys.sealer, settings.mail, clock.now());
+  Background background(database, policy, data.keys, settings.mail, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls) {
     return about(name, http.listen({.address = address,

@@ -57,6 +57,7 @@ Result<> check(const ServerSettings& settings) {
   TRY(about("listeners.tenant.public_url", check(settings.listeners.tenant, settings)));
   TRY(about("listeners.operator.public_url", check(settings.listeners.operator_, settings)));
   TRY(connectors::check(settings.mail));
+  TRY(connectors::stripe::check(settings.stripe));
   if (settings.oidc.tenant) TRY(about("oidc.tenant", connectors::check(*settings.oidc.tenant)));
   if (settings.oidc.operator_)
     TRY(about("oidc.operator", connectors::check(*settings.oidc.operator_)));

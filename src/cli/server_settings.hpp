@@ -61,9 +61,11 @@ struct ServerSettings {
   api::SingleSignOn oidc;
   control::WebhookPolicy webhooks;
   control::AuditPolicy audit;
+  connectors::stripe::Settings stripe;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
-              tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit)
+              tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
+              stripe)
 
 Result<> check(const ServerSettings& settings);
 

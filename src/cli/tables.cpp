@@ -1,7 +1,5 @@
 #include "cli/tables.hpp"
 
-#include <fcntl.h>
-
 #include "base/text.hpp"
 #include "cli/charts.hpp"
 #include "planning/rating.hpp"
@@ -76,7 +74,13 @@ Result<> show_offers(Api& api, const Given& given, const std::string& path) {
                 std::to_string(offer.largest_available)};
       }));
   for (const protocol::Offer& offer : offers->items) {
-    if (!given.has("--json") && !offer.sizes.empty()) print_sizes(offer);
+    if (given.has("--json")) break;
+    if (!offer.sizes.empty()) print_sizes(offer);
+    if (const auto more = more_terms_of(offer); !more.empty()) {
+      print_line("");
+      print_line(offer.id + ":");
+      for (const std::string& line : more) print_line("  " + line);
+    }
   }
   return {};
 }
@@ -106,49 +110,29 @@ Result<> show_leases(Api& api, const Given& given, Role role) {
       });
 }
 
-Result<> show_invoices(Api& api, const Given& given, const std::string& path) {
-  return show_list(
-      given, api.list<protocol::Invoice>(path),
-      {"NUMBER", "ISSUED (UTC)", "CUSTOMER", "TOTAL", "ID"}, "There are no invoices yet.",
-      [](const protocol::Invoice& invoice) -> Row {
-        return {
-            std::to_string(invoice.number), clock_time(invoice.issued_at), invoice.customer,
-            fmt::format("{} {}", invoice.total.text(invoice.currency_decimals), invoice.currency),
-            invoice.id.text()};
-      });
-}
-
-Result<> save_evidence(Api& api, const Given& given, const std::string& path) {
-  const std::string document =
-      json::indent(TRY(api.fetch("GET", path_to(path, given.text("INVOICE"), "/evidence")))) + "\n";
-  if (!given.has("--output")) {
-    fmt::print("{}", document);
-    return {};
+std::vector<std::string> more_terms_of(const protocol::Offer& offer) {
+  std::vector<std::string> lines;
+  if (offer.private_to) lines.emplace_back("a private offer");
+  if (offer.pilot)
+    lines.push_back(fmt::format("a pilot until {} UTC, for up to {}",
+                                clock_time(offer.pilot->ends_at), offer.pilot->spend_cap));
+  if (offer.discount)
+    lines.push_back(fmt::format("your {}% discount is taken off", *offer.discount));
+  if (offer.lot > 1) lines.push_back(fmt::format("sold in lots of {}", offer.lot));
+  if (offer.terms_only) lines.emplace_back("not sold on demand");
+  for (const auto& [term, price] : offer.terms)
+    lines.push_back(fmt::format("{} a GPU-hour for {}", price, describe(term)));
+  if (!offer.terms.empty() && !offer.id.empty())
+    lines.push_back(fmt::format("ending a term early costs {}% of the rest", offer.early_end));
+  for (const protocol::MeterPrice& meter : offer.meters) {
+    lines.push_back(
+        fmt::format("{} at {}/{}{}", name_of(meter.meter), meter.price, meter.unit,
+                    meter.included ? fmt::format(", after {} a month", *meter.included) : ""));
   }
-  TRY(host::write_to(
-      TRY(host::open_file(given.text("--output"), O_WRONLY | O_CREAT | O_TRUNC, 0666)), document));
-  tell(fmt::format("Saved. Check it with `sublet invoice verify {}`.", given.text("--output")));
-  return {};
-}
-
-void print_invoice(const protocol::Invoice& invoice) {
-  print_line(fmt::format("Invoice {} ({})", invoice.number, invoice.id));
-  print_line(fmt::format("From {} to {}, issued {} UTC", invoice.issuer, invoice.customer,
-                         clock_time(invoice.issued_at)));
-  print_line("");
-  std::vector<Row> rows{
-      {"LEASE", "OFFER", "GPUS", "SECONDS", "PER GPU-HOUR", "EVENTS", invoice.currency}};
-  for (const protocol::InvoiceLine& line : invoice.lines) {
-    rows.push_back({line.lease_name, line.offer, Eighths{line.gpu_eighths}.text(),
-                    std::to_string(line.seconds), line.price_per_gpu_hour.text(),
-                    std::to_string(line.event_ids.size()),
-                    line.amount.text(invoice.currency_decimals)});
-  }
-  rows.push_back({"Total", "", "", "", "", "", invoice.total.text(invoice.currency_decimals)});
-  print_rows(rows);
-  if (!invoice.terms) return;
-  print_line("");
-  for (const std::string_view line : text::split(*invoice.terms, '\n')) print_line(line);
+  if (offer.setup_fee)
+    lines.push_back(
+        fmt::format("{} once: {}", offer.setup_fee->amount, offer.setup_fee->description));
+  return lines;
 }
 
 net::Form query_from(const Given& given, const std::vector<std::string>& names) {

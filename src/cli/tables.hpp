@@ -3,18 +3,18 @@
 
 #include "cli/printing.hpp"
 #include "cli/session.hpp"
-#include "protocol/billing.hpp"
 #include "protocol/identity.hpp"
 #include "protocol/notifications.hpp"
+#include "protocol/offers.hpp"
 
 namespace sublet::cli {
 
 // `path` is the collection, on either listener.
 Result<> show_offers(Api& api, const Given& given, const std::string& path);
-Result<> show_invoices(Api& api, const Given& given, const std::string& path);
-Result<> save_evidence(Api& api, const Given& given, const std::string& path);
+// A line on each thing that it has beyond a price on demand.
+std::vector<std::string> more_terms_of(const protocol::Offer& offer);
 Result<> show_leases(Api& api, const Given& given, Role role);
-void print_invoice(const protocol::Invoice& invoice);
+
 std::string describe_progress(const protocol::Progress& progress);
 // The query that passes on each option of those names that was given.
 net::Form query_from(const Given& given, const std::vector<std::string>& names);

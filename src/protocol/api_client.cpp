@@ -19,8 +19,10 @@ Result<std::string> body_of(Result<net::Response> response) {
   if (response->status / 100 == 2) return std::move(response->body);
   const auto problem = json::parse<Problem>(response->body);
   if (problem) {
-    return fail(kind_of(response->status), problem->code, "{}",
-                text::printable(problem->detail, 2000));
+    std::vector<std::string> lines;
+    for (const std::string_view line : text::split(problem->detail, '\n'))
+      lines.push_back(text::printable(line, 2000));
+    return fail(kind_of(response->status), problem->code, "{}", text::join(lines, "\n"));
   }
   return fail(kind_of(response->status), "unexpected_reply",
               "the server answered with status {}; check that the URL leads to Sublet",

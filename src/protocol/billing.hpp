@@ -1,10 +1,9 @@
-// Credit, usage, billing events and invoices on the wire.
+// Balances, credit, budgets and usage on the wire.
 #pragma once
 
-#include "base/ids.hpp"
-#include "base/money.hpp"
-#include "base/shape.hpp"
+#include "base/calendar.hpp"
 #include "protocol/envelope.hpp"
+#include "protocol/pricing.hpp"
 
 namespace sublet::protocol {
 
@@ -12,21 +11,46 @@ struct Balance {
   Money available;
   Money spend_per_hour;
   std::string currency;
+  Money wallet;
+  Money unbilled;
+  Money held;
+  Money promotional;
+  Money tax;
+  Money credit_limit;
+  bool overdue = false;
+  std::optional<int64_t> seconds_left;
+  bool low = false;
+  Duration data_kept_for{};
 
   static constexpr Note kNotes[] = {
-      {"available", "Credit less all usage so far, invoiced or not. It is not rounded."},
-      {"spend_per_hour", "The price of the leases that are starting or running."}};
+      {"available", "wallet + promotional - unbilled - held - tax. It is not rounded."},
+      {"spend_per_hour", "The price of the on-demand leases that are starting or running."},
+      {"wallet", "Payments, credit and credit notes, less invoices."},
+      {"unbilled", "Charges that are not yet on an invoice."},
+      {"held", "Set aside for the rest of fixed terms."},
+      {"promotional", "Promotional credit that has not expired or been put on an invoice."},
+      {"tax", "Expected on `unbilled` and `held`."},
+      {"credit_limit", "How far `available` may go below zero. Zero when prepaid or `overdue`."},
+      {"overdue", "Whether the credit limit is withdrawn until an invoice is paid."},
+      {"seconds_left", "Until on-demand leases stop, at this rate. Null if none is running."},
+      {"low", "Whether that is less than the account's `warn_before`."},
+      {"data_kept_for", "How long a stopped lease's disk is kept."}};
 };
-SUBLET_RECORD(Balance, available, spend_per_hour, currency)
+SUBLET_RECORD(Balance, available, spend_per_hour, currency, wallet, unbilled, held, promotional,
+              tax, credit_limit, overdue, seconds_left, low, data_kept_for)
 
 struct NewCredit {
   Money amount;
   std::optional<std::string> note;
+  std::optional<Time> expires_at;
 
-  static constexpr Note kNotes[] = {{"amount", "A negative amount takes credit away."},
-                                    {"note", "The customer can read it."}};
+  static constexpr Note kNotes[] = {
+      {"amount", "A negative amount takes credit away."},
+      {"note", "The customer can read it."},
+      {"expires_at",
+       "Makes it promotional: spent first, taken off invoices, and lost at this time."}};
 };
-SUBLET_RECORD(NewCredit, amount, note)
+SUBLET_RECORD(NewCredit, amount, note, expires_at)
 
 struct Credit {
   EventId event;
@@ -35,6 +59,41 @@ struct Credit {
   std::string currency;
 };
 SUBLET_RECORD(Credit, event, amount, available, currency)
+
+struct Promotion {
+  EventId id;
+  OrgId org;
+  Money amount;
+  Money remaining;
+  std::optional<std::string> note;
+  Time expires_at;
+  bool spent = false;
+
+  static constexpr Note kNotes[] = {{"remaining", "What no invoice has taken, and has not lapsed."},
+                                    {"spent", "Whether it is used up or has expired."}};
+};
+SUBLET_RECORD(Promotion, id, org, amount, remaining, note, expires_at, spent)
+
+struct NewBudget {
+  std::optional<Money> amount;
+  bool warn_only = false;
+
+  static constexpr Note kNotes[] = {
+      {"amount", "For each UTC month, before tax. Null goes back to the account's default."},
+      {"warn_only", "Sends the warnings, but stops and refuses nothing."}};
+};
+SUBLET_RECORD(NewBudget, amount, warn_only)
+
+struct Budget {
+  ProjectId project;
+  std::string name;
+  std::optional<Money> amount;
+  bool warn_only = false;
+  bool is_default = false;
+  Month month;
+  Money spent;
+};
+SUBLET_RECORD(Budget, project, name, amount, warn_only, is_default, month, spent)
 
 struct UsageQuery {
   std::optional<Time> from;
@@ -53,6 +112,8 @@ struct LeaseUsage {
   Eighths gpu_count;
   int64_t seconds = 0;
   Money amount;
+
+  static constexpr Note kNotes[] = {{"amount", "All its charges, and not only its GPUs'."}};
 };
 SUBLET_RECORD(LeaseUsage, lease, name, project, offer, gpu_count, seconds, amount)
 
@@ -70,6 +131,22 @@ struct DayUsage {
 };
 SUBLET_RECORD(DayUsage, day, amount, projects)
 
+struct UsageLine {
+  Item item{};
+  std::string description;
+  std::optional<LeaseId> lease;
+  ProjectId project;
+  Month month;
+  Decimal units;
+  std::string unit;
+  Money unit_price;
+  Money amount;
+
+  static constexpr Note kNotes[] = {{"units", "Those that are charged for."},
+                                    {"amount", "Rounded as on an invoice."}};
+};
+SUBLET_RECORD(UsageLine, item, description, lease, project, month, units, unit, unit_price, amount)
+
 struct Usage {
   Time from;
   Time to;
@@ -78,152 +155,51 @@ struct Usage {
   std::vector<DayUsage> days;
   Money amount;
   std::string currency;
-
-  static constexpr Note kNotes[] = {{"days", "The UTC days that have any usage."}};
-};
-SUBLET_RECORD(Usage, from, to, leases, projects, days, amount, currency)
-
-constexpr int kEventFormat = 1;
-
-// An immutable fact. Its hash is the SHA-256 of its canonical JSON.
-struct Event {
-  int format = kEventFormat;
-  EventId id;
-  OrgId org;
-  int64_t sequence = 0;
-  std::string previous;
-  Time at;
-  std::string type;
-  RawJson data;
-};
-SUBLET_RECORD(Event, format, id, org, sequence, previous, at, type, data)
-
-struct CreditPosted {
-  static constexpr std::string_view kType = "credit.posted";
-  Money amount;
-  std::optional<std::string> note;
-};
-SUBLET_RECORD(CreditPosted, amount, note)
-
-struct MeterOpened {
-  static constexpr std::string_view kType = "meter.opened";
-  LeaseId lease;
-  Time from;
-  std::vector<std::string> gpus;
-  bool by_the_minute = false;
-};
-SUBLET_RECORD(MeterOpened, lease, from, gpus, by_the_minute)
-
-struct MeterClosed {
-  static constexpr std::string_view kType = "meter.closed";
-  LeaseId lease;
-  Time to;
-};
-SUBLET_RECORD(MeterClosed, lease, to)
-
-struct UsageRecorded {
-  static constexpr std::string_view kType = "usage.recorded";
-  LeaseId lease;
-  std::string lease_name;
-  ProjectId project;
-  std::string offer;
-  int64_t gpu_eighths = 0;
-  Money price_per_gpu_hour;
-  Time from;
-  Time to;
-  int64_t seconds = 0;
-  Money amount;
-  // Set when `seconds` only round a run of this many up to a whole minute. `to` is then `from`.
-  std::optional<int64_t> rounds_up;
-};
-SUBLET_RECORD(UsageRecorded, lease, lease_name, project, offer, gpu_eighths, price_per_gpu_hour,
-              from, to, seconds, amount, rounds_up)
-
-struct InvoiceLine {
-  LeaseId lease;
-  std::string lease_name;
-  ProjectId project;
-  std::string offer;
-  int64_t gpu_eighths = 0;
-  Money price_per_gpu_hour;
-  Time from;
-  Time to;
-  int64_t seconds = 0;
-  Money amount;
-  std::vector<EventId> event_ids;
+  std::vector<UsageLine> lines;
+  Money subtotal;
 
   static constexpr Note kNotes[] = {
-      {"amount", "price_per_gpu_hour × gpu_eighths / 8 × seconds / 3600, rounded half to even."}};
+      {"days", "The UTC days that have any usage."},
+      {"amount", "Not rounded."},
+      {"lines", "The same charges, as an invoice for this period would list them."},
+      {"subtotal", "The sum of `lines`: before promotional credit and tax."}};
 };
-SUBLET_RECORD(InvoiceLine, lease, lease_name, project, offer, gpu_eighths, price_per_gpu_hour, from,
-              to, seconds, amount, event_ids)
+SUBLET_RECORD(Usage, from, to, leases, projects, days, amount, currency, lines, subtotal)
 
-struct ChainRange {
-  int64_t first_sequence = 0;
-  int64_t last_sequence = 0;
-  std::string previous_head;
-  std::string head;
-
-  static constexpr Note kNotes[] = {{"previous_head", "The `head` of the invoice before."},
-                                    {"head", "The hash of the last event covered."}};
-};
-SUBLET_RECORD(ChainRange, first_sequence, last_sequence, previous_head, head)
-
-struct Invoice {
-  InvoiceId id;
-  int64_t number = 0;
-  OrgId org;
-  std::string customer;
-  std::string issuer;
-  Time issued_at;
-  std::string currency;
-  int currency_decimals = 2;
-  std::vector<InvoiceLine> lines;
-  Money total;
-  ChainRange chain;
-  std::optional<InvoiceId> previous_invoice;
-  std::string public_key;
-  std::optional<std::string> terms;
-};
-SUBLET_RECORD(Invoice, id, number, org, customer, issuer, issued_at, currency, currency_decimals,
-              lines, total, chain, previous_invoice, public_key, terms)
-
-struct InvoiceListQuery {
-  std::optional<std::string> after;
-  std::optional<int> limit;
-  bool newest_first = false;
-  std::optional<std::string> org;
-
-  static constexpr Note kNotes[] = {kAfterNote, kLimitNote, {"org", "For staff: an id or a name."}};
-};
-SUBLET_RECORD(InvoiceListQuery, after, limit, newest_first, org)
-
-struct NewInvoice {
+// Something that was measured outside Sublet.
+struct Measurement {
+  std::string id;
   std::string org;
-
-  static constexpr Note kNotes[] = {{"org", "An id or a name."}};
-};
-SUBLET_RECORD(NewInvoice, org)
-
-constexpr int kEvidenceFormat = 1;
-
-struct InvoiceEvidence {
-  int format = kEvidenceFormat;
-  RawJson invoice;
-  std::string signature;
-  std::vector<RawJson> events;
+  Item meter{};
+  int64_t quantity = 0;
+  Time from;
+  Time to;
+  std::optional<LeaseId> lease;
+  std::optional<std::string> offer;
+  std::optional<std::string> project;
 
   static constexpr Note kNotes[] = {
-      {"invoice", "An Invoice."},
-      {"signature", "Ed25519, in base64, over `sublet-invoice-1:` and the canonical invoice."},
-      {"events", "Every event in the invoice's range of the chain, in order."}};
+      {"id", "Up to 100 bytes. An organisation is charged once for an id, whatever comes with it."},
+      {"org", "An id or a name."},
+      {"quantity",
+       "Bytes sent, for `egress`. For the others, what was held throughout: bytes, addresses, or "
+       "thousandths of a vCPU."},
+      {"to", "Not included. It is in the past, and in the UTC month of `from`."},
+      {"lease", "Supplies the price and the project. Give this or `offer`."}};
 };
-SUBLET_RECORD(InvoiceEvidence, format, invoice, signature, events)
+SUBLET_RECORD(Measurement, id, org, meter, quantity, from, to, lease, offer, project)
 
-struct SigningKey {
-  std::string algorithm = "ed25519";
-  std::string public_key;
+struct Measurements {
+  std::vector<Measurement> events;
+
+  static constexpr Note kNotes[] = {{"events", "Up to 1000. All are taken, or none."}};
 };
-SUBLET_RECORD(SigningKey, algorithm, public_key)
+SUBLET_RECORD(Measurements, events)
+
+struct MeasurementReceipt {
+  int64_t recorded = 0;
+  int64_t repeated = 0;
+};
+SUBLET_RECORD(MeasurementReceipt, recorded, repeated)
 
 }  // namespace sublet::protocol

@@ -83,6 +83,7 @@ struct Node {
   std::vector<Gpu> gpus;
   std::vector<LeaseId> unknown_workloads;
   Time last_seen_at;
+  std::string region;
 
   static constexpr Note kNotes[] = {
       {"unknown_workloads",
@@ -90,7 +91,7 @@ struct Node {
        "the network, and keep their GPUs until you delete them."}};
 };
 SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
-              gpus, unknown_workloads, last_seen_at)
+              gpus, unknown_workloads, last_seen_at, region)
 
 struct MapHolder {
   LeaseId lease;
@@ -124,10 +125,11 @@ SUBLET_RECORD(MapNode, id, name, gpu_model, online, cordoned, simulated, off_sal
 
 struct NodeChange {
   std::optional<bool> cordoned;
+  std::optional<std::string> region;
 
   static constexpr Note kNotes[] = {{"cordoned", "A cordoned node takes no new leases."}};
 };
-SUBLET_RECORD(NodeChange, cordoned)
+SUBLET_RECORD(NodeChange, cordoned, region)
 
 struct NodeRemoval {
   bool force = false;
@@ -164,10 +166,11 @@ struct Capacity {
   CapacityCount reserved;
   CapacityCount active;
 
-  static constexpr Note kNotes[] = {{"delivered", "Joined to the fleet."},
-                                    {"healthy", "Reporting, with no problem."},
-                                    {"reserved", "Claimed by a lease in any state."},
-                                    {"active", "Claimed by an active lease."}};
+  static constexpr Note kNotes[] = {
+      {"delivered", "Joined to the fleet, or listed in its inventory."},
+      {"healthy", "Reporting, with no problem."},
+      {"reserved", "Claimed by a lease in any state."},
+      {"active", "Claimed by an active lease."}};
 };
 SUBLET_RECORD(Capacity, delivered, healthy, reserved, active)
 

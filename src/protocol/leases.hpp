@@ -50,8 +50,13 @@ struct LeaseOrder {
   std::optional<std::string> template_;
   std::vector<int> http_ports;
   bool without_ssh_key = false;
+  std::optional<Term> term;
+  bool auto_renew = false;
 
   static constexpr Note kNotes[] = {
+      {"term",
+       "`on_demand` unless given. A fixed term is held from credit, and starts at hand-over."},
+      {"auto_renew", "Buys the same term again an hour before each ends."},
       {"template_",
        "Supplies `image`, `command`, `env`, `http_ports` and `min_cuda` where the order does not."},
       {"http_ports",
@@ -75,7 +80,7 @@ struct LeaseOrder {
 };
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
-              http_ports, without_ssh_key)
+              http_ports, without_ssh_key, term, auto_renew)
 
 struct Failure {
   std::string code;
@@ -146,14 +151,21 @@ struct Lease {
   BillingUnit billed_by{};
   std::optional<Share> share;
   std::optional<Incident> incident;
+  Money price_per_hour;
+  std::vector<MeterPrice> meters;
+  std::optional<Rental> rental;
+  bool exporting = false;
 
   static constexpr Note kNotes[] = {
+      {"price_per_hour", "Its GPUs, and any vCPUs, RAM and disk that the offer prices."},
+      {"rental", "Null on demand."},
+      {"exporting", "Whether this run is only for copying data out: free, with no GPU or command."},
       {"revision", "Grows whenever the lease changes, apart from `billed_seconds`."},
-      {"price_per_gpu_hour", "Frozen when the lease was ordered."},
+      {"price_per_gpu_hour", "Frozen when the lease was ordered, or its term was bought."},
       {"gpus", "The GPUs that it holds now."},
       {"ssh", "Set while the lease is `active` or `impaired`."},
       {"progress", "What the node is doing while the lease starts."},
-      {"failure", "Why the last start failed, or why the lease is impaired."},
+      {"failure", "Why the last start failed, why it is impaired, or which limit stopped it."},
       {"exit_status", "Set once the pod's command has ended."},
       {"share", "Null for whole GPUs."},
       {"incident", "What the node's watchdog last did to this run, and why."},
@@ -164,14 +176,28 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               isolation, price_per_gpu_hour, currency, gpu_count, gpu_model, gpus, node, simulated,
               resources, image, command, env, secret_names, on_exit, ssh, ports, http_ports,
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
-              created_at, ended_at, billed_by, share, incident)
+              created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
+              exporting)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;
+  bool for_export = false;
 
-  static constexpr Note kNotes[] = {{"on_exit", "Replaces the order's, from this run on."}};
+  static constexpr Note kNotes[] = {
+      {"on_exit", "Replaces the order's, from this run on."},
+      {"for_export",
+       "Starts it for a few hours with no GPU and no command, free, to copy data out."}};
 };
-SUBLET_RECORD(LeaseStart, on_exit)
+SUBLET_RECORD(LeaseStart, on_exit, for_export)
+
+struct LeaseTermination {
+  bool end_term = false;
+
+  static constexpr Note kNotes[] = {
+      {"end_term",
+       "Accepts the `early_end_fee` of a term that has not ended. Staff never charge it."}};
+};
+SUBLET_RECORD(LeaseTermination, end_term)
 
 struct LeaseListQuery {
   std::optional<std::string> after;

@@ -3,6 +3,7 @@
 
 #include "base/money.hpp"
 #include "base/shape.hpp"
+#include "protocol/pricing.hpp"
 #include "protocol/shares.hpp"
 
 namespace sublet::protocol {
@@ -37,6 +38,16 @@ struct ShareSize {
 };
 SUBLET_RECORD(ShareSize, gpus, memory_bytes, compute_millis, available)
 
+constexpr Note kTermsNote{"terms", "The fixed terms that it is sold on, each with its price."};
+constexpr Note kMetersNote{"meters", "What is charged apart from GPU time. The rest is free."};
+constexpr Note kSetupFeeNote{"setup_fee", "Charged once to each customer, at its first hand-over."};
+constexpr Note kLotNote{"lot", "Whole GPUs are sold in multiples of this."};
+constexpr Note kTermsOnlyNote{"terms_only", "If set, it is not sold on demand."};
+constexpr Note kEarlyEndNote{"early_end",
+                             "The percentage of the rest of a term that ending it early costs."};
+constexpr Note kConfirmNote{"confirm_prices",
+                            "Accepts a price that is 100 times or more off its neighbours."};
+
 struct Offer {
   std::string id;
   Product product{};
@@ -55,6 +66,16 @@ struct Offer {
   BillingUnit billed_by{};
   bool lends_idle_time = false;
   std::vector<ShareSize> sizes;
+  std::vector<TermPrice> terms;
+  std::vector<MeterPrice> meters;
+  std::optional<Fee> setup_fee;
+  int64_t price_version = 1;
+  std::optional<Percent> discount;
+  int64_t lot = 1;
+  bool terms_only = false;
+  Percent early_end;
+  std::optional<OrgId> private_to;
+  std::optional<Pilot> pilot;
 
   static constexpr Note kNotes[] = {
       {"isolation", "`dedicated` sells whole GPUs. The others sell eighths of one."},
@@ -62,6 +83,13 @@ struct Offer {
       {"billed_by", "With `minute`, each run is rounded up to a whole minute."},
       {"lends_idle_time", "Whether a share may use GPU time that its neighbours leave idle."},
       {"sizes", "The shares that can be ordered. Empty for `dedicated`."},
+      {"discount", "The caller's own. It is already taken off the prices shown."},
+      kTermsNote,
+      kMetersNote,
+      kSetupFeeNote,
+      kLotNote,
+      kTermsOnlyNote,
+      kEarlyEndNote,
       {"available_gpus", "Wholly free GPUs."},
       {"largest_available", "The most free GPUs on one node."},
       {"simulated", "Whether an order may be given simulated GPUs."},
@@ -69,7 +97,9 @@ struct Offer {
 };
 SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, currency,
               disk_gib_per_gpu, on_sale, available_gpus, largest_available, simulated,
-              isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes)
+              isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes, terms,
+              meters, setup_fee, price_version, discount, lot, terms_only, early_end, private_to,
+              pilot)
 
 struct NewOffer {
   std::string id;
@@ -79,8 +109,26 @@ struct NewOffer {
   std::optional<Isolation> isolation;
   std::optional<BillingUnit> billed_by;
   std::optional<bool> lends_idle_time;
+  std::vector<TermPrice> terms;
+  std::vector<MeterPrice> meters;
+  std::optional<Fee> setup_fee;
+  std::optional<int64_t> lot;
+  bool terms_only = false;
+  std::optional<Percent> early_end;
+  std::optional<std::string> private_to;
+  std::optional<Pilot> pilot;
+  bool confirm_prices = false;
 
   static constexpr Note kNotes[] = {
+      kTermsNote,
+      kMetersNote,
+      kSetupFeeNote,
+      kLotNote,
+      kTermsOnlyNote,
+      kEarlyEndNote,
+      kConfirmNote,
+      {"private_to", "The only organisation that can see it, by id or name. It cannot be changed."},
+      {"pilot", "For a private offer."},
       {"isolation", "`dedicated` unless given. It cannot be changed."},
       {"billed_by", "`second` unless given."},
       {"lends_idle_time", "True unless given, for `enforced`, `cooperative` and `team`."},
@@ -89,7 +137,8 @@ struct NewOffer {
        "Unless given, a quarter of the node's disk is divided among its GPUs."}};
 };
 SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu, isolation, billed_by,
-              lends_idle_time)
+              lends_idle_time, terms, meters, setup_fee, lot, terms_only, early_end, private_to,
+              pilot, confirm_prices)
 
 struct OfferChange {
   std::optional<Money> price_per_gpu_hour;
@@ -97,8 +146,24 @@ struct OfferChange {
   std::optional<bool> on_sale;
   std::optional<BillingUnit> billed_by;
   std::optional<bool> lends_idle_time;
+  std::optional<std::vector<TermPrice>> terms;
+  std::optional<std::vector<MeterPrice>> meters;
+  std::optional<Fee> setup_fee;
+  std::optional<Time> effective_at;
+  std::optional<int64_t> lot;
+  std::optional<bool> terms_only;
+  std::optional<Percent> early_end;
+  std::optional<Pilot> pilot;
+  bool confirm_prices = false;
+
+  static constexpr Note kNotes[] = {
+      {"terms", "Replaces the whole list, as `meters` does."},
+      {"setup_fee", "An amount of zero removes it."},
+      {"effective_at", "When the new prices begin. Now unless given."},
+      kConfirmNote};
 };
 SUBLET_RECORD(OfferChange, price_per_gpu_hour, disk_gib_per_gpu, on_sale, billed_by,
-              lends_idle_time)
+              lends_idle_time, terms, meters, setup_fee, effective_at, lot, terms_only, early_end,
+              pilot, confirm_prices)
 
 }  // namespace sublet::protocol

@@ -8,15 +8,15 @@ namespace sublet::protocol {
 // `support` and `finance` are for the operator's staff. `admin` is a role on both sides.
 SUBLET_ENUM(Role, owner, admin, member, billing, viewer, support, finance)
 
-// The first six are tenants', and the rest are the staff's.
-SUBLET_ENUM(Permission, read_account, read_leases, run_leases, read_invoices, use_support,
+// The first seven are tenants', and the rest are the staff's.
+SUBLET_ENUM(Permission, read_account, read_leases, run_leases, read_invoices, use_support, pay,
             administer, read_cloud, serve_customers, manage_money, administer_cloud)
 
 constexpr bool is_for_staff(Permission permission) { return permission >= Permission::read_cloud; }
 
 // Whether a role in one project is enough, for that project's things.
 constexpr bool applies_to_projects(Permission permission) {
-  return permission != Permission::read_invoices && permission < Permission::administer;
+  return permission != Permission::read_invoices && permission < Permission::pay;
 }
 
 constexpr bool grants(Role role, Permission permission) {
@@ -31,6 +31,7 @@ constexpr bool grants(Role role, Permission permission) {
     case Permission::run_leases:
       return role == member;
     case Permission::read_invoices:
+    case Permission::pay:
       return role == billing;
     case Permission::use_support:
       return role == member || role == billing;

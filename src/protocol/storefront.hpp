@@ -59,15 +59,17 @@ struct Storefront {
   bool sends_mail = false;
   bool has_port_links = false;
   std::string url;
+  bool takes_cards = false;
 
   static constexpr Note kNotes[] = {
+      {"takes_cards", "Whether customers can pay through Stripe Checkout."},
       {"oidc_provider", "The name of this listener's OpenID Connect provider, if it has one."},
       {"sends_mail", "If not, mail waits in the operator console's outbox."},
       {"has_port_links", "Whether a domain is set up for links to pods' HTTP ports."},
       {"url", "Where tenants reach the storefront and the API."}};
 };
 SUBLET_RECORD(Storefront, brand, logo_url, currency, currency_decimals, sign_up, oidc_provider,
-              sends_mail, has_port_links, url)
+              sends_mail, has_port_links, url, takes_cards)
 
 struct Overview {
   bool has_brand = false;

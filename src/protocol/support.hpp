@@ -39,7 +39,7 @@ struct SupportTier {
 SUBLET_RECORD(SupportTier, id, name, hours, intake, first_response, restoration,
               hardware_replacement)
 
-SUBLET_ENUM(TicketKind, question, problem, outage)
+SUBLET_ENUM(TicketKind, question, problem, outage, billing)
 SUBLET_ENUM(TicketState, open, waiting, resolved)
 SUBLET_ENUM(ClockKind, intake, first_response, restoration, hardware_replacement)
 SUBLET_ENUM(ClockState, not_started, running, stopped)

@@ -80,4 +80,20 @@ Result<PageOf<T>> page(Tx& tx, const PageRequest& request, std::string_view cond
   return page<T>(tx, request, Where().add(condition, args...));
 }
 
+// For rows that were worked out, and are in the order of their first fields.
+template <class T>
+PageOf<T> page_through(std::vector<T> rows, const PageRequest& request) {
+  const Shape::Field& key = shape_of<T>().fields.front();
+  const auto key_of = [&](const T& row) { return key.shape->to_text(key.in(&row)); };
+  if (request.backwards) std::ranges::reverse(rows);
+  if (!request.after.empty())
+    std::erase_if(rows, [&](const T& row) {
+      return request.backwards ? key_of(row) >= request.after : key_of(row) <= request.after;
+    });
+  if (std::ssize(rows) <= request.limit) return {std::move(rows)};
+  rows.resize(request.limit);
+  std::string next = key_of(rows.back());
+  return {std::move(rows), std::move(next)};
+}
+
 }  // namespace sublet::store

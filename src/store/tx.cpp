@@ -46,13 +46,14 @@ Result<> from_row(const Row& row, const Shape& shape, void* out) {
 std::string each_column(std::span<const Shape::Field> fields, std::string_view suffix) {
   std::string list;
   for (const Shape::Field& field : fields) {
-    list += fmt::format("{}\"{}\"{}", list.empty() ? "" : ", ", field.name, suffix);
+    list.append(list.empty() ? "\"" : ", \"").append(field.name).append("\"").append(suffix);
   }
   return list;
 }
 
 Row values_of(const Shape& shape, const void* record) {
   Row values;
+  values.reserve(shape.fields.size());
   for (const Shape::Field& field : shape.fields) {
     values.push_back(to_value(*field.shape, field.in(record)));
   }
@@ -105,10 +106,11 @@ Result<> Tx::fill(const std::string& sql, const Row& parameters, const Shape& li
 }
 
 Result<> Tx::insert(std::string_view table, const Shape& shape, const void* record) {
-  const std::vector<std::string> marks(shape.fields.size(), "?");
-  TRY(connection_.query(fmt::format("INSERT INTO {} ({}) VALUES ({})", table,
-                                    each_column(shape.fields, ""), text::join(marks, ", ")),
-                        values_of(shape, record)));
+  std::string marks = "?";
+  for (size_t more = 1; more < shape.fields.size(); ++more) marks += ", ?";
+  TRY(connection_.query(
+      fmt::format("INSERT INTO {} ({}) VALUES ({})", table, each_column(shape.fields, ""), marks),
+      values_of(shape, record)));
   return {};
 }
 

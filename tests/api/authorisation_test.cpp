@@ -27,18 +27,28 @@ constexpr std::string_view kAdministration =
     "setAccess removeMember listInvitations invite withdrawInvitation listApiKeys createApiKey "
     "revokeApiKey listWebhooks "
     "createWebhook removeWebhook pingWebhook listDeliveries listAuditEntries exportAuditLog";
+constexpr std::string_view kBooks =
+    "listInvoices getInvoice getInvoiceEvidence listLineEvents getSettlement listOpenInvoices "
+    "listCreditNotes getCreditNote getInvoicePdf getCreditNotePdf exportInvoice exportInvoiceFocus "
+    "exportCreditNoteFocus exportInvoiceRegister exportLedger listPayments getPayment "
+    "getBillingAccount";
+
 const Table kTenantRoutes{
     {"anybody", kOpenOnBoth},
-    {"anybody", "listOffers listSupportTiers signUp verifySignUp"},
+    {"anybody", "listOffers listSupportTiers signUp verifySignUp takeStripeEvent"},
     {"people", kPersonal},
     {"people", "foundOrganisation switchOrganisation"},
     {"owner admin member billing viewer",
-     "getAccount getBalance getUsage exportUsage listProjects listTemplates listMembers"},
+     "getAccount getBalance getUsage exportUsage listPromotions listBudgets listProjects "
+     "listTemplates listMembers"},
     {"owner admin member viewer",
      "listLeases getLease getLeaseTimeline getLeaseLogs getGpuUse listSshKeys"},
     {"owner admin member",
-     "orderLease stopLease startLease terminateLease openTerminal openPort addSshKey removeSshKey"},
-    {"owner admin billing", "listInvoices getInvoice getInvoiceEvidence listLineEvents"},
+     "orderLease extendLease setRenewal stopLease startLease terminateLease openTerminal openPort "
+     "addSshKey removeSshKey"},
+    {"owner admin billing", kBooks},
+    {"owner admin billing",
+     "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
     {"owner admin member billing", "listTickets getTicket openTicket replyToTicket resolveTicket"},
     {"owner admin", kAdministration},
     {"owner admin", "createProject setProjectQuota"}};
@@ -51,13 +61,24 @@ const Table kOperatorRoutes{
      "listSupportTiers listMembers "
      "listOrganisations getOrganisation getBalance getUsage listTenantMembers listTenantKeys "
      "listLeases getLease getLeaseTimeline "
-     "listInvoices getInvoice getInvoiceEvidence listLineEvents listTickets getTicket "
+     "listTickets getTicket listPromotions listBudgets listCloses getSeller listTaxRates "
+     "listPrices "
+     "listCustomerOffers getCapacityAccounts exportCapacityAccounts listReconciliations "
+     "listInventory "
      "getSupportTime getSignUpPolicy"},
     {"admin support",
      "createOrganisation changeOrganisation changeQuota approveOrganisation suspendOrganisation "
      "resumeOrganisation "
      "terminateLease changeNode replyToTicket reachMilestone logTime"},
-    {"admin finance", "createOffer changeOffer postCredit issueInvoice"},
+    {"admin support finance", kBooks},
+    {"admin finance",
+     "createOffer changeOffer postCredit postFee issueInvoice issueCreditNote closeDispute "
+     "closeMonth "
+     "changeContract setBillingDetails recordTransfer recordRefund orderLease extendLease "
+     "setRenewal setSeller setTaxRate "
+     "removeTaxRate getCosts setCosts recordUsage importPrices importCosts importInventory "
+     "reconcileDay "
+     "removeInventoryEntry getEconomics planCapacity"},
     {"admin", kAdministration},
     {"admin",
      "createJoinToken removeNode wipeUnknownWorkload createTemplate replaceTemplate removeTemplate "
@@ -100,6 +121,10 @@ class Authorisation : public CloudTest {
     make("invitations", R"({"email": "new@example.com", "access": {"role": "viewer"}})");
     protocol::LeaseOrder order = Cloud::order();
     order.project = "lab";
+    order.term = protocol::Term::days_3;
+    must(cloud.admin.fetch(
+        "PATCH", "/operator/v1/offers/h100",
+        R"({"terms": [{"term": "days_3", "price_per_gpu_hour": "2"}], "early_end": "0"})"));
     const LeaseId lease = cloud.launch(alice, order);
     cloud.run_for(10s);
     const Party spare = cloud.add_person(alice, "spare@example.com", {Role::viewer});
@@ -122,7 +147,17 @@ class Authorisation : public CloudTest {
                    {"tunnels", "any"},
                    {"offers", "h100"},
                    {"templates", "vllm"},
+                   {"tax-rates", "DE"},
+                   {"inventory", "spare"},
                    {"support-tiers", "standard"}});
+    const auto post = [&](const std::string& path, const std::string& body) {
+      return must(json::parse<Made>(must(cloud.admin.fetch("POST", "/operator/v1/" + path, body))))
+          .id;
+    };
+    alices["credit-notes"] =
+        post("invoices/" + alices["invoices"] + "/credit-notes", R"({"reason": "Goodwill"})");
+    alices["payments"] =
+        post("organisations/alice/payments", R"({"amount": "5", "reference": "Wire 1"})");
   }
 
   // Those that destroy come last, and signing out is left out.
@@ -143,6 +178,8 @@ class Authorisation : public CloudTest {
   // Calls the route on what is Alice's.
   net::Response call(Party caller, Listener listener, const Route& route) {
     const std::map<std::string_view, std::string> bodies{{"Access", R"({"role": "billing"})"},
+                                                         {"NewDispute", R"({"reason": "Wrong"})"},
+                                                         {"Renewal", R"({"auto_renew": false})"},
                                                          {"NewPortLink", R"({"port": 80})"},
                                                          {"TicketReply", R"({"text": "More"})"}};
     std::string path, collection;
@@ -159,7 +196,7 @@ class Authorisation : public CloudTest {
   std::string all_that_alice_sees() {
     std::string all;
     for (const Route& route : routes(Listener::tenant)) {
-      if (route.method == "GET" && !route.path.contains("audit"))
+      if (route.method == "GET" && !route.path.contains("audit") && !route.path.ends_with("pdf"))
         all += call(alice, Listener::tenant, route).body;
     }
     return all;
@@ -288,10 +325,11 @@ TEST_P(Authorisation, NoListenerServesAnothersRoutes) {
 TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
   constexpr std::string_view kAll =
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
-      "invitations sessions";
+      "invitations sessions payments credit-notes";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
-  for (const std::string list : {"leases", "invoices", "tickets", "audit"})
+  for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
+                                 "credit-notes", "ledger.csv", "invoices.csv"})
     EXPECT_THAT(must(bob.fetch("GET", fmt::format("/v1/{}?org={}", list, alice.org))),
                 Not(HasSubstr(alice.org.text())));
 }

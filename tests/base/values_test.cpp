@@ -1,6 +1,7 @@
 #include "base/addresses.hpp"
 #include "base/ids.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "protocol/image_name.hpp"
 #include "support/scratch.hpp"
 
@@ -50,6 +51,9 @@ TEST(Time, ReadsAnyOffsetAndWritesUtc) {
 TEST(Time, SpansNeedAUnit) {
   EXPECT_EQ(must(parse_duration("90m")), 90min);
   EXPECT_EQ(format_duration(48h), "2d");
+  EXPECT_EQ(in_words(48h), "2 days");
+  EXPECT_EQ(in_words(60min), "1 hour");
+  EXPECT_EQ(in_words(Time(4 * 24h + 7h + 37min + 23s)), "5 Jan 1970, 07:37 UTC");
   for (const char* bad : {"5", "1.5h", "-1s", "h", "9999999999999999d"})
     EXPECT_FALSE(parse_duration(bad)) << bad;
 }

@@ -51,9 +51,11 @@ void rechain(InvoiceEvidence& evidence) {
     raw = json::canonical_of(event);
     invoice.chain.head = control::events::hash_of(raw);
   }
-  if (const auto statement = control::billing::compose(evidence.events, 2)) {
-    invoice.lines = statement->lines;
-    invoice.total = statement->total;
+  control::billing::Composer composer(invoice.period);
+  if (std::ranges::all_of(evidence.events,
+                          [&](auto& raw) { return composer.take(raw).has_value(); })) {
+    invoice.lines = composer.statement(2).lines;
+    invoice.total = invoice.subtotal = composer.statement(2).subtotal;
   }
   evidence.invoice = json::canonical_of(invoice);
 }
@@ -136,13 +138,15 @@ TEST_P(Invoices, EvenASignedOverchargeDoesNotVerify) {
   EXPECT_THAT(after([](auto& e) { replace(e.events[3], R"("seconds":90)", R"("seconds":91)"); }),
               HasSubstr("bills 91 seconds"));
   EXPECT_THAT(after([](auto& e) { replace(e.events[3], "0.12", "0.13"); }),
-              HasSubstr("its price and time give 0.12"));
+              HasSubstr("its price and quantity give 0.12"));
   EXPECT_THAT(after([](auto& e) {
                 replace(e.events[2], R"("to":"2027-03-10T09:01:30Z")",
                         R"("to":"2027-03-10T09:01:00Z")");
               }),
               HasSubstr("after the meter closed"));
-  EXPECT_THAT(after([](auto& e) { replace(e.events[3], "2.40", "999999999999999999"); }),
+  EXPECT_THAT(after([](auto& e) {
+                replace(e.events[3], R"(hour":"2.40)", R"(hour":"999999999999999999)");
+              }),
               HasSubstr("out of range"));
 }
 

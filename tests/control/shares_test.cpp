@@ -76,8 +76,8 @@ TEST_P(Shares, S23S26EachEighthGetsAndPaysForItsPart) {
   const protocol::Invoice invoice = must(control::billing::verify(evidence_for(alice), {}));
   ASSERT_THAT(invoice.lines, SizeIs(8));
   for (const protocol::InvoiceLine& line : invoice.lines) {
-    EXPECT_EQ(line.price_per_gpu_hour.text(), "2.40");
-    EXPECT_EQ(line.amount, money("0.05").scaled(line.gpu_eighths, 1));
+    EXPECT_EQ(line.price_per_gpu_hour, money("2.40"));
+    EXPECT_EQ(line.amount, money("0.05").scaled(line.gpu_eighths.value(), 1));
   }
 }
 
@@ -202,12 +202,14 @@ TEST_P(Shares, SoldByTheMinuteRoundEachRunUpOnce) {
   EXPECT_EQ(must(control::billing::verify(evidence, {})).lines.at(0).seconds, 170);
   EXPECT_EQ(cloud.available(alice), money("999.92"));
   const auto forged = [&](const std::string& from, const std::string& to) {
-    std::vector<RawJson> events = evidence.events;
-    for (RawJson& event : events) {
+    control::billing::Composer composer(std::nullopt);
+    Result<> taken;
+    for (RawJson event : evidence.events) {
       if (const size_t at = event.text.find(from); at != std::string::npos)
         event.text.replace(at, from.size(), to);
+      if (taken) taken = composer.take(event);
     }
-    return refusal(control::billing::compose(events, 2));
+    return refusal(taken);
   };
   EXPECT_THAT(forged(R"("by_the_minute":true)", R"("by_the_minute":false)"),
               HasSubstr("not to be rounded up"));

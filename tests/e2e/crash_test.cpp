@@ -2,6 +2,7 @@
 // new step is covered without a change here.
 #include "e2e/demo.hpp"
 #include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 
 namespace sublet {
 namespace {

@@ -5,6 +5,7 @@
 #include "e2e/demo.hpp"
 #include "e2e/registry.hpp"
 #include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 #include "support/databases.hpp"
 
 namespace sublet {

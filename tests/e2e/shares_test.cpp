@@ -8,6 +8,7 @@
 #include "host/cgroups.hpp"
 #include "protocol/attribution.hpp"
 #include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 
 namespace sublet {
 namespace {
@@ -144,7 +145,7 @@ TEST(SharedGpus, EightOrganisationsShareOneCardBesideSevenWholeGpus) {
     ASSERT_THAT(invoice.lines, SizeIs(1));
     const protocol::InvoiceLine& line = invoice.lines[0];
     EXPECT_EQ(std::tuple(line.lease, line.gpu_eighths, line.amount),
-              std::tuple(leases[i].id, 1, money("0.30").scaled(line.seconds, 3600, 2)));
+              std::tuple(leases[i].id, 1, money("0.30").scaled(line.seconds.value(), 3600, 2)));
     EXPECT_GT(line.seconds, 0);
   }
   demo.alice.run("sublet rm whole");

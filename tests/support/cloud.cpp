@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/billing/statement.hpp"
+#include "control/bookkeeping/rounds.hpp"
 #include "control/events/chain.hpp"
 #include "control/leases/claims.hpp"
 #include "control/ledger/ledger.hpp"
@@ -50,15 +51,24 @@ void check_books(Tx& tx, const OrgId& org) {
     replayed[transfer.credit] += transfer.amount;
   }
   Money sum;
-  for (const auto account : {ledger::Account::funding, ledger::Account::wallet,
-                             ledger::Account::revenue, ledger::Account::rounding}) {
-    EXPECT_EQ(must(ledger::balance(tx, org, account)), replayed[account]);
-    sum += must(ledger::balance(tx, org, account));
+  for (const auto& [account, balance] : must(ledger::balances(tx, org))) {
+    EXPECT_EQ(balance, replayed[account]);
+    sum += balance;
   }
   EXPECT_EQ(sum, Money());
   // Composing also refuses any time that is billed twice, or outside a meter.
-  const auto chain = must(events::range(tx, org, 1, INT64_MAX));
-  EXPECT_EQ(must(billing::compose(chain, 2)).accrued, replayed[ledger::Account::revenue]);
+  billing::Composer composer(std::nullopt);
+  for (const RawJson& event : must(events::range(tx, org, 1, INT64_MAX)))
+    must(composer.take(event));
+  Money charged;
+  for (const auto& line : composer.statement(2).lines) {
+    if (line.item == protocol::Item::promotion) charged -= line.unit_price;
+  }
+  charged += composer.statement(2).accrued;
+  for (const Money credited :
+       must(tx.select<Money>("SELECT subtotal FROM credit_notes WHERE org = ?", org)))
+    charged -= credited;
+  EXPECT_EQ(charged, replayed[ledger::Account::revenue]);
 }
 
 }  // namespace
@@ -71,8 +81,8 @@ struct Cloud::Server {
         keys((must(store::migrate(database)), must(database.write([&](Tx& tx) {
                 return identity::open_keyring(tx, std::string(32, 'k'), cloud.policy.billing);
               })))),
-        service{database,  cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
-                cloud.oidc},
+        service{database,   cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
+                cloud.oidc, cloud.stripe},
         reconciler(database, cloud.policy, cloud.clock.now()) {
     for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
       dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
@@ -301,6 +311,18 @@ void Cloud::run_for(Duration span) {
     settle();
   }
 }
+
+void Cloud::run_until(Time time, Duration tick) {
+  policy.fleet.report_every = tick;
+  policy.fleet.silent_after = 2 * tick;
+  settle();
+  while (clock.now() < time) {
+    run_for(std::min(tick, time - clock.now()));
+    keep_books();
+  }
+}
+
+void Cloud::keep_books() { bookkeeping::make_round(database(), policy, server_->keys); }
 
 void Cloud::check_promises() {
   must(database().read([](Tx& tx) -> Result<> {

@@ -7,6 +7,7 @@
 #include "api/dispatcher.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 #include "protocol/notifications.hpp"
 #include "support/databases.hpp"
 #include "support/fake_node.hpp"
@@ -95,6 +96,9 @@ class Cloud {
   // Lets the nodes and the reconciler do all they can, with the clock standing still.
   void settle();
   void run_for(Duration span);
+  // The same with a report and a round of bookkeeping each `tick`, for spans of days.
+  void run_until(Time time, Duration tick = 6h);
+  void keep_books();
   // Forgets everything that is not in the database.
   void restart_server();
   // Never sold twice, never lost or doubled, always traceable.
@@ -106,7 +110,9 @@ class Cloud {
 
   ManualClock clock;
   control::Policy policy;
-  api::SingleSignOn oidc;  // Takes effect when the server restarts.
+  // These two take effect when the server restarts.
+  api::SingleSignOn oidc;
+  connectors::stripe::Settings stripe;
   CrashPlan crash;
   Party admin{this, api::Listener::operator_};
 

@@ -57,8 +57,9 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
     numa_nodes.insert(facts.numa_node);
     cpu_millis_of_cards += facts.cpu_millis;
   }
-  const int64_t eighths =
-      record.share ? record.share->eighths : Eighths::kPerGpu * std::ssize(record.gpus);
+  const int64_t eighths = record.share
+                              ? record.share->eighths
+                              : std::max<int64_t>(Eighths::kPerGpu * std::ssize(record.gpus), 1);
   const auto part_of = [&](int64_t per_gpu) {
     return (per_gpu * eighths + Eighths::kPerGpu - 1) / Eighths::kPerGpu;
   };
@@ -67,7 +68,7 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
   const int64_t cpu_millis =
       std::max(resources.cpu_millis, std::clamp<int64_t>(cpu_millis_of_cards, 10, 250));
   Arguments flags{
-      "--cpuset-cpus=" + list_of(cpus),
+
       "--cpu-period=100000",
       fmt::format("--cpu-quota={}", cpu_millis * 100),
       fmt::format("--cpu-shares={}", part_of(1024)),
@@ -78,7 +79,9 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
       ulimit_flag("memlock", RLIMIT_MEMLOCK),
       ulimit_flag("nofile", RLIMIT_NOFILE),
       ulimit_flag("nproc", RLIMIT_NPROC)};
-  if (node.numa_local) flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
+  if (!record.gpus.empty()) flags.push_back("--cpuset-cpus=" + list_of(cpus));
+  if (!record.gpus.empty() && node.numa_local)
+    flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
   for (const char* way : {"read", "write"}) {
     flags.push_back(fmt::format("--device-{}-bps={}:{}", way, disk_device.native(),
                                 part_of(settings.io_per_gpu.count)));

@@ -22,13 +22,22 @@ Result<> check_same_id(const Call& call, const std::string& id) {
 
 void add_offer_routes(Routes& routes, const Service& service) {
   const auto view = [&](Tx& tx, const Result<catalog::Offer>& offer) -> Result<protocol::Offer> {
-    return orders::view_of(service.policy, TRY(offer), TRY(orders::fleet_stock(tx)));
+    return orders::view_of(service.policy, TRY(offer),
+                           TRY(catalog::prices_at(tx, TRY(offer).id, tx.now())),
+                           TRY(orders::fleet_stock(tx)));
   };
   routes.add(
       "POST", "/operator/v1/offers",
       {"createOffer", "Put an offer on sale", Permission::manage_money, 201, Trace::with_input},
       [view](Call& call, const protocol::NewOffer& request) {
         return view(call.tx, catalog::create_offer(call.tx, request));
+      });
+  routes.add(
+      "GET", "/operator/v1/offers/{id}/prices",
+      {"listPrices", "List the versions of an offer's prices", Permission::read_cloud},
+      [](Call& call,
+         const protocol::PageQuery& query) -> Result<protocol::Page<protocol::PriceVersion>> {
+        return present(TRY(catalog::price_history(call.tx, call.id(), TRY(page_of(query)))));
       });
   routes.add("PATCH", "/operator/v1/offers/{id}",
              {"changeOffer", "Change an offer for new leases, or withdraw it",

@@ -1,9 +1,7 @@
 // The operator's customers. In a path, an organisation's name will do for its id.
 #include "api/service.hpp"
-#include "control/billing/credit.hpp"
 #include "control/lifecycle/desired.hpp"
 #include "control/lifecycle/standing.hpp"
-#include "control/metering/usage.hpp"
 #include "control/tickets/tiers.hpp"
 
 namespace sublet::api {
@@ -49,25 +47,6 @@ void add_standing_routes(Routes& routes, const Service& service) {
              });
 }
 
-void add_money_routes(Routes& routes, const BillingPolicy& policy) {
-  routes.add("POST", "/operator/v1/organisations/{org}/credits",
-             {"postCredit", "Add or take away prepaid credit", Permission::manage_money, 201,
-              Trace::with_input},
-             [&](Call& call, const protocol::NewCredit& request) -> Result<protocol::Credit> {
-               return billing::post_credit(call.tx, policy, TRY(org_in(call)), request);
-             });
-  routes.add("GET", "/operator/v1/organisations/{org}/balance",
-             {"getBalance", "Show an organisation's credit", kReader},
-             [&](Call& call, const Nothing&) -> Result<protocol::Balance> {
-               return metering::balance(call.tx, policy, TRY(org_in(call)));
-             });
-  routes.add("GET", "/operator/v1/organisations/{org}/usage",
-             {"getUsage", "Show an organisation's usage", kReader},
-             [&](Call& call, const protocol::UsageQuery& query) -> Result<protocol::Usage> {
-               return metering::usage(call.tx, policy, {TRY(org_in(call))}, query);
-             });
-}
-
 }  // namespace
 
 void add_customer_routes(Routes& routes, const Service& service) {
@@ -98,7 +77,6 @@ void add_customer_routes(Routes& routes, const Service& service) {
                return identity::change_quota(call.tx, TRY(org_in(call)), wanted);
              });
   add_standing_routes(routes, service);
-  add_money_routes(routes, service.policy.billing);
 }
 
 }  // namespace sublet::api

@@ -1,5 +1,6 @@
 // The operator's nodes. In a path, a node's name will do for its id.
 #include "api/service.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/fleet/joining.hpp"
 #include "control/insights/overview.hpp"
 #include "control/lifecycle/node_changes.hpp"
@@ -53,21 +54,24 @@ void add_fleet_routes(Routes& routes, const Service& service) {
         return insights::attribution(call.tx, TRY(fleet::node(call.tx, call.id())).id, query);
       });
   routes.add("PATCH", "/operator/v1/nodes/{id}",
-             {"changeNode", "Cordon or uncordon a node", serve_customers, 200, Trace::with_input},
+             {"changeNode", "Cordon or uncordon a node, or set its region", serve_customers, 200,
+              Trace::with_input},
              [&](Call& call, const protocol::NodeChange& change) -> Result<protocol::Node> {
                fleet::Node node =
                    TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
                TRY(fleet::set_cordoned(call.tx, node, change.cordoned.value_or(node.cordoned)));
+               if (change.region) TRY(fleet::set_region(call.tx, node, *change.region));
+               TRY(capacity::observe(call.tx, service.policy, node.id));
                return orders::view_of(call.tx, service.policy, node);
              });
   routes.add("DELETE", "/operator/v1/nodes/{id}",
              {"removeNode", "Remove a node", administer_cloud, 200, Trace::with_input},
-             [](Call& call, const protocol::NodeRemoval& removal) -> Result<Nothing> {
+             [&](Call& call, const protocol::NodeRemoval& removal) -> Result<Nothing> {
                const NodeId node = TRY(fleet::node(call.tx, call.id())).id;
                std::set<OrgId> tenants;
                for (const leases::Lease& lease : TRY(leases::live_on(call.tx, node)))
                  tenants.insert(lease.org);
-               TRY(lifecycle::remove_node(call.tx, node, removal.force));
+               TRY(lifecycle::remove_node(call.tx, service.policy, node, removal.force));
                call.visit.trail.orgs = tenants;
                return Nothing();
              });
@@ -79,10 +83,6 @@ void add_fleet_routes(Routes& routes, const Service& service) {
         TRY(fleet::condemn_stray(call.tx, node.id, call.id(1)));
         return Nothing();
       });
-  routes.add("GET", "/operator/v1/capacity", {"getCapacity", "Count nodes and GPUs", read_cloud},
-             [](Call& call, const Nothing&) -> Result<protocol::Capacity> {
-               return orders::capacity_of(TRY(orders::fleet_stock(call.tx)));
-             });
 }
 
 }  // namespace sublet::api

@@ -20,7 +20,7 @@ void add_audit_routes(Routes& routes) {
              {"exportAuditLog", "Export the audit log", admin, 200, Trace::always, kCsv},
              [](Call& call, const AuditQuery& query) -> Result<Content> {
                return attachment(
-                   call, "audit.csv",
+                   call.visit, "audit.csv",
                    TRY(audit::as_csv(call.tx, TRY(org_asked_for(call, query.org)), query)));
              });
 }

@@ -3,6 +3,7 @@
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/lease_view.hpp"
+#include "control/lifecycle/rentals.hpp"
 
 namespace sublet::api {
 
@@ -39,12 +40,12 @@ void add_lease_routes(Routes& routes, const Service& service) {
   routes.add("DELETE", routes.v1("/leases/{id}"),
              {"terminateLease", "Terminate a lease and wipe its disk",
               routes.either(Permission::run_leases, Permission::serve_customers)},
-             [&](Call& call, const protocol::Nothing&) -> Result<protocol::Lease> {
+             [&](Call& call, const protocol::LeaseTermination& how) -> Result<protocol::Lease> {
                leases::Lease lease = TRY(leases::lock(call.tx, TRY(lease_in(call))));
-               TRY(lifecycle::release(
-                   call.tx, lease,
-                   call.caller.is_staff ? "Terminated by the operator. Nothing more is billed."
-                                        : "Terminating at your request. Nothing more is billed."));
+               TRY(call.caller.is_staff
+                       ? lifecycle::release(call.tx, lease,
+                                            "Terminated by the operator. Nothing more is billed.")
+                       : lifecycle::terminate(call.tx, service.policy, lease, how.end_term));
                return lifecycle::view_of(call.tx, service.policy, lease);
              });
 }

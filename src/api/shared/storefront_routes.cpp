@@ -2,6 +2,8 @@
 #include <mutex>
 #include "api/service.hpp"
 #include "control/catalog/templates.hpp"
+#include "control/contracts/accounts.hpp"
+#include "control/metering/till.hpp"
 #include "control/orders/offer_view.hpp"
 #include "control/storefront/settings.hpp"
 #include "control/tickets/tiers.hpp"
@@ -20,11 +22,13 @@ struct RecentOffers {
 
   std::mutex mutex;
   Time since;
-  std::map<std::string, protocol::Offer> views;  // By the offer's whole row.
+  std::map<std::string, protocol::Offer> views;  // By the offer's whole row and price version.
 };
 
 Result<protocol::Page<protocol::Offer>> list_offers(Call& call, const Policy& policy,
-                                                    RecentOffers& shared, const PageQuery& query) {
+                                                    RecentOffers& shared,
+                                                    const std::optional<OrgId>& buyer,
+                                                    const PageQuery& query) {
   RecentOffers own;
   RecentOffers& recent = call.caller.key || call.caller.is_staff ? own : shared;
   const std::scoped_lock lock(recent.mutex);
@@ -33,14 +37,27 @@ Result<protocol::Page<protocol::Offer>> list_offers(Call& call, const Policy& po
     recent.since = call.tx.now();
   }
   std::optional<std::vector<orders::Stock>> fleet;
-  const auto listing = call.caller.is_staff ? catalog::Listing::all : catalog::Listing::on_sale;
-  return present(TRY(catalog::offers(call.tx, listing, TRY(page_of(query)))),
-                 [&](const catalog::Offer& offer) -> Result<protocol::Offer> {
-                   const std::string row = json::print(offer);
-                   if (recent.views.contains(row)) return recent.views.at(row);
-                   if (!fleet) fleet = TRY(orders::fleet_stock(call.tx));
-                   return recent.views[row] = orders::view_of(policy, offer, *fleet);
-                 });
+  const auto contract =
+      buyer ? TRY(contracts::account(call.tx, *buyer)).contract : protocol::Contract();
+  const store::PageRequest page = TRY(page_of(query));
+  return present(
+      TRY(call.caller.is_staff && !buyer ? catalog::all_offers(call.tx, page)
+                                         : catalog::offers_on_sale(call.tx, buyer, page)),
+      [&](const catalog::Offer& offer) -> Result<protocol::Offer> {
+        const protocol::PriceVersion priced =
+            TRY(catalog::prices_at(call.tx, offer.id, call.tx.now()));
+        protocol::Offer& known = recent.views[json::print(offer) + std::to_string(priced.version)];
+        if (known.id.empty()) {
+          if (!fleet) fleet = TRY(orders::fleet_stock(call.tx));
+          known = orders::view_of(policy, offer, priced, *fleet);
+        }
+        protocol::Offer view = known;
+        orders::take_off(offer.discount_under(contract), view);
+        if (buyer && view.setup_fee &&
+            TRY(metering::tally(call.tx, *buyer, metering::set_up_for(offer.id))) > Money())
+          view.setup_fee.reset();
+        return view;
+      });
 }
 
 }  // namespace
@@ -60,7 +77,8 @@ void add_storefront_routes(Routes& routes, const Service& service) {
                                            provider ? std::optional(provider->name) : std::nullopt,
                                            policy.site.sends_mail,
                                            !policy.site.port_domain.empty(),
-                                           policy.site.tenant_url};
+                                           policy.site.tenant_url,
+                                           service.stripe.is_on()};
              });
   routes.add("GET", routes.v1("/logo"),
              {.name = "getLogo",
@@ -82,8 +100,17 @@ void add_storefront_routes(Routes& routes, const Service& service) {
       {"listOffers", routes.for_staff() ? "List offers, on sale or not" : "List what is on sale",
        routes.either(Needs::anybody, Permission::read_cloud)},
       [&service, recent = std::make_shared<RecentOffers>()](Call& call, const PageQuery& query) {
-        return list_offers(call, service.policy, *recent, query);
+        return list_offers(call, service.policy, *recent, call.caller.org, query);
       });
+  if (routes.for_staff()) {
+    routes.add(
+        "GET", "/operator/v1/organisations/{org}/offers",
+        {"listCustomerOffers", "List offers as a customer sees them", Permission::read_cloud},
+        [&](Call& call, const PageQuery& query) -> Result<protocol::Page<protocol::Offer>> {
+          RecentOffers none;
+          return list_offers(call, service.policy, none, TRY(org_in(call)), query);
+        });
+  }
   routes.add("GET", routes.v1("/templates"),
              {"listTemplates", "List templates",
               routes.either(Permission::read_account, Permission::read_cloud)},

@@ -14,11 +14,6 @@ using protocol::TicketThread;
 using tickets::Author;
 using tickets::Ticket;
 
-Author author_of(const Caller& caller) {
-  if (caller.user) return {caller.user->name, caller.is_staff, true};
-  return {caller.is_staff ? "Support (automated)" : "API key " + caller.key->name, caller.is_staff};
-}
-
 // A handler that makes one change to the locked ticket, and replies with its thread.
 template <class Input, class Change>
 auto changing(Change change) {

@@ -1,9 +1,8 @@
-// A tenant's own account: its quota, balance, usage, projects and SSH keys.
+// A tenant's own account: its quota, projects and SSH keys.
 
 #include "api/service.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/lifecycle/desired.hpp"
-#include "control/metering/usage.hpp"
 
 namespace sublet::api {
 namespace {
@@ -56,9 +55,9 @@ void add_ssh_key_routes(Routes& routes) {
 
 }  // namespace
 
-void add_account_routes(Routes& routes, const Service& service) {
+void add_account_routes(Routes& routes) {
   constexpr Permission kReader = Permission::read_account;
-  const BillingPolicy& billing = service.policy.billing;
+
   routes.add("GET", "/v1/account",
              {"getAccount", "Show the organisation, and how much of its quota is in use", kReader},
              [](Call& call, const Nothing&) -> Result<protocol::Account> {
@@ -72,23 +71,6 @@ void add_account_routes(Routes& routes, const Service& service) {
                  account.leases_held += lease.state == protocol::LeaseState::releasing ? 0 : 1;
                }
                return account;
-             });
-  routes.add("GET", "/v1/balance", {"getBalance", "Show the credit that is left", kReader},
-             [&](Call& call, const Nothing&) {
-               return metering::balance(call.tx, billing, *call.caller.org);
-             });
-  routes.add("GET", "/v1/usage", {"getUsage", "Show usage by day, project and lease", kReader},
-             [&](Call& call, const protocol::UsageQuery& query) {
-               return metering::usage(call.tx, billing, call.tenant(), query);
-             });
-  routes.add("GET", "/v1/usage.csv",
-             {.name = "exportUsage",
-              .summary = "Export usage, a line for each lease on each day",
-              .needs = kReader,
-              .media_type = kCsv},
-             [&](Call& call, const protocol::UsageQuery& query) -> Result<Content> {
-               return attachment(call, "usage.csv",
-                                 TRY(metering::usage_csv(call.tx, billing, call.tenant(), query)));
              });
   add_project_routes(routes);
   add_ssh_key_routes(routes);

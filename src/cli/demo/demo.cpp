@@ -43,6 +43,7 @@ struct Options {
   int nodes = 1;
   std::string database;
   bool on_host_network = false;
+  std::string more_settings;
 };
 
 Result<Options> options_from(const Given& given) {
@@ -50,6 +51,7 @@ Result<Options> options_from(const Given& given) {
                   TRY(given.get<int>("--port")).value_or(8470),
                   TRY(given.get<int>("--nodes")).value_or(1),
                   TRY(given.get("--database")).value_or(""), given.has("--host-network")};
+  if (given.has("--settings")) options.more_settings = TRY(read_input(given.text("--settings")));
   if (options.port < 1 || options.port > 65533)
     return invalid("--port: use 1 to 65533; the next two are used too");
   if (options.nodes < 1 || options.nodes > kMostNodes)
@@ -176,6 +178,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
       toml += fmt::format("nodes.{} = {{ ssh_address = \"127.0.0.1\", ports = \"{}\" }}\n",
                           node.plan().name, node.plan().ports);
     }
+    toml += options_.more_settings;
     TRY(host::write_file(options_.folder / "server.toml", toml));
     TRY(children_.add({"server", "--config", options_.folder / "server.toml"},
                       options_.folder / "server.log"));
@@ -302,6 +305,7 @@ Command demo_command() {
        {"--port", "PORT", "For tenants (8470); the operator and the agents get the next two"},
        {"--nodes", "N", "How many nodes (1)"},
        {"--database", "URL", "A PostgreSQL database, in place of SQLite"},
+       {"--settings", "FILE", "More of the server's configuration, such as keys for Stripe"},
        flag("--host-network",
             "Route pods through this machine's network, so that they reach the internet")},
       &run_demo,

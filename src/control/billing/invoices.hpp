@@ -3,7 +3,7 @@
 
 #include "control/identity/keyring.hpp"
 #include "control/identity/organisations.hpp"
-#include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 
 namespace sublet::control::billing {
 
@@ -16,13 +16,24 @@ struct StoredInvoice {
   int64_t number = 0;
   RawJson body;
   std::string signature;
+  std::optional<Month> period;
+  std::string customer;
+  Money total;
+  Time issued_at;
+  Time due_at;
 };
-SUBLET_RECORD(StoredInvoice, id, org, number, body, signature)
+SUBLET_RECORD(StoredInvoice, id, org, number, body, signature, period, customer, total, issued_at,
+              due_at)
 
-// Covers every event since the last invoice, and running leases up to their latest evidence.
+// The counter's row stays locked until the commit, so numbers have no gaps.
+Result<int64_t> next_number(Tx& tx, std::string_view series);
+
+// Covers every event since the last invoice. With a period, charges of later months are carried
+// forward, and there is no invoice unless it has a line.
 Result<protocol::Invoice> issue_invoice(Tx& tx, const BillingPolicy& policy,
                                         const identity::Keyring& keys,
-                                        const identity::Organisation& customer);
+                                        const identity::Organisation& customer,
+                                        std::optional<Month> period = std::nullopt);
 
 // With no `org`, anybody's.
 Result<StoredInvoice> invoice(Tx& tx, const std::optional<OrgId>& org, std::string_view id);

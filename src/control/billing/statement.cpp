@@ -2,124 +2,176 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "control/events/chain.hpp"
 #include "planning/rating.hpp"
 
 namespace sublet::control::billing {
 namespace {
 
 using protocol::InvoiceLine;
-using protocol::UsageRecorded;
+using protocol::Item;
 
-// The time in which a lease's next usage must lie.
-struct Window {
-  Time from = Time::min();
-  Time to = Time::max();
-  bool may_round_up = true;
-  std::optional<int64_t> seconds;  // So far, if the run began on this invoice.
-};
+bool is_price(Money price) { return price >= Money() && price <= planning::highest_price(); }
+bool is_charge(Money amount) { return amount >= Money() && amount <= planning::highest_charge(); }
 
-Result<> check_time(const UsageRecorded& usage, const Window& window) {
-  if (!usage.rounds_up) {
-    if (usage.seconds >= 1 && usage.seconds <= planning::kMostSeconds &&
-        usage.to - usage.from == 1s * usage.seconds) {
-      return {};
-    }
+Result<InvoiceLine> line_of(const protocol::UsageRecorded& usage) {
+  const Eighths gpus{usage.gpu_eighths};
+  if (gpus.count < 1 || gpus > planning::kMostGpus || !is_price(usage.price_per_gpu_hour))
+    return invalid("its size or price is out of range");
+  if (usage.seconds < 1 || usage.seconds > planning::kMostSeconds ||
+      usage.to - usage.from != (usage.rounds_up ? 0s : 1s * usage.seconds))
     return invalid("it bills {} seconds, which is not the time from its start to its end",
                    usage.seconds);
-  }
-  if (!window.may_round_up) return invalid("it rounds up a run that is not to be rounded up");
-  const int64_t run = window.seconds.value_or(*usage.rounds_up);
-  if (run != *usage.rounds_up || run % 60 < 1 || usage.seconds != 60 - run % 60 ||
-      usage.to != usage.from) {
-    return invalid("{} seconds do not round a run of {} up to a minute", usage.seconds, run);
-  }
-  return {};
+  return InvoiceLine{.item = Item::gpu,
+                     .lease = usage.lease,
+                     .lease_name = usage.lease_name,
+                     .project = usage.project,
+                     .offer = usage.offer,
+                     .term = usage.term.value_or(protocol::Term::on_demand),
+                     .gpu_eighths = gpus.count,
+                     .from = usage.from,
+                     .to = usage.to,
+                     .quantity = gpus.count * usage.seconds,
+                     .unit_price = usage.price_per_gpu_hour,
+                     .list_price = usage.list_price.value_or(usage.price_per_gpu_hour),
+                     .amount = usage.amount};
 }
 
-Result<> check(const UsageRecorded& usage, const Window& window) {
-  const Eighths gpus{usage.gpu_eighths};
-  if (gpus.count < 1 || gpus > planning::kMostGpus || usage.price_per_gpu_hour < Money() ||
-      usage.price_per_gpu_hour > planning::highest_price()) {
-    return invalid("its size or price is out of range");
+Result<InvoiceLine> line_of(const protocol::QuantityRecorded& usage) {
+  if (!is_meter(usage.meter) || !is_price(usage.unit_price) || usage.included < 0 ||
+      usage.included > usage.quantity || usage.quantity > planning::kMostQuantity) {
+    return invalid("its meter, quantity or price is out of range");
   }
-  TRY(check_time(usage, window));
-  const Money amount = planning::charge(usage.price_per_gpu_hour, gpus, usage.seconds);
-  if (usage.amount != amount) {
-    return invalid("its amount is {}, but its price and time give {}", usage.amount, amount);
-  }
-  if (usage.from < window.from) return invalid("it bills time already billed, or before hand-over");
-  if (usage.to > window.to) return invalid("it bills time after the meter closed");
-  return {};
+  return InvoiceLine{.item = usage.meter,
+                     .lease = usage.lease,
+                     .lease_name = usage.lease_name,
+                     .project = usage.project,
+                     .offer = usage.offer,
+                     .from = usage.from,
+                     .to = usage.to,
+                     .quantity = usage.quantity,
+                     .included = usage.included,
+                     .unit_price = usage.unit_price,
+                     .list_price = usage.list_price,
+                     .amount = usage.amount};
 }
 
-class Composer {
- public:
-  Result<> take(const protocol::Event& event) {
-    if (event.format != protocol::kEventFormat) {
-      return invalid("it has format {}; a newer version of Sublet can read it", event.format);
-    }
-    if (event.type == UsageRecorded::kType) {
-      return add(event.id, TRY(json::parse<UsageRecorded>(event.data.text)));
-    }
-    if (event.type == protocol::MeterOpened::kType) {
-      const auto opened = TRY(json::parse<protocol::MeterOpened>(event.data.text));
-      windows_[opened.lease] = {
-          .from = opened.from, .may_round_up = opened.by_the_minute, .seconds = 0};
-    } else if (event.type == protocol::MeterClosed::kType) {
-      const auto closed = TRY(json::parse<protocol::MeterClosed>(event.data.text));
-      windows_[closed.lease].to = closed.to;
-    } else if (event.type != protocol::CreditPosted::kType) {
-      return invalid("its type is \"{}\"; a newer version of Sublet may know it",
-                     text::printable(event.type));
-    }
-    return {};
-  }
+Result<InvoiceLine> line_of(const protocol::FeeCharged& fee) {
+  if (!is_charge(fee.amount)) return invalid("its amount is out of range");
+  return InvoiceLine{.item = Item::fee,
+                     .description = fee.description,
+                     .lease = fee.lease,
+                     .lease_name = fee.lease_name,
+                     .project = fee.project,
+                     .offer = fee.offer,
+                     .from = fee.from,
+                     .to = fee.from,
+                     .quantity = 1,
+                     .unit_price = fee.amount,
+                     .list_price = fee.amount,
+                     .amount = fee.amount};
+}
 
-  Statement finish(int currency_decimals) {
-    for (InvoiceLine& line : statement_.lines) {
-      line.amount = planning::charge(line.price_per_gpu_hour, {line.gpu_eighths}, line.seconds,
-                                     currency_decimals);
-      statement_.total += line.amount;
-    }
-    return std::move(statement_);
-  }
+Result<InvoiceLine> line_of(const protocol::PromotionApplied& applied) {
+  if (!is_charge(applied.amount)) return invalid("its amount is out of range");
+  return InvoiceLine{.item = Item::promotion,
+                     .from = applied.from,
+                     .to = applied.from,
+                     .quantity = 1,
+                     .unit_price = -applied.amount,
+                     .list_price = -applied.amount,
+                     .amount = -applied.amount};
+}
 
- private:
-  Result<> add(const EventId& id, const UsageRecorded& usage) {
-    Window& window = windows_[usage.lease];
-    TRY(check(usage, window));
-    window.from = usage.to;
-    if (usage.rounds_up) window.may_round_up = false;
-    if (window.seconds) *window.seconds += usage.seconds;
-    const auto [entry, is_new] = line_numbers_.try_emplace(
-        {usage.lease, usage.gpu_eighths, usage.price_per_gpu_hour}, statement_.lines.size());
-    if (is_new) {
-      statement_.lines.push_back({usage.lease, usage.lease_name, usage.project, usage.offer,
-                                  usage.gpu_eighths, usage.price_per_gpu_hour, usage.from});
-    }
-    InvoiceLine& line = statement_.lines[entry->second];
-    line.to = usage.to;
-    line.seconds += usage.seconds;
-    if (line.seconds > planning::kMostSeconds) return invalid("its lease is billed for a century");
-    line.event_ids.push_back(id);
-    statement_.accrued += usage.amount;
-    return {};
-  }
-
-  Statement statement_;
-  std::map<LeaseId, Window> windows_;
-  std::map<std::tuple<LeaseId, int64_t, Money>, size_t> line_numbers_;
-};
+template <class Data>
+Result<Data> data_of(const protocol::Event& event) {
+  return json::parse<Data>(event.data.text);
+}
 
 }  // namespace
 
-Result<Statement> compose(std::span<const RawJson> events, int currency_decimals) {
-  Composer composer;
-  for (const RawJson& raw : events) {
-    const auto event = TRY(json::parse<protocol::Event>(raw.text));
-    TRY(about(fmt::format("event {} ({})", event.sequence, event.id), composer.take(event)));
+Result<> Composer::advance(Window& window, const protocol::UsageRecorded& usage) {
+  if (usage.rounds_up) {
+    if (!std::exchange(window.may_round_up, false))
+      return invalid("it rounds up a run that is not to be rounded up");
+    const int64_t run = window.seconds.value_or(*usage.rounds_up);
+    if (run != *usage.rounds_up || run % 60 < 1 || usage.seconds != 60 - (run % 60))
+      return invalid("{} seconds do not round a run of {} up to a minute", usage.seconds, run);
   }
-  return composer.finish(currency_decimals);
+  if (usage.from < window.from) return invalid("it bills time already billed, or before hand-over");
+  if (usage.to > window.to) return invalid("it bills time after the meter closed");
+  window.from = usage.to;
+  if (window.seconds) *window.seconds += usage.seconds;
+  return {};
+}
+
+Result<std::optional<InvoiceLine>> Composer::read(const protocol::Event& event,
+                                                  bool brought_forward) {
+  using namespace protocol;
+  if (event.format != kEventFormat)
+    return invalid("it has format {}; a newer version of Sublet can read it", event.format);
+  if (event.type == UsageRecorded::kType) {
+    const auto usage = TRY(data_of<UsageRecorded>(event));
+    InvoiceLine line = TRY(line_of(usage));
+    Window& window = windows_[usage.lease];
+    TRY(advance(window, usage));
+    if (brought_forward) window.may_round_up = true;
+    return line;
+  }
+  if (event.type == QuantityRecorded::kType) return line_of(TRY(data_of<QuantityRecorded>(event)));
+  if (event.type == FeeCharged::kType) return line_of(TRY(data_of<FeeCharged>(event)));
+  if (event.type == PromotionApplied::kType) return line_of(TRY(data_of<PromotionApplied>(event)));
+  constexpr std::string_view kChargeNothing[] = {CreditPosted::kType, PaymentPosted::kType,
+                                                 PromotionGranted::kType, PromotionExpired::kType,
+                                                 CreditNoteIssued::kType};
+  if (event.type == MeterOpened::kType) {
+    const auto opened = TRY(data_of<MeterOpened>(event));
+    windows_[opened.lease] = {
+        .from = opened.from, .may_round_up = opened.by_the_minute, .seconds = 0};
+  } else if (event.type == MeterClosed::kType) {
+    const auto closed = TRY(data_of<MeterClosed>(event));
+    windows_[closed.lease].to = closed.to;
+  } else if (std::ranges::count(kChargeNothing, event.type) == 0) {
+    return invalid("its type is \"{}\"; a newer version of Sublet may know it",
+                   text::printable(event.type));
+  }
+  return std::nullopt;
+}
+
+Result<> Composer::take(const RawJson& raw, bool brought_forward) {
+  const auto event = TRY(json::parse<protocol::Event>(raw.text));
+  const Result<> taken = [&]() -> Result<> {
+    std::optional<InvoiceLine> part = TRY(read(event, brought_forward));
+    if (!part) return {};
+    if (const Money amount = planning::amount_of(*part); amount != part->amount)
+      return invalid("its amount is {}, but its price and quantity give {}", part->amount, amount);
+    if (period_ && part->from >= period_->ends()) {
+      carried_.push_back({event.id, events::hash_of(raw)});
+      return {};
+    }
+    accrued_ += part->amount;
+    if (accrued_ > planning::highest_charge().scaled(100'000, 1))
+      return invalid("the invoice's total is out of range");
+    part->event_ids = {event.id};
+    return lines_.add(*std::move(part));
+  }();
+  return taken ? taken : about(fmt::format("event {} ({})", event.sequence, event.id), taken);
+}
+
+Statement Composer::statement(int currency_decimals) const {
+  Statement statement{
+      .lines = lines_.rounded(currency_decimals), .accrued = accrued_, .carried_forward = carried_};
+  for (const InvoiceLine& line : statement.lines) statement.subtotal += line.amount;
+  return statement;
+}
+
+Money levy(std::vector<protocol::Tax>& taxes, Money subtotal, int currency_decimals) {
+  Money sum;
+  for (protocol::Tax& tax : taxes) {
+    tax.amount = tax.reverse_charged ? Money() : tax.rate.of(subtotal, currency_decimals);
+    sum += tax.amount;
+  }
+  return sum;
 }
 
 std::string signed_bytes(const RawJson& invoice) { return "sublet-invoice-1:" + invoice.text; }

@@ -14,6 +14,11 @@ Result<> check_chain(const Invoice& invoice, std::span<const RawJson> events) {
   if (chain.first_sequence < 1 || chain.first_sequence > int64_t{1} << 60) {
     return invalid("the invoice's range of events is impossible");
   }
+  for (const protocol::EventMark& mark : chain.brought_forward) {
+    if (events.empty() || events::hash_of(events.front()) != mark.hash)
+      return invalid("{}, which is brought forward, is missing or was changed", mark.id);
+    events = events.subspan(1);
+  }
   std::string hash = chain.previous_head;
   std::string last = "the invoice's starting point";
   int64_t sequence = chain.first_sequence;
@@ -47,7 +52,12 @@ Result<> check_lines(const Invoice& invoice, std::span<const RawJson> events) {
   if (invoice.currency_decimals < 0 || invoice.currency_decimals > Money::kDecimals) {
     return invalid("the invoice's currency_decimals is impossible");
   }
-  const Statement statement = TRY(compose(events, invoice.currency_decimals));
+  Composer composer(invoice.period);
+  for (size_t index = 0; index < events.size(); ++index)
+    TRY(composer.take(events[index], index < invoice.chain.brought_forward.size()));
+  const Statement statement = composer.statement(invoice.currency_decimals);
+  if (statement.carried_forward != invoice.chain.carried_forward)
+    return invalid("what the invoice carries forward is not the charges after its period");
   if (statement.lines.size() != invoice.lines.size()) {
     return invalid("the invoice has {}, but the events give {}",
                    text::count_of(std::ssize(invoice.lines), "line"), statement.lines.size());
@@ -64,10 +74,24 @@ Result<> check_lines(const Invoice& invoice, std::span<const RawJson> events) {
                      text::printable(stated), text::printable(computed));
     }
   }
-  if (statement.total != invoice.total) {
-    return invalid("the total is {}, but the lines add up to {}", invoice.total, statement.total);
+  if (statement.subtotal != invoice.subtotal) {
+    return invalid("the subtotal is {}, but the lines add up to {}", invoice.subtotal,
+                   statement.subtotal);
   }
   return {};
+}
+
+Result<> check_total(const Invoice& invoice) {
+  std::vector<protocol::Tax> taxes = invoice.taxes;
+  for (const protocol::Tax& tax : taxes) TRY(about("a tax's rate", check_share(tax.rate)));
+  const Money total = invoice.subtotal + levy(taxes, invoice.subtotal, invoice.currency_decimals);
+  for (size_t index = 0; index < taxes.size(); ++index) {
+    if (taxes[index].amount == invoice.taxes[index].amount) continue;
+    return invalid("{} is {}, but its rate gives {}", text::printable(taxes[index].name),
+                   invoice.taxes[index].amount, taxes[index].amount);
+  }
+  if (total == invoice.total) return {};
+  return invalid("the total is {}, but the lines and the tax add up to {}", invoice.total, total);
 }
 
 }  // namespace
@@ -81,6 +105,7 @@ Result<Invoice> verify(const protocol::InvoiceEvidence& evidence,
   Invoice invoice = TRY(about("the invoice", json::parse<Invoice>(evidence.invoice.text)));
   TRY(check_chain(invoice, evidence.events));
   TRY(check_lines(invoice, evidence.events));
+  TRY(check_total(invoice));
   if (trusted_key && *trusted_key != invoice.public_key) {
     return invalid("the invoice names the key {}, which is not the operator's",
                    text::printable(invoice.public_key));
@@ -98,6 +123,7 @@ Result<> check_succession(const Invoice& earlier, const Invoice& later) {
   }
   if (later.chain.previous_head != earlier.chain.head ||
       later.chain.first_sequence - 1 != earlier.chain.last_sequence ||
+      later.chain.brought_forward != earlier.chain.carried_forward ||
       later.public_key != earlier.public_key) {
     return invalid("{} does not continue the events and key of {}", later.id, earlier.id);
   }

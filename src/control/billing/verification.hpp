@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "protocol/billing.hpp"
+#include "protocol/invoices.hpp"
 
 namespace sublet::control::billing {
 

@@ -1,6 +1,8 @@
-// The price list.
+// What is for sale, and to whom.
 #pragma once
 
+#include "control/catalog/prices.hpp"
+#include "protocol/contracts.hpp"
 #include "protocol/offers.hpp"
 #include "store/paging.hpp"
 
@@ -8,26 +10,40 @@ namespace sublet::control::catalog {
 
 struct Offer {
   static constexpr std::string_view kTable = "offers";
+
+  // A private offer's prices are already the customer's own.
+  Percent discount_under(const protocol::Contract& contract) const {
+    if (contract.use != protocol::AccountUse::customer) return Percent::all();
+    return private_to ? Percent() : contract.discount;
+  }
+
   std::string id;
   protocol::Product product{};
   protocol::Isolation isolation{};
   std::string gpu_model;
-  Money price_per_gpu_hour;
   std::optional<int64_t> disk_gib_per_gpu;
   bool on_sale = true;
   protocol::BillingUnit billed_by{};
   bool lends_idle_time = false;
+  int64_t lot = 1;
+  bool terms_only = false;
+  Percent early_end = Percent::all();
+  std::optional<OrgId> private_to;
+  std::optional<protocol::Pilot> pilot;
 };
-SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, disk_gib_per_gpu,
-              on_sale, billed_by, lends_idle_time)
-
-enum class Listing { on_sale, all };
+SUBLET_RECORD(Offer, id, product, isolation, gpu_model, disk_gib_per_gpu, on_sale, billed_by,
+              lends_idle_time, lot, terms_only, early_end, private_to, pilot)
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request);
 // Leases keep the terms that they were ordered on.
 Result<Offer> change_offer(Tx& tx, std::string_view id, const protocol::OfferChange& change);
-Result<Offer> offer_on_sale(Tx& tx, std::string_view id);
-Result<store::PageOf<Offer>> offers(Tx& tx, Listing listing, const store::PageRequest& page);
+
+Result<std::optional<Offer>> find_offer(Tx& tx, std::string_view id);
+Result<Offer> offer_on_sale(Tx& tx, std::string_view id, const OrgId& buyer);
+Result<store::PageOf<Offer>> all_offers(Tx& tx, const store::PageRequest& page);
+// With no buyer, the public ones.
+Result<store::PageOf<Offer>> offers_on_sale(Tx& tx, const std::optional<OrgId>& buyer,
+                                            const store::PageRequest& page);
 
 // Whether every word of `wanted` is a word of the GPU's name, so "A10" is not "NVIDIA A100".
 bool is_model(std::string_view wanted, std::string_view gpu_name);

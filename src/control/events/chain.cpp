@@ -21,16 +21,18 @@ Result<Head> head(Tx& tx, const OrgId& org) {
   return last ? Head{last->sequence, hash_of(last->body)} : Head{};
 }
 
-Result<EventId> append(Tx& tx, const OrgId& org, std::string_view type, RawJson data) {
-  const Head last = TRY(head(tx, org));
-  const protocol::Event event{.id = tx.new_id<EventId>(),
-                              .org = org,
-                              .sequence = last.sequence + 1,
-                              .previous = last.hash,
-                              .at = tx.now(),
+Result<EventId> Appender::append(std::string_view type, RawJson data) {
+  if (!head_) head_ = TRY(head(tx_, org_));
+  const protocol::Event event{.id = tx_.new_id<EventId>(),
+                              .org = org_,
+                              .sequence = head_->sequence + 1,
+                              .previous = head_->hash,
+                              .at = tx_.now(),
                               .type = std::string(type),
                               .data = std::move(data)};
-  TRY(tx.insert(StoredEvent{event.id, org, event.sequence, json::canonical_of(event)}));
+  const StoredEvent stored{event.id, org_, event.sequence, json::canonical_of(event)};
+  TRY(tx_.insert(stored));
+  head_ = {event.sequence, hash_of(stored.body)};
   return event.id;
 }
 
@@ -40,9 +42,8 @@ Result<std::vector<RawJson>> range(Tx& tx, const OrgId& org, int64_t first, int6
       first, last);
 }
 
-Result<protocol::Event> event(Tx& tx, const EventId& id) {
-  return json::parse<protocol::Event>(
-      TRY(tx.value<std::string>("SELECT body FROM events WHERE id = ?", id)));
+Result<RawJson> event(Tx& tx, const EventId& id) {
+  return tx.value<RawJson>("SELECT body FROM events WHERE id = ?", id);
 }
 
 }  // namespace sublet::control::events

@@ -1,6 +1,7 @@
 #include "control/fleet/joining.hpp"
 
 #include "base/log.hpp"
+#include "control/fleet/deliveries.hpp"
 #include "control/fleet/nodes.hpp"
 
 namespace sublet::control::fleet {
@@ -35,6 +36,7 @@ Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
              .key_digest = std::move(key_digest),
              .seen_from = std::string(seen_from),
              .last_seen_at = tx.now()};
+  if (const auto listed = TRY(delivery_of(tx, name))) added.region = listed->region;
   TRY(tx.insert(added));
   tx.after_commit(
       [added] { log::info("node joined", {{"node", added.id}, {"name", added.name}}); });

@@ -47,6 +47,13 @@ Result<> set_cordoned(Tx& tx, Node& node, bool cordoned) {
   return tx.update(node);
 }
 
+Result<> set_region(Tx& tx, Node& node, const std::string& region) {
+  TRY(about("region", check_slug(region)));
+  node.region = region;
+  TRY(tx.execute("UPDATE inventory SET region = ? WHERE name = ?", region, node.name));
+  return tx.update(node);
+}
+
 Result<> mark_silent(Tx& tx, const NodeId& id) {
   TRY(tx.execute("UPDATE nodes SET online = 0 WHERE id = ?", id));
   tx.after_commit([id] { log::warning("node went silent", {{"node", id}}); });

@@ -24,9 +24,10 @@ struct Node {
   int64_t generation = 1;  // Of its desired state.
   int64_t sequence = 0;    // Of its last report.
   Time last_seen_at;
+  std::string region = "default";
 };
 SUBLET_RECORD(Node, id, name, ordinal, key_digest, seen_from, host, problems, online, cordoned,
-              removed, generation, sequence, last_seen_at)
+              removed, generation, sequence, last_seen_at, region)
 
 // By id or name, among those that have not been removed.
 Result<Node> node(Tx& tx, std::string_view reference);
@@ -39,6 +40,7 @@ Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
 
 // These need the node's lock.
 Result<> set_cordoned(Tx& tx, Node& node, bool cordoned);
+Result<> set_region(Tx& tx, Node& node, const std::string& region);
 Result<> mark_silent(Tx& tx, const NodeId& id);
 Result<> remove(Tx& tx, const NodeId& id);
 

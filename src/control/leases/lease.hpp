@@ -4,6 +4,7 @@
 #include "control/identity/organisations.hpp"
 
 #include <algorithm>
+#include "protocol/contracts.hpp"
 #include "protocol/node_link.hpp"
 #include "store/paging.hpp"
 
@@ -20,9 +21,43 @@ struct Terms {
   Money price_per_gpu_hour;
   bool by_the_minute = false;
   bool lends_idle_time = false;
+  std::optional<Percent>
+      discount;  // Already taken off `price_per_gpu_hour`, but off nothing below.
+  std::optional<Money> list_price;
+  std::vector<protocol::MeterPrice> meters;
+  std::optional<protocol::Fee> setup_fee;
+  std::optional<Percent> early_end;
+  std::optional<protocol::AccountUse> use;
+  bool is_pilot = false;
+
+  Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
-              lends_idle_time)
+              lends_idle_time, discount, list_price, meters, setup_fee, early_end, use, is_pilot)
+
+// The fixed terms that were bought for a lease.
+struct Rental {
+  bool is_running() const { return started && !ended; }
+  Time ends_at() const { return periods.back().to; }
+
+  std::vector<protocol::RentalPeriod> periods;
+  bool started = false;  // Until hand-over, the last period has its length but not its place.
+  bool ended = false;
+  bool auto_renew = false;
+  bool standby = false;  // It is stopped, and is paying for the GPUs that are kept for it.
+  bool renewal_refused = false;
+  int anchor_day = 1;  // Of the month. A monthly term comes back to it after a short month.
+  Time next_at;        // Of a reminder, a renewal or the end.
+};
+SUBLET_RECORD(Rental, periods, started, ended, auto_renew, standby, renewal_refused, anchor_day,
+              next_at)
+
+// A run with no GPUs, for copying data out.
+struct Export {
+  Time until;
+  std::optional<Time> kept_until;  // The deadline that the lease goes back to.
+};
+SUBLET_RECORD(Export, until, kept_until)
 
 // What the customer asked to run, without the secret parts.
 struct PodSpec {
@@ -54,8 +89,12 @@ struct Lease {
     return observed && observed->run == run ? &*observed : nullptr;
   }
   bool is_seen(protocol::Phase phase) const { return seen() != nullptr && seen()->phase == phase; }
-  // Whether it is starting or running, and so counts against quotas and credit.
-  bool wants_gpus() const { return state < LeaseState::stopped; }
+  bool is_up() const { return state < LeaseState::stopped; }
+  bool is_in_term() const {
+    return rental && rental->is_running() && state < LeaseState::releasing;
+  }
+  // Whether it counts against quotas and credit.
+  bool wants_gpus() const { return is_up() ? !exporting : is_in_term() && address; }
   Eighths eighths_of_each_gpu() const { return std::min(eighths, Eighths::gpus(1)); }
   bool was_policed_this_run() const { return incident && incident->run == run; }
 
@@ -82,10 +121,12 @@ struct Lease {
   Time created_at;
   std::optional<Time> ended_at;
   std::optional<protocol::Incident> incident;  // The latest.
+  std::optional<Rental> rental;
+  std::optional<Export> exporting;
 };
 SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
               hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
-              created_at, ended_at, incident)
+              created_at, ended_at, incident, rental, exporting)
 
 constexpr std::string_view kReconcileTopic = "reconcile";
 std::string topic_of(const LeaseId& id);

@@ -3,33 +3,49 @@
 namespace sublet::control::ledger {
 namespace {
 
-Result<> add(Tx& tx, const OrgId& org, Account account, Money amount) {
-  const Money sum = TRY(balance(tx, org, account)) + amount;
-  TRY(
-      tx.execute("INSERT INTO ledger_balances (org, account, balance) VALUES (?, ?, ?) "
-                 "ON CONFLICT (org, account) DO UPDATE SET balance = excluded.balance",
-                 org, account, sum));
-  return {};
-}
+struct Held {
+  Account account{};
+  Money balance;
+};
+SUBLET_RECORD(Held, account, balance)
 
 }  // namespace
 
-Result<> post(Tx& tx, Transfer transfer) {
-  if (transfer.amount == Money()) return {};
-  if (transfer.amount < Money()) {
-    std::swap(transfer.debit, transfer.credit);
-    transfer.amount = -transfer.amount;
+Result<> post(Tx& tx, std::vector<Transfer> transfers) {
+  std::map<Account, Money> changes;
+  for (Transfer& transfer : transfers) {
+    if (transfer.amount == Money()) continue;
+    if (transfer.amount < Money()) {
+      std::swap(transfer.debit, transfer.credit);
+      transfer.amount = -transfer.amount;
+    }
+    transfer.at = tx.now();
+    TRY(tx.insert(transfer));
+    changes[transfer.debit] -= transfer.amount;
+    changes[transfer.credit] += transfer.amount;
   }
-  transfer.at = tx.now();
-  TRY(tx.insert(transfer));
-  TRY(add(tx, transfer.org, transfer.debit, -transfer.amount));
-  return add(tx, transfer.org, transfer.credit, transfer.amount);
+  if (changes.empty()) return {};
+  const OrgId& org = transfers.front().org;
+  auto before = TRY(balances(tx, org));
+  for (const auto& [account, change] : changes) {
+    TRY(
+        tx.execute("INSERT INTO ledger_balances (org, account, balance) VALUES (?, ?, ?) "
+                   "ON CONFLICT (org, account) DO UPDATE SET balance = excluded.balance",
+                   org, account, before[account] + change));
+  }
+  return {};
+}
+
+Result<std::map<Account, Money>> balances(Tx& tx, const OrgId& org) {
+  std::map<Account, Money> all;
+  for (const Held& held :
+       TRY(tx.select<Held>("SELECT account, balance FROM ledger_balances WHERE org = ?", org)))
+    all[held.account] = held.balance;
+  return all;
 }
 
 Result<Money> balance(Tx& tx, const OrgId& org, Account account) {
-  const auto found = TRY(tx.select<Money>(
-      "SELECT balance FROM ledger_balances WHERE org = ? AND account = ?", org, account));
-  return found.empty() ? Money() : found.front();
+  return TRY(balances(tx, org))[account];
 }
 
 }  // namespace sublet::control::ledger

@@ -1,5 +1,8 @@
-// The double-entry ledger. Every organisation has its own four accounts, so no row is shared.
+// The double-entry ledger. Every organisation has accounts of its own, so no row is shared.
 #pragma once
+
+#include <map>
+#include <span>
 
 #include "base/ids.hpp"
 #include "base/money.hpp"
@@ -7,25 +10,30 @@
 
 namespace sublet::control::ledger {
 
-// funding: what the operator received or granted. wallet: prepaid and not yet delivered.
-// revenue: delivered. rounding: invoices' differences from the exact accruals.
-SUBLET_ENUM(Account, funding, wallet, revenue, rounding)
+// docs/billing.md says what each holds.
+SUBLET_ENUM(Account, funding, wallet, revenue, rounding, cash, unbilled, tax, promotion,
+            promotion_cost)
+SUBLET_ENUM(Cause, usage, fee, credit, payment, promotion, invoice, credit_note)
 
 struct Transfer {
   static constexpr std::string_view kTable = "ledger_transfers";
-  std::string id;  // That of the event or invoice which caused it, so none is posted twice.
+
+  std::string id;  // Begins with that of its event or document, so none is posted twice.
   OrgId org;
+  Cause cause{};
   Account debit{};
   Account credit{};
   Money amount;
   Time at;
 };
-SUBLET_RECORD(Transfer, id, org, debit, credit, amount, at)
+SUBLET_RECORD(Transfer, id, org, cause, debit, credit, amount, at)
 
-// A negative amount is stored as a transfer the other way. The caller holds the
-// organisation's lock.
-Result<> post(Tx& tx, Transfer transfer);
+// They are all one organisation's, and the caller holds its lock. A negative amount is stored as
+// a transfer the other way.
+Result<> post(Tx& tx, std::vector<Transfer> transfers);
+
 // Credits less debits.
+Result<std::map<Account, Money>> balances(Tx& tx, const OrgId& org);
 Result<Money> balance(Tx& tx, const OrgId& org, Account account);
 
 }  // namespace sublet::control::ledger

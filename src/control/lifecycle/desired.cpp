@@ -20,7 +20,7 @@ Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
         lease.was_active};
     if (order.goal == protocol::Goal::running)
       order.pod = TRY(products::pod_order(tx, sealer, lease));
-    order.share = lease.hardware.share;
+    if (!lease.exporting) order.share = lease.hardware.share;
     desired.workloads.push_back(std::move(order));
   }
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {

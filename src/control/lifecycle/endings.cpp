@@ -1,5 +1,6 @@
 #include "control/lifecycle/endings.hpp"
 
+#include "base/wording.hpp"
 #include "control/fleet/nodes.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/leases/claims.hpp"
@@ -13,12 +14,19 @@ using protocol::Goal;
 using protocol::LeaseState;
 
 Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) {
-  TRY(metering::close(tx, lease));
+  TRY(close_meter(tx, lease));
   lease.goal = Goal::stopped;
   TRY(fleet::desired_changed(tx, lease.node));
-  return leases::move(tx, lease, LeaseState::stopped,
-                      fmt::format("{} {}", why, what_a_stop_keeps(policy)),
-                      policy.leases.keep_stopped);
+  // An export does not put off the day on which the disk is wiped.
+  const auto exported = std::exchange(lease.exporting, std::nullopt);
+  const Time until = exported && exported->kept_until ? *exported->kept_until
+                                                      : kept_until(policy, lease, tx.now());
+  return leases::move(
+      tx, lease, LeaseState::stopped,
+      fmt::format("{} {}", why,
+                  exported ? fmt::format("Its disk is kept until {}.", in_words(until))
+                           : what_a_stop_keeps(policy, lease)),
+      until - tx.now());
 }
 
 }  // namespace
@@ -33,9 +41,15 @@ Result<> stop(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) 
   return halt(tx, policy, lease, why);
 }
 
+Result<> cut_off(Tx& tx, const Policy& policy, Lease& lease, const protocol::Failure& limit) {
+  lease.failure = limit;
+  return halt(tx, policy, lease, fmt::format("Stopped, because {}.", limit.detail));
+}
+
 Result<> release(Tx& tx, Lease& lease, std::string_view why) {
   if (lease.state >= LeaseState::releasing) return {};
-  TRY(metering::close(tx, lease));
+  TRY(close_meter(tx, lease));
+  lease.exporting.reset();
   TRY(identity::remove_lease_keys(tx, lease.org, lease.id));
   lease.sealed.reset();
   if (lease.was_active) {
@@ -69,12 +83,29 @@ Result<> finish(Tx& tx, Lease& lease, std::string_view message) {
                       message);
 }
 
-std::string what_a_stop_keeps(const Policy& policy) {
+Result<> close_meter(Tx& tx, Lease& lease) {
+  if (lease.rental) lease.rental->standby = false;
+  return metering::close(tx, lease);
+}
+
+Time kept_until(const Policy& policy, const Lease& lease, Time now) {
+  return (lease.is_in_term() ? std::max(lease.rental->ends_at(), now) : now) +
+         policy.leases.keep_stopped;
+}
+
+std::string what_a_stop_keeps(const Policy& policy, const Lease& lease) {
+  if (lease.rental && !lease.rental->ended) {
+    return fmt::format(
+        "Until its term ends, a stop keeps the disk, the GPUs, the address and the ports, and they "
+        "are still billed. It gives up memory and /dev/shm. After the term, the disk is kept for "
+        "{}.",
+        in_words(policy.leases.keep_stopped));
+  }
   return fmt::format(
       "A stop keeps the disk and the SSH host key for {}, free of charge. It gives up memory, "
       "/dev/shm, the GPUs, the address and the ports. Starting again needs free GPUs on the same "
-      "node, and runs the command again.",
-      format_duration(policy.leases.keep_stopped));
+      "node, and runs the command again. A start for export needs no GPUs and no credit.",
+      in_words(policy.leases.keep_stopped));
 }
 
 }  // namespace sublet::control::lifecycle

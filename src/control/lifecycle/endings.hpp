@@ -9,6 +9,9 @@ namespace sublet::control::lifecycle {
 
 // Keeps the disk.
 Result<> stop(Tx& tx, const Policy& policy, leases::Lease& lease, std::string_view why);
+// The same for a running lease that has met a limit, which becomes its `failure`.
+Result<> cut_off(Tx& tx, const Policy& policy, leases::Lease& lease,
+                 const protocol::Failure& limit);
 // Wipes everything.
 Result<> release(Tx& tx, leases::Lease& lease, std::string_view why);
 // Gives up on a start. A lease that has run before goes back to `stopped`, with its disk.
@@ -19,6 +22,10 @@ Result<> vacate(Tx& tx, leases::Lease& lease, std::span<const std::string> dirty
 // The last move of a releasing lease.
 Result<> finish(Tx& tx, leases::Lease& lease, std::string_view message);
 
-std::string what_a_stop_keeps(const Policy& policy);
+// That of its run, or of its standby. The caller saves the lease.
+Result<> close_meter(Tx& tx, leases::Lease& lease);
+// If it were stopped now.
+Time kept_until(const Policy& policy, const leases::Lease& lease, Time now);
+std::string what_a_stop_keeps(const Policy& policy, const leases::Lease& lease);
 
 }  // namespace sublet::control::lifecycle

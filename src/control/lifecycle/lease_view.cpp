@@ -2,7 +2,9 @@
 
 #include "control/fleet/nodes.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/pricing.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/rentals.hpp"
 #include "control/metering/meters.hpp"
 
 namespace sublet::control::lifecycle {
@@ -21,6 +23,20 @@ void add_access(protocol::Lease& view, const leases::Lease& lease, const std::st
   }
 }
 
+Result<protocol::Rental> rental_of(Tx& tx, const Policy& policy, const leases::Lease& lease) {
+  const leases::Rental& rental = *lease.rental;
+  protocol::Rental view{
+      .periods = rental.periods,
+      .ends_at = rental.started ? std::optional(rental.ends_at()) : std::nullopt,
+      .ended = rental.ended,
+      .auto_renew = rental.auto_renew,
+      .held = leases::committed(lease, tx.now()),
+      .early_end_fee = leases::early_end_fee(lease, tx.now(), policy.billing.currency_decimals)};
+  for (const protocol::RentalPeriod& each : TRY(terms_on_sale(tx, lease)))
+    view.extensions.push_back({each.term, each.price_per_gpu_hour});
+  return view;
+}
+
 }  // namespace
 
 Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Lease& lease) {
@@ -34,7 +50,7 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .offer = lease.terms.offer,
                        .product = lease.terms.product,
                        .isolation = lease.terms.isolation,
-                       .price_per_gpu_hour = lease.terms.price_per_gpu_hour,
+                       .price_per_gpu_hour = leases::period_at(lease, tx.now()).price_per_gpu_hour,
                        .currency = policy.billing.currency,
                        .gpu_count = lease.eighths,
                        .gpu_model = lease.hardware.gpu_model,
@@ -49,12 +65,17 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .http_ports = lease.pod.http_ports,
                        .failure = lease.failure,
                        .billed_seconds = TRY(metering::billed_seconds(tx, lease.id)),
-                       .stop_keeps = what_a_stop_keeps(policy),
+                       .stop_keeps = what_a_stop_keeps(policy, lease),
                        .created_at = lease.created_at,
                        .ended_at = lease.ended_at,
                        .billed_by = lease.terms.by_the_minute ? protocol::BillingUnit::minute
                                                               : protocol::BillingUnit::second,
-                       .share = lease.hardware.share};
+                       .share = lease.hardware.share,
+                       .price_per_hour = leases::price_per_hour(lease, tx.now()),
+                       .meters = lease.terms.meters,
+                       .exporting = lease.exporting.has_value()};
+  for (protocol::MeterPrice& meter : view.meters) meter.price = lease.terms.discounted(meter.price);
+  if (lease.rental) view.rental = TRY(rental_of(tx, policy, lease));
   if (lease.was_policed_this_run()) view.incident = lease.incident;
   for (std::string& uuid : TRY(leases::gpus_of(tx, lease.id))) {
     view.gpus.push_back({std::move(uuid), lease.eighths_of_each_gpu().count});

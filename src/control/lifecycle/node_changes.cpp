@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/leases/claims.hpp"
 #include "control/lifecycle/endings.hpp"
 
@@ -35,7 +36,7 @@ Result<> reconsider(Tx& tx, Tenancy& tenancy) {
   return {};
 }
 
-Result<> remove_node(Tx& tx, const NodeId& node, bool force) {
+Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force) {
   Tenancy tenancy = TRY(lock_tenancy(tx, node));
   if (!tenancy.leases.empty() && !force) {
     return fail(ErrorKind::conflict, "node_in_use",
@@ -50,7 +51,8 @@ Result<> remove_node(Tx& tx, const NodeId& node, bool force) {
   for (const leases::Claim& claim : TRY(leases::claims_on(tx, node))) {
     TRY(leases::lift_quarantine(tx, claim));
   }
-  return fleet::remove(tx, node);
+  TRY(fleet::remove(tx, node));
+  return capacity::observe(tx, policy, node);
 }
 
 }  // namespace sublet::control::lifecycle

@@ -19,6 +19,6 @@ Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node);
 Result<> reconsider(Tx& tx, Tenancy& tenancy);
 
 // Its certificate stops working. A node with leases is removed only by force.
-Result<> remove_node(Tx& tx, const NodeId& node, bool force);
+Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force);
 
 }  // namespace sublet::control::lifecycle

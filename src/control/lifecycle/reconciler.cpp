@@ -1,6 +1,7 @@
 #include "control/lifecycle/reconciler.hpp"
 
 #include "base/log.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/lifecycle/node_changes.hpp"
 #include "control/lifecycle/steps.hpp"
 
@@ -11,7 +12,8 @@ Result<size_t> Reconciler::step_due_leases() {
   for (const leases::Lease& due : batch) {
     const Result<> stepped = database_.write([&](Tx& tx) -> Result<> {
       leases::Lease lease = TRY(leases::lock(tx, due));
-      return step(tx, policy_, lease);
+      TRY(step(tx, policy_, lease));
+      return capacity::observe(tx, policy_, lease.node);
     });
     if (stepped) continue;
     // One lease that cannot move must not hold up the others.
@@ -35,6 +37,7 @@ Result<> Reconciler::notice_silent_nodes() {
       Tenancy tenancy = TRY(lock_tenancy(tx, id));
       if (tenancy.node.last_seen_at >= since) return {};
       TRY(fleet::mark_silent(tx, id));
+      TRY(capacity::observe(tx, policy_, id, tenancy.node.last_seen_at));
       return reconsider(tx, tenancy);
     }));
   }

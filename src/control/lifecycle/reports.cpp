@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
@@ -14,8 +15,8 @@
 #include "control/lifecycle/incidents.hpp"
 #include "control/lifecycle/node_changes.hpp"
 #include "control/metering/anchors.hpp"
+#include "control/metering/limits.hpp"
 #include "control/metering/meters.hpp"
-#include "control/metering/usage.hpp"
 
 namespace sublet::control::lifecycle {
 namespace {
@@ -58,7 +59,7 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
   if (seen.phase == Phase::pulling && !lease.is_seen(Phase::pulling)) {
     TRY(leases::note(tx, lease, fmt::format("Pulling {}.", lease.pod.image)));
   }
-  if (seen.exit_status && lease.wants_gpus() &&
+  if (seen.exit_status && lease.is_up() &&
       (lease.seen() == nullptr || !lease.seen()->exit_status)) {
     const bool kept = lease.pod.on_exit == protocol::OnExit::keep;
     TRY(leases::note(
@@ -103,15 +104,30 @@ Result<> lift_quarantines(Tx& tx, const NodeId& node, const Report& report) {
   return {};
 }
 
+// A stopped lease has no pod to vouch for, so the evidence is two healthy reports in a row.
+Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
+                         const fleet::Node& before, const Report& report) {
+  if (!before.is_healthy() || !tenancy.node.is_healthy() ||
+      tx.now() - before.last_seen_at > policy.fleet.silent_after)
+    return {};
+  for (const Lease& lease : tenancy.leases) {
+    if (!lease.rental || !lease.rental->standby) continue;
+    const bool all_there =
+        std::ranges::all_of(TRY(leases::gpus_of(tx, lease.id)), [&](const std::string& gpu) {
+          return std::ranges::count(report.gpus, gpu, &protocol::GpuFacts::uuid) > 0;
+        });
+    if (all_there) TRY(metering::record_standby(tx, policy.billing, lease, before.last_seen_at));
+  }
+  return {};
+}
+
 Result<> stop_the_unfunded(Tx& tx, const Policy& policy, Tenancy& tenancy) {
-  std::map<OrgId, Money> available;
+  std::map<OrgId, metering::Funds> funds;
   for (Lease& lease : tenancy.leases) {
-    if (!is_delivered(lease.state) || lease.terms.price_per_gpu_hour == Money()) continue;
-    if (!available.contains(lease.org))
-      available[lease.org] = TRY(metering::available(tx, lease.org));
-    if (available[lease.org] <= Money()) {
-      TRY(stop(tx, policy, lease, "Stopped, because the credit ran out."));
-    }
+    if (!is_delivered(lease.state)) continue;
+    if (!funds.contains(lease.org)) funds[lease.org] = TRY(metering::Funds::of(tx, lease.org));
+    if (const auto why = TRY(metering::reason_to_stop(tx, policy.billing, funds[lease.org], lease)))
+      TRY(cut_off(tx, policy, lease, *why));
   }
   return {};
 }
@@ -126,8 +142,10 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
     return protocol::Receipt{false, tenancy.node.sequence, policy.fleet.report_every};
   }
   if (!tenancy.node.online) TRY(reconsider(tx, tenancy));
+  const fleet::Node before = tenancy.node;
   TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
   TRY(record_evidence(tx, policy, tenancy, report));
+  TRY(record_standbys(tx, policy, tenancy, before, report));
   for (const Observed& seen : report.workloads) {
     if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
   }
@@ -143,6 +161,7 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   TRY(record_strays(tx, tenancy, report));
   TRY(lift_quarantines(tx, node, report));
   TRY(stop_the_unfunded(tx, policy, tenancy));
+  TRY(capacity::observe(tx, policy, node));
   return protocol::Receipt{true, report.sequence, policy.fleet.report_every};
 }
 

@@ -1,6 +1,7 @@
 #include "control/lifecycle/standing.hpp"
 
 #include <algorithm>
+#include "base/wording.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/notifications/notices.hpp"
@@ -32,7 +33,7 @@ Result<std::vector<Lease>> lock_leases(Tx& tx, const OrgId& org) {
 Result<> hold(Tx& tx, const Policy& policy, Lease& lease) {
   if (is_delivered(lease.state)) {
     TRY(stop(tx, policy, lease, "Stopped, because the organisation was suspended."));
-  } else if (lease.wants_gpus()) {
+  } else if (lease.is_up()) {
     TRY(abandon(tx, policy, lease, {"organisation_suspended", "the organisation was suspended"}));
   }
   if (lease.state != LeaseState::stopped) return {};
@@ -78,13 +79,13 @@ Result<Organisation> resume(Tx& tx, const Policy& policy, const OrgId& org) {
     changed.suspension_reason.reset();
     for (Lease& lease : TRY(lock_leases(tx, org))) {
       if (lease.state != LeaseState::stopped) continue;
-      lease.deadline = tx.now() + policy.leases.keep_stopped;
+      lease.deadline = kept_until(policy, lease, tx.now());
       TRY(leases::note(tx, lease, "The suspension is over, and it can be started again."));
       TRY(leases::save(tx, lease));
     }
     return announce(tx, changed, NoticeType::organisation_resumed, "is no longer suspended",
                     fmt::format("You can start your leases again. Their disks are kept for {}.",
-                                format_duration(policy.leases.keep_stopped)));
+                                in_words(policy.leases.keep_stopped)));
   });
 }
 

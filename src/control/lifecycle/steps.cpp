@@ -1,9 +1,12 @@
 #include "control/lifecycle/steps.hpp"
 
+#include "base/wording.hpp"
 #include "control/fleet/nodes.hpp"
+#include "control/leases/claims.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/rentals.hpp"
 #include "control/metering/meters.hpp"
 
 namespace sublet::control::lifecycle {
@@ -16,7 +19,10 @@ using protocol::LeaseState;
 using protocol::Phase;
 
 Result<> wait(Tx& tx, const Lease& lease) {
-  return leases::rest_until(tx, lease.id, lease.deadline);
+  std::optional<Time> until = lease.deadline;
+  if (lease.exporting) until = std::min(until.value_or(Time::max()), lease.exporting->until);
+  if (lease.is_in_term()) until = std::min(until.value_or(Time::max()), lease.rental->next_at);
+  return leases::rest_until(tx, lease.id, until);
 }
 
 bool is_overdue(Tx& tx, const Lease& lease) {
@@ -31,7 +37,7 @@ Result<> wait_for_start(Tx& tx, const Policy& policy, Lease& lease) {
   if (!is_overdue(tx, lease)) return wait(tx, lease);
   return abandon(tx, policy, lease,
                  {"start_timed_out", fmt::format("the node made no progress for {}",
-                                                 format_duration(policy.leases.start_timeout))});
+                                                 in_words(policy.leases.start_timeout))});
 }
 
 // A lease that is started again waits here until its last run is gone.
@@ -58,6 +64,12 @@ Result<> provisioning(Tx& tx, const Policy& policy, Lease& lease) {
 Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
   if (!lease.is_seen(Phase::ready)) return wait_for_start(tx, policy, lease);
+  if (lease.exporting) {
+    return move(tx, lease, LeaseState::active,
+                fmt::format("It is up for export until {}. Nothing is billed.",
+                            in_words(lease.exporting->until)));
+  }
+  start_term(policy, lease, tx.now());
   TRY(metering::open(tx, lease));
   return move(tx, lease, LeaseState::active, "The checks passed. Billing starts now.");
 }
@@ -87,11 +99,27 @@ Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
                           fault->detail));
 }
 
+// A term keeps the GPUs, and they are paid for unless it was a fault that stopped the lease.
+Result<> stand_by(Tx& tx, Lease& lease) {
+  if (lease.rental->standby || lease.failure) return wait(tx, lease);
+  TRY(metering::settle(tx, lease));
+  lease.rental->standby = true;
+  TRY(metering::open(tx, lease));
+  TRY(leases::note(tx, lease,
+                   "The node confirmed the stop. The GPUs are kept for the rest of the term."));
+  return leases::save(tx, lease);
+}
+
 Result<> stopped(Tx& tx, Lease& lease) {
   if (is_overdue(tx, lease)) {
     return release(tx, lease, "Terminating, because it was stopped for as long as disks are kept.");
   }
   if (!lease.address || !lease.is_seen(Phase::stopped)) return wait(tx, lease);
+  if (lease.is_in_term() && !TRY(leases::gpus_of(tx, lease.id)).empty() &&
+      TRY(identity::organisation(tx, lease.org.text())).standing == protocol::Standing::active) {
+    return stand_by(tx, lease);
+  }
+  TRY(close_meter(tx, lease));
   TRY(vacate(tx, lease, lease.seen()->gpus_in_use));
   TRY(fleet::desired_changed(tx, lease.node));
   TRY(leases::note(tx, lease, "The node confirmed the stop, and the GPUs were given up."));
@@ -119,6 +147,12 @@ Result<> over(Tx& tx, const Policy& policy, const Lease& lease) {
 }  // namespace
 
 Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.is_in_term() && lease.rental->next_at <= tx.now()) return keep_term(tx, policy, lease);
+  if (lease.exporting && lease.exporting->until <= tx.now()) {
+    return is_delivered(lease.state)
+               ? stop(tx, policy, lease, "Stopped, because the time for an export is up.")
+               : abandon(tx, policy, lease, {"start_timed_out", "the time for an export is up"});
+  }
   switch (lease.state) {
     case LeaseState::queued:
       return wait(tx, lease);

@@ -35,7 +35,7 @@ Result<> tell(Tx& tx, const std::optional<OrgId>& owner, const Audience& audienc
                       owner ? fmt::format("{}?org={}", news.path, *owner) : news.path,
                       !owner};
   for (const identity::Member& member : TRY(identity::all_members(tx, owner))) {
-    if (!identity::Tenant{news.org, identity::reach_of(member.access, audience.permission).projects}
+    if (!identity::Tenant{OrgId(), identity::reach_of(member.access, audience.permission).projects}
              .covers(news.project))
       continue;
     const identity::User user = TRY(identity::user(tx, member.user_id));
@@ -52,7 +52,11 @@ Result<> tell_tenant(Tx& tx, const News& news) {
 }
 
 Result<> tell_staff(Tx& tx, const News& news) {
-  return tell(tx, std::nullopt, {Permission::serve_customers, audience_of(news.type).topic}, news);
+  const std::optional<MailTopic> topic = audience_of(news.type).topic;
+  return tell(
+      tx, std::nullopt,
+      {topic == MailTopic::billing ? Permission::manage_money : Permission::serve_customers, topic},
+      news);
 }
 
 }  // namespace sublet::control::notifications

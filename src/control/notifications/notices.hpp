@@ -8,7 +8,7 @@ namespace sublet::control::notifications {
 
 struct News {
   protocol::NoticeType type;
-  OrgId org;
+  std::optional<OrgId> org;  // Empty only in news for the staff.
   std::optional<ProjectId> project;
   std::string resource;
   std::string title;

@@ -4,9 +4,13 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "control/catalog/templates.hpp"
 #include "control/identity/ssh_keys.hpp"
-#include "control/metering/usage.hpp"
+#include "control/leases/pricing.hpp"
+#include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/rentals.hpp"
+#include "control/metering/limits.hpp"
 #include "control/orders/stock.hpp"
 #include "control/products/pod.hpp"
 #include "planning/rating.hpp"
@@ -32,6 +36,11 @@ Result<> check_shape(const catalog::Offer& offer, const protocol::LeaseOrder& or
   }
   if (order.gpus > planning::kMostGpus)
     return invalid("gpus: ask for at most {}", planning::kMostGpus);
+  if (order.gpus.whole() % offer.lot != 0) {
+    return invalid("gpus: offer {} is sold in lots of {}, so the nearest size above {} is {}",
+                   order.offer, offer.lot, order.gpus,
+                   (order.gpus.whole() / offer.lot + 1) * offer.lot);
+  }
   if (order.nodes.value_or(1) != 1) return invalid("nodes: a lease has exactly one node");
   if (!order.name) return {};
   if (LeaseId::parse(*order.name)) return invalid("name: it must not look like a lease's id");
@@ -75,24 +84,38 @@ Result<> check_quotas(Tx& tx, const Lease& lease) {
   return {};
 }
 
-Result<> check_credit(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
-  const Money hourly = planning::charge(lease.terms.price_per_gpu_hour, lease.eighths, 3600);
-  const protocol::Balance balance = TRY(metering::balance(tx, policy, lease.org));
-  const auto cap = TRY(identity::organisation(tx, lease.org.text())).quota.spend_per_hour;
-  if (cap && hourly > Money() && balance.spend_per_hour + hourly > *cap) {
-    return fail(ErrorKind::conflict, "spend_cap_exceeded",
-                "your leases would cost {0} {2} an hour, and your cap is {1} {2}; stop some, or "
-                "have the cap raised",
-                balance.spend_per_hour + hourly, *cap, policy.currency);
+// Freezes the offer's terms of today into the lease.
+Result<> agree_terms(Tx& tx, const catalog::Offer& offer, const protocol::LeaseOrder& order,
+                     Lease& lease) {
+  const auto term = order.term.value_or(protocol::Term::on_demand);
+  const bool on_demand = term == protocol::Term::on_demand;
+  if (on_demand && offer.terms_only)
+    return invalid("term: offer {} is sold only for fixed terms; `sublet offers` lists them",
+                   offer.id);
+  if (on_demand && order.auto_renew) return invalid("auto_renew: only a fixed term renews");
+  if (!on_demand && order.on_exit == protocol::OnExit::terminate)
+    return invalid("on_exit: a fixed term is paid for to its end, so use `keep` or `stop`");
+  const protocol::Contract contract = TRY(contracts::account(tx, lease.org)).contract;
+  const protocol::Prices prices = TRY(catalog::prices_at(tx, offer.id, tx.now())).prices;
+  lease.terms = {.offer = offer.id,
+                 .product = offer.product,
+                 .isolation = offer.isolation,
+                 .gpu_model = offer.gpu_model,
+                 .by_the_minute = on_demand && offer.billed_by == protocol::BillingUnit::minute,
+                 .lends_idle_time = offer.lends_idle_time,
+                 .discount = offer.discount_under(contract),
+                 .list_price = catalog::price_for(prices, term),
+                 .meters = prices.meters,
+                 .setup_fee = prices.setup_fee,
+                 .early_end = offer.early_end,
+                 .use = contract.use,
+                 .is_pilot = offer.pilot.has_value()};
+  if (!on_demand) {
+    TRY(lifecycle::add_term(tx, lease, term));
+    lease.rental->auto_renew = order.auto_renew;
   }
-  const Money needed = (balance.spend_per_hour + hourly).scaled(policy.least_credit / 1s, 3600);
-  if (hourly == Money() || (balance.available > Money() && balance.available >= needed)) return {};
-  return fail(ErrorKind::unpaid, "insufficient_credit",
-              "you have {0} {2} of credit and need {1} {2}, enough to run all your leases for {3}; "
-              "ask the operator to add credit",
-              balance.available.rounded(policy.currency_decimals),
-              needed.rounded(policy.currency_decimals), policy.currency,
-              format_duration(policy.least_credit));
+  lease.terms.price_per_gpu_hour = lease.terms.discounted(*lease.terms.list_price);
+  return {};
 }
 
 planning::Demand demand_of(const Lease& lease, std::optional<int64_t> disk_bytes) {
@@ -153,8 +176,23 @@ Result<> reserve(Tx& tx, const Policy& policy, Lease& lease) {
       tx, lease, LeaseState::reserved,
       fmt::format("Reserved {} × {}{} at {} {} a GPU-hour.", lease.eighths,
                   lease.hardware.gpu_model, lease.hardware.simulated ? " (simulated)" : "",
-                  lease.terms.price_per_gpu_hour, policy.billing.currency),
+                  leases::period_at(lease, tx.now()).price_per_gpu_hour, policy.billing.currency),
       policy.leases.start_timeout);
+}
+
+Result<> start_for_export(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.address) {
+    return fail(ErrorKind::conflict, "wrong_state", "{} still has its GPUs; {}", lease.name,
+                lease.is_in_term() ? "its term has paid for an ordinary start"
+                                   : "try again once its node has confirmed the stop");
+  }
+  lease.address =
+      TRY(products::pick_address(tx, policy, TRY(fleet::lock(tx, lease.node)), lease.pod));
+  lease.exporting = {tx.now() + policy.leases.export_time, lease.deadline};
+  lease.failure.reset();
+  return leases::move(tx, lease, LeaseState::reserved,
+                      "Starting for export, with no GPUs and no command.",
+                      policy.leases.start_timeout);
 }
 
 Result<> install_keys(Tx& tx, const identity::Project& project, const LeaseId& lease,
@@ -175,24 +213,22 @@ Result<> install_keys(Tx& tx, const identity::Project& project, const LeaseId& l
 Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                     const identity::Tenant& tenant, const protocol::LeaseOrder& given) {
   const protocol::LeaseOrder order = TRY(catalog::apply_template(tx, given));
-  const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, order.offer));
+  const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, order.offer, tenant.org));
   TRY(check_shape(offer, order));
   const identity::Project project = TRY(identity::project(tx, tenant, order.project));
-  Lease lease{
-      .id = tx.new_id<LeaseId>(),
-      .org = tenant.org,
-      .project = project.id,
-      .name = order.name.value_or("pod-" + tx.random().token(6)),
-      .terms = {offer.id, offer.product, offer.isolation, offer.gpu_model, offer.price_per_gpu_hour,
-                offer.billed_by == protocol::BillingUnit::minute, offer.lends_idle_time},
-      .eighths = order.gpus,
-      .pod = TRY(products::pod_spec(order)),
-      .sealed = products::seal_secrets(tx, sealer, order),
-      .created_at = tx.now()};
+  Lease lease{.id = tx.new_id<LeaseId>(),
+              .org = tenant.org,
+              .project = project.id,
+              .name = order.name.value_or("pod-" + tx.random().token(6)),
+              .eighths = order.gpus,
+              .pod = TRY(products::pod_spec(order)),
+              .sealed = products::seal_secrets(tx, sealer, order),
+              .created_at = tx.now()};
   TRY(identity::lock(tx, tenant.org));
+  TRY(agree_terms(tx, offer, order, lease));
   TRY(install_keys(tx, project, lease.id, order));
   TRY(check_quotas(tx, lease));
-  TRY(check_credit(tx, policy.billing, lease));
+  TRY(metering::check_affordable(tx, policy.billing, lease));
 
   const planning::Demand demand = demand_of(
       lease, offer.disk_gib_per_gpu
@@ -203,6 +239,8 @@ Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
   // The node filled before it was locked, but another may have room.
   if (!gpus && gpus.error().kind == ErrorKind::conflict) gpus.error().kind = ErrorKind::contention;
   TRY(gpus);
+  // Only now is it known how many vCPUs and how much RAM and disk it has.
+  if (!lease.terms.meters.empty()) TRY(metering::check_affordable(tx, policy.billing, lease));
   TRY(leases::create(tx, lease));
   TRY(leases::claim(tx, lease, *gpus));
   TRY(reserve(tx, policy, lease));
@@ -210,25 +248,48 @@ Result<Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
 }
 
 Result<> restart(Tx& tx, const Policy& policy, Lease& lease, const protocol::LeaseStart& start) {
-  if (lease.wants_gpus()) return {};
+  if (lease.is_up() && lease.exporting.has_value() == start.for_export) return {};
   if (lease.state != LeaseState::stopped) {
-    return fail(ErrorKind::conflict, "wrong_state", "{} is {}; only a stopped lease can be started",
-                lease.name, name_of(lease.state));
+    return fail(ErrorKind::conflict, "wrong_state",
+                "{} is {}{}; only a stopped lease can be started", lease.name, name_of(lease.state),
+                lease.exporting ? " for export" : "");
   }
-  TRY(check_quotas(tx, lease));
-  TRY(check_credit(tx, policy.billing, lease));
+  if (start.for_export) return start_for_export(tx, policy, lease);
+  if (lease.rental && lease.rental->ended) {
+    return fail(ErrorKind::conflict, "term_ended",
+                "the term of {} has ended; extend it, or start it for export", lease.name);
+  }
+  if (lease.rental && start.on_exit == protocol::OnExit::terminate)
+    return invalid("on_exit: a fixed term is paid for to its end, so use `keep` or `stop`");
+  if (!lease.wants_gpus()) TRY(check_quotas(tx, lease));
+  if (!lease.is_in_term()) {
+    Lease started = lease;
+    started.state = LeaseState::reserved;
+    TRY(metering::check_affordable(tx, policy.billing, started));
+  }
+  TRY(lifecycle::close_meter(tx, lease));
   // Until the node confirms the stop, the lease still has its claims and simply keeps them.
-  if (!lease.address) {
+  if (TRY(leases::gpus_of(tx, lease.id)).empty()) {
     const auto gpus = take_room(tx, policy, lease, demand_of(lease, 0));
     TRY(leases::claim(tx, lease,
                       TRY(about(fmt::format("{} can start only on the node that has its disk, "
                                             "which is kept until {}",
-                                            lease.name, format_time(*lease.deadline)),
+                                            lease.name, in_words(*lease.deadline)),
                                 gpus))));
   }
   lease.failure.reset();
   lease.pod.on_exit = start.on_exit.value_or(lease.pod.on_exit);
   return reserve(tx, policy, lease);
+}
+
+Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<protocol::Term> term) {
+  if (!lease.rental || lease.rental->is_running() || lease.state != LeaseState::stopped) {
+    if (!lease.exporting) return lifecycle::extend(tx, policy, lease, term);
+    return fail(ErrorKind::conflict, "wrong_state", "{} is up for export; stop it first",
+                lease.name);
+  }
+  TRY(lifecycle::add_term(tx, lease, term.value_or(lease.rental->periods.back().term)));
+  return restart(tx, policy, lease, {});
 }
 
 }  // namespace sublet::control::orders

@@ -13,4 +13,8 @@ Result<leases::Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& 
 Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease,
                  const protocol::LeaseStart& start);
 
+// Adds a term to a locked lease. If its last has ended, this also starts it again.
+Result<> extend(Tx& tx, const Policy& policy, leases::Lease& lease,
+                std::optional<protocol::Term> term);
+
 }  // namespace sublet::control::orders

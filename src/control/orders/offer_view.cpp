@@ -35,18 +35,27 @@ int64_t count_room(const planning::NodeRoom& room, Eighths size, int64_t disk_pe
 }  // namespace
 
 protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
-                        std::span<const Stock> fleet) {
+                        const protocol::PriceVersion& priced, std::span<const Stock> fleet) {
   protocol::Offer view{.id = offer.id,
                        .product = offer.product,
                        .isolation = offer.isolation,
                        .gpu_model = offer.gpu_model,
-                       .price_per_gpu_hour = offer.price_per_gpu_hour,
+                       .price_per_gpu_hour = priced.prices.price_per_gpu_hour,
                        .currency = policy.billing.currency,
                        .disk_gib_per_gpu = offer.disk_gib_per_gpu,
                        .on_sale = offer.on_sale,
                        .isolation_terms = catalog::terms_of(offer.isolation),
                        .billed_by = offer.billed_by,
-                       .lends_idle_time = offer.lends_idle_time};
+                       .lends_idle_time = offer.lends_idle_time,
+                       .terms = priced.prices.terms,
+                       .meters = priced.prices.meters,
+                       .setup_fee = priced.prices.setup_fee,
+                       .price_version = priced.version,
+                       .lot = offer.lot,
+                       .terms_only = offer.terms_only,
+                       .early_end = offer.early_end,
+                       .private_to = offer.private_to,
+                       .pilot = offer.pilot};
   const Wanted wanted{offer.gpu_model, offer.isolation};
   std::map<Eighths, ShareSize> sizes;
   for (const Stock& stock : fleet) {
@@ -54,7 +63,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
     if (!room) continue;
     const int64_t disk =
         offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : room->usual_disk_bytes_per_gpu;
-    const int64_t free = count_room(*room, Eighths::gpus(1), disk);
+    const int64_t free = count_room(*room, Eighths::gpus(1), disk) / offer.lot * offer.lot;
     view.available_gpus += free;
     view.largest_available = std::max(
         view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : free);
@@ -68,6 +77,16 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
   }
   for (const auto& [eighths, size] : sizes) view.sizes.push_back(size);
   return view;
+}
+
+void take_off(Percent discount, protocol::Offer& offer) {
+  if (discount == Percent()) return;
+  offer.discount = discount;
+  const auto reduce = [&](Money& price) { price = discount.rest().of(price); };
+  reduce(offer.price_per_gpu_hour);
+  for (protocol::TermPrice& term : offer.terms) reduce(term.price_per_gpu_hour);
+  for (protocol::MeterPrice& meter : offer.meters) reduce(meter.price);
+  if (offer.setup_fee) reduce(offer.setup_fee->amount);
 }
 
 }  // namespace sublet::control::orders

@@ -6,6 +6,7 @@
 namespace sublet::control::orders {
 
 protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
-                        std::span<const Stock> fleet);
+                        const protocol::PriceVersion& priced, std::span<const Stock> fleet);
+void take_off(Percent discount, protocol::Offer& offer);
 
 }  // namespace sublet::control::orders

@@ -157,7 +157,8 @@ Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& 
                       .ssh_address = fleet::ssh_address(node, policy),
                       .ports = fleet::port_range(node, policy),
                       .host = node.host,
-                      .last_seen_at = node.last_seen_at};
+                      .last_seen_at = node.last_seen_at,
+                      .region = node.region};
   view.on_sale = view.off_sale_reasons.empty();
   for (const fleet::Gpu& gpu : stock.gpus) view.gpus.push_back(stock.view_of(gpu));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {

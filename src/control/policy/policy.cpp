@@ -17,6 +17,9 @@ Result<> check(const Policy& policy) {
   if (billing.slice < 1s || billing.slice % 1s != 0s || 24h % billing.slice != 0s) {
     return invalid("billing.slice: use whole seconds that divide a day, such as 1h");
   }
+  TRY(about("billing.least_payment", check_payable(billing, billing.least_payment)));
+  if (billing.close_after > 20 * 24h) return invalid("billing.close_after: use at most 20d");
+  if (leases.export_time < 1s) return invalid("leases.export_time: use at least 1s");
   if (leases.start_timeout < 1s) return invalid("leases.start_timeout: use at least 1s");
   if (leases.sample_every < 1s || leases.sample_every % 1s != 0s ||
       leases.keep_samples < leases.sample_every) {
@@ -35,6 +38,20 @@ Result<> check(const Policy& policy) {
     }
   }
   return {};
+}
+
+Result<> check_payable(const BillingPolicy& policy, Money amount) {
+  const Money most = Money::of(1'000'000'000'000);
+  if (amount <= Money() || amount > most)
+    return invalid("it must be above zero, and at most {}", most);
+  if (amount.rounded(policy.currency_decimals) == amount) return {};
+  return invalid("{} has {} decimal places, so {} cannot be paid", policy.currency,
+                 policy.currency_decimals, amount);
+}
+
+std::string describe(const BillingPolicy& policy, Money amount) {
+  const int decimals = policy.currency_decimals;
+  return fmt::format("{} {}", amount.rounded(decimals).text(decimals), policy.currency);
 }
 
 }  // namespace sublet::control

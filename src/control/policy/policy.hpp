@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/addresses.hpp"
+#include "base/money.hpp"
 #include "base/shape.hpp"
 
 namespace sublet::control {
@@ -13,8 +14,13 @@ struct BillingPolicy {
   Duration slice = 1h;
   // An order needs credit for this much time on all of the organisation's running leases.
   Duration least_credit = 15min;
+  Money least_payment = Money::of(5);  // By card.
+  bool closes_months = true;
+  Duration close_after = 2h;  // How long a month's or a day's last evidence is waited for.
+  Duration overdue_grace = 7 * 24h;
 };
-SUBLET_RECORD(BillingPolicy, issuer, currency, currency_decimals, slice, least_credit)
+SUBLET_RECORD(BillingPolicy, issuer, currency, currency_decimals, slice, least_credit,
+              least_payment, closes_months, close_after, overdue_grace)
 
 struct LeasePolicy {
   Duration start_timeout = 15min;  // Without progress.
@@ -23,9 +29,11 @@ struct LeasePolicy {
   Bytes log_size{4 * kMiB};
   Duration sample_every = 30s;
   Duration keep_samples = 24h;
+  Duration export_time = 4h;
+  std::vector<Duration> remind_before{7 * 24h, 24h, 1h};
 };
 SUBLET_RECORD(LeasePolicy, start_timeout, keep_stopped, keep_logs, log_size, sample_every,
-              keep_samples)
+              keep_samples, export_time, remind_before)
 
 struct FleetPolicy {
   Duration report_every = 5s;
@@ -80,5 +88,10 @@ struct Policy {
 };
 
 Result<> check(const Policy& policy);
+
+// Fails unless it is above zero, in whole minor units of the currency, and at most a trillion.
+Result<> check_payable(const BillingPolicy& policy, Money amount);
+// "12.50 USD", rounded to the currency's minor unit.
+std::string describe(const BillingPolicy& policy, Money amount);
 
 }  // namespace sublet::control

@@ -113,7 +113,7 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
                                      const leases::Lease& lease) {
   Secrets secrets = TRY(json::parse<Secrets>(TRY(sealer.open(*lease.sealed))));
   secrets.env.insert(lease.pod.env.begin(), lease.pod.env.end());
-  return protocol::PodOrder{
+  protocol::PodOrder order{
       .name = lease.name,
       .image = lease.pod.image,
       .registry_login = secrets.registry_login,
@@ -124,6 +124,13 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
       .resources = lease.hardware.resources,
       .address = *lease.address,
       .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail};
+  if (lease.exporting) {
+    order.entrypoint.emplace();
+    order.command.clear();
+    order.resources.cpu_millis = std::min<int64_t>(order.resources.cpu_millis, 1000);
+    order.resources.memory_bytes = std::min(order.resources.memory_bytes, 2 * kGiB);
+  }
+  return order;
 }
 
 }  // namespace sublet::control::products

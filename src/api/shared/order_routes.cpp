@@ -1,0 +1,66 @@
+// Ordering, extending, stopping and starting leases. Staff can order and extend for a customer.
+#include "api/service.hpp"
+#include "control/leases/timeline.hpp"
+#include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/lease_view.hpp"
+#include "control/lifecycle/rentals.hpp"
+#include "control/orders/admission.hpp"
+
+namespace sublet::api {
+namespace {
+
+using namespace control;
+using protocol::Permission;
+
+// A handler that makes one change to the locked lease, and replies with the lease.
+template <class Input, class Change>
+auto changing(const Service& service, Change change) {
+  return [&service, change](Call& call, const Input& input) -> Result<protocol::Lease> {
+    leases::Lease lease = TRY(leases::lock(call.tx, TRY(lease_in(call))));
+    TRY(change(call.tx, lease, input));
+    return lifecycle::view_of(call.tx, service.policy, lease);
+  };
+}
+
+}  // namespace
+
+void add_order_routes(Routes& routes, const Service& service) {
+  const Requirement buyer = routes.either(Permission::run_leases, Permission::manage_money);
+  routes.add("POST", routes.v1(routes.for_staff() ? "/organisations/{org}/leases" : "/leases"),
+             {"orderLease", "Order a lease", buyer, 201},
+             [&](Call& call, const protocol::LeaseOrder& order) -> Result<protocol::Lease> {
+               const leases::Lease lease = TRY(orders::place(
+                   call.tx, service.policy, service.keys.sealer, TRY(tenant_in(call)), order));
+               if (call.caller.is_staff)
+                 TRY(leases::note(call.tx, lease, "The operator's staff ordered it for you."));
+               call.visit.trail.detail = fmt::format("{}: {} × {}, {}", lease.name, lease.eighths,
+                                                     lease.terms.offer, lease.pod.image);
+               return lifecycle::view_of(call.tx, service.policy, lease);
+             });
+  routes.add("POST", routes.v1("/leases/{id}/extend"),
+             {"extendLease", "Buy another term; one that has ended starts again", buyer, 200,
+              Trace::with_input},
+             changing<protocol::Extension>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::Extension& extension) {
+                   return orders::extend(tx, service.policy, lease, extension.term);
+                 }));
+  routes.add("PUT", routes.v1("/leases/{id}/renewal"),
+             {"setRenewal", "Set whether a term renews by itself", buyer, 200, Trace::with_input},
+             changing<protocol::Renewal>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::Renewal& renewal) {
+                   return lifecycle::set_renewal(tx, service.policy, lease, renewal.auto_renew);
+                 }));
+  if (routes.for_staff()) return;
+  routes.add("POST", "/v1/leases/{id}/stop", {"stopLease", "Stop a lease and keep its disk", buyer},
+             changing<protocol::Nothing>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) {
+                   return lifecycle::stop(tx, service.policy, lease, "Stopped at your request.");
+                 }));
+  routes.add("POST", "/v1/leases/{id}/start", {"startLease", "Start a stopped lease", buyer},
+             changing<protocol::LeaseStart>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::LeaseStart& start) {
+                   return orders::restart(tx, service.policy, lease, start);
+                 }));
+}
+
+}  // namespace sublet::api

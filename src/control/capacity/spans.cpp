@@ -1,0 +1,111 @@
+#include "control/capacity/spans.hpp"
+
+#include "control/catalog/offers.hpp"
+#include "control/fleet/inventory.hpp"
+#include "control/leases/claims.hpp"
+
+namespace sublet::control::capacity {
+namespace {
+
+using protocol::CapacityUse;
+using protocol::LeaseState;
+
+struct OnSale {
+  std::string gpu_model;
+  protocol::Isolation isolation{};
+};
+SUBLET_RECORD(OnSale, gpu_model, isolation)
+
+std::optional<CapacityUse> fault_of(const fleet::Node& node, const fleet::Gpu& gpu) {
+  if (!node.online) return CapacityUse::offline;
+  if (!gpu.present) return CapacityUse::missing;
+  return node.problems.empty() ? std::nullopt : std::optional(CapacityUse::node_fault);
+}
+
+CapacityUse use_by(const leases::Lease& lease, bool online, bool faulty) {
+  const bool standby = lease.rental && lease.rental->standby;
+  if (lease.state < LeaseState::active) return CapacityUse::starting;
+  if (lease.state >= LeaseState::stopped && !standby) return CapacityUse::releasing;
+  if (lease.state == LeaseState::impaired || !online || (standby && faulty))
+    return CapacityUse::impaired;
+  if (lease.terms.use == protocol::AccountUse::internal) return CapacityUse::internal;
+  if (lease.terms.use == protocol::AccountUse::maintenance) return CapacityUse::maintenance;
+  if (lease.terms.price_per_gpu_hour == Money()) return CapacityUse::free_of_charge;
+  return standby ? CapacityUse::paid_standby : CapacityUse::paid;
+}
+
+CapacityUse why_unsold(const Policy& policy, const fleet::Node& node, const fleet::Gpu& gpu,
+                       std::span<const OnSale> offers) {
+  if (const auto fault = fault_of(node, gpu)) return *fault;
+  if (node.cordoned) return CapacityUse::cordoned;
+  if (!fleet::off_sale_reasons(node, policy).empty()) return CapacityUse::off_sale;
+  const bool offered = std::ranges::any_of(offers, [&](const OnSale& offer) {
+    return std::ranges::count(gpu.facts.classes, offer.isolation) > 0 &&
+           catalog::is_model(offer.gpu_model, gpu.facts.model);
+  });
+  return offered ? CapacityUse::unsold : CapacityUse::no_offer;
+}
+
+Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const fleet::Node& node) {
+  const auto claims = TRY(leases::claims_on(tx, node.id));
+  const auto live = TRY(leases::live_on(tx, node.id));
+  const auto offers =
+      TRY(tx.select<OnSale>("SELECT DISTINCT gpu_model, isolation FROM offers WHERE on_sale = 1"));
+  std::vector<Span> spans;
+  for (const fleet::Gpu& gpu : TRY(fleet::gpus_of(tx, node.id, node.id))) {
+    Span rest{.node = node.id,
+              .gpu = gpu.uuid,
+              .region = node.region,
+              .gpu_model = gpu.facts.model,
+              .gpu_use = why_unsold(policy, node, gpu, offers),
+              .eighths = Eighths::kPerGpu};
+    const bool faulty = fault_of(node, gpu).has_value();
+    if (gpu.busy && !faulty) rest.gpu_use = CapacityUse::foreign_workload;
+    for (const leases::Claim& claim : claims) {
+      if (claim.gpu != gpu.uuid) continue;
+      const auto holder = std::ranges::find(live, claim.lease, &leases::Lease::id);
+      if (claim.quarantined || holder == live.end()) {
+        if (!faulty) rest.gpu_use = CapacityUse::quarantined;
+        continue;
+      }
+      spans.push_back({{},
+                       node.id,
+                       gpu.uuid,
+                       node.region,
+                       gpu.facts.model,
+                       use_by(*holder, node.online, faulty),
+                       claim.eighths.count,
+                       holder->org,
+                       holder->project,
+                       holder->id});
+      rest.eighths -= claim.eighths.count;
+    }
+    if (rest.eighths > 0) spans.push_back(std::move(rest));
+  }
+  return spans;
+}
+
+}  // namespace
+
+Result<> observe(Tx& tx, const Policy& policy, const NodeId& node, std::optional<Time> since) {
+  std::vector<Span> fresh = TRY(present_state(tx, policy, TRY(fleet::lock(tx, node))));
+  const auto open = TRY(tx.all<Span>("WHERE node = ? AND ended_at = ?", node, kOpen));
+  // One instant for the whole node, and never before an open span, so that hours add up.
+  Time at = since.value_or(tx.now());
+  for (const Span& span : open) at = std::max(at, span.began_at);
+  for (const Span& span : open) {
+    if (std::erase_if(fresh, [&](const Span& each) { return each.facts() == span.facts(); }) > 0)
+      continue;
+    TRY(span.began_at == at
+            ? tx.execute("DELETE FROM gpu_spans WHERE id = ?", span.id)
+            : tx.execute("UPDATE gpu_spans SET ended_at = ? WHERE id = ?", at, span.id));
+  }
+  for (Span& span : fresh) {
+    span.id = make_id("span", tx.now(), tx.random());
+    span.began_at = at;
+    TRY(tx.insert(span));
+  }
+  return {};
+}
+
+}  // namespace sublet::control::capacity

@@ -1,0 +1,13 @@
+// The capacity plan of the live fleet, at the rates that were measured.
+#pragma once
+
+#include "control/policy/policy.hpp"
+#include "protocol/economics.hpp"
+#include "store/tx.hpp"
+
+namespace sublet::control::insights {
+
+Result<protocol::Economics> economics(Tx& tx, const BillingPolicy& policy,
+                                      const protocol::EconomicsQuery& query);
+
+}  // namespace sublet::control::insights

@@ -1,0 +1,16 @@
+// Holds spending to credit, budgets and pilots. Each check needs the organisation's lock.
+#pragma once
+
+#include "control/metering/funds.hpp"
+
+namespace sublet::control::metering {
+
+// Whether the organisation can afford the lease as it is given, which is as it would be saved.
+Result<> check_affordable(Tx& tx, const BillingPolicy& policy, const leases::Lease& lease);
+
+// Why a running lease has to stop, if it does. A fixed term was paid for, and runs to its end.
+Result<std::optional<protocol::Failure>> reason_to_stop(Tx& tx, const BillingPolicy& policy,
+                                                        const Funds& funds,
+                                                        const leases::Lease& lease);
+
+}  // namespace sublet::control::metering

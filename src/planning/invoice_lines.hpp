@@ -1,0 +1,31 @@
+// Gathers charges into lines. Invoices, their verification and the usage report all use it.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "protocol/invoices.hpp"
+
+namespace sublet::planning {
+
+class InvoiceLines {
+ public:
+  // `part` has all of a line but `description` (unless it is a fee), `units`, `unit` and `amount`.
+  Result<> add(protocol::InvoiceLine part);
+  // In the order in which they began, each rounded once.
+  std::vector<protocol::InvoiceLine> rounded(int decimals) const;
+
+ private:
+  using Key = std::tuple<protocol::Item, std::optional<LeaseId>, std::optional<ProjectId>,
+                         std::optional<std::string>, Month, Money, Money,
+                         std::optional<protocol::Term>, std::optional<int64_t>>;
+
+  std::vector<protocol::InvoiceLine> lines_;
+  std::map<Key, size_t> places_;
+};
+
+// The line's quantity, less what is included, at its price.
+Money amount_of(const protocol::InvoiceLine& line, int decimals = Money::kDecimals);
+
+}  // namespace sublet::planning
