@@ -73,9 +73,9 @@ test("a fleet is planned before it exists", async ({ page, install }) => {
   // 40,000 of capital recovery and 4,586 of rent, over 29,724 hours.
   await expect(rowOf(page, "Cost per billable", "Capital recovery")).toContainText("$1.3457");
   await expect(rowOf(page, "Cost per billable", "Total")).toContainText("$44,586.00$1.5000");
-  await expect(rowOf(page, "Margin", "70% (planned)")).toContainText("37.5%");
+  await expect(rowOf(page, "each occupancy", "70% (planned)")).toContainText("37.5%");
   await expect(page.getByRole("img", { name: /Planned 70%\. Break-even 43\.8%/ })).toBeVisible();
-  await expect(rowOf(page, "Cash", "Purchase")).toContainText("-$1,920,000.00");
+  await expect(rowOf(page, "The weak year", "Start")).toContainText("-$1,920,000.00");
   await expect(page.getByRole("img", { name: "Lowest -$1,920,000.00" })).toBeVisible();
   await page.getByText("2 items").click();
   await page.getByRole("group", { name: "Cost 2" }).getByLabel("Life in months").fill("0");
@@ -100,7 +100,7 @@ test("files are checked, confirmed and imported", async ({ page, install }) => {
     await upload(page, Buffer.from(text, "utf16le"));
     await expect(rowOf(page, "Rows", "l40")).toContainText("0.85");
     await expect(page.getByText("2 new, 0 changed")).toBeVisible();
-    await expect(page.getByRole("note")).toContainText(/notes/i);
+    await expect(page.getByRole("note")).toContainText(/not read.*“notes”/i);
     expect(await offers()).toEqual([]);
     await apply(page);
     expect(await offers()).toMatchObject([
@@ -138,6 +138,10 @@ test("files are checked, confirmed and imported", async ({ page, install }) => {
     await expect(rowOf(page, "Inventory", "gpu-02")).toContainText("$240,000.00");
     await openTab(page, "Accounts");
     await expect(statOf(page, "Delivered now")).toContainText("16 GPUs");
+    await expect(rowOf(page, "GPU-hours by reason", /^Not joined/)).toContainText("100%");
+    await goTo(page, "Economics");
+    await expect(page.getByText("Only 0% of the delivered GPU-hours were healthy")).toBeVisible();
+    await page.getByRole("link", { name: "the capacity accounts" }).click();
     await openTab(page, "Inventory");
     await open(page, "Remove gpu-02");
     await confirm(page, "Remove");
@@ -202,6 +206,7 @@ test("an invoice is taxed, disputed, credited and paid", async ({ page, install,
     await fill(page, { "Amount before tax": "200" });
     await confirm(page, "Issue");
     await expect(rowOf(page, "Credit notes", "Shorter")).toContainText("$238.00");
+    await expectPresentable(page, "operator-invoice-credited");
     await expect(page.getByRole("button", { name: "Close dispute" })).toBeHidden();
   });
 
@@ -291,6 +296,7 @@ test("a private offer is ordered for its customer, and is in the capacity accoun
     await open(page, `Price history of ${offer}`);
     await expect(rowOf(page, "Prices", "Scheduled")).toContainText("$2,750.00");
     await expect(rowOf(page, "Prices", "In force")).toContainText("$0.05 per GB, after 100");
+    await expectPresentable(page, "operator-offer-prices");
   });
 
   await page.goto(`${demo.operatorUrl}/customers/${org}`);
@@ -300,6 +306,7 @@ test("a private offer is ordered for its customer, and is in the capacity accoun
   await fill(page, { Image: demo.image, Name: "reserved" });
   await dialog.getByLabel("Order it even if they have no key").check();
   await expect(dialog.getByRole("status")).toContainText("$288.00 is held");
+  await expectPresentable(page, "operator-customer-order");
   await confirm(page, "Order");
   const id = page.url().split("/").at(-1);
   const lease = () => api("GET", `leases/${id}`);
@@ -310,7 +317,7 @@ test("a private offer is ordered for its customer, and is in the capacity accoun
       await page.reload();
       await open(page, "Extend");
       await confirm(page, "Extend");
-      await expect(page.getByText("then 3 days at $2.00")).toBeVisible();
+      await expect(page.getByText("3 days at $2.00 per GPU-hour")).toHaveCount(2);
       await page.getByRole("switch", { name: "Renew automatically" }).press("Space");
       await expect(page.getByRole("switch", { name: "Renew automatically" })).toBeChecked();
       expect((await lease()).rental).toMatchObject({ auto_renew: true, periods: [{}, {}] });
@@ -322,12 +329,15 @@ test("a private offer is ordered for its customer, and is in the capacity accoun
       await confirm(page, "Save");
       await goTo(page, "Capacity");
       await expect(statOf(page, "Delivered now")).toContainText("8 GPUs");
+      // The period is 30 days, but the fleet is minutes old.
+      await expect(page.getByRole("img", { name: "GPUs in each hour" })).toBeVisible();
       await page.getByLabel("Group by").selectOption("region");
       await expect(rowOf(page, "Groups", /^eu-north/)).toBeVisible();
       await page.getByLabel("Group by").selectOption("org");
       await press(page, `Show ${name}`);
       await expect(statOf(page, "Active now")).toContainText("2 GPUs");
       await expect(rowOf(page, "GPU-hours by reason", /^Paid/)).toContainText("was billed");
+      await expectPresentable(page, "operator-capacity-customer");
       expect(String(await downloaded(page, "Download CSV"))).toContain(name);
       await openTab(page, "Reconciliation");
       await open(page, "Run now");

@@ -2,8 +2,18 @@
 import { Group, Skeleton, Text } from "@mantine/core";
 import { lazy, Suspense } from "react";
 import type { Axis } from "./axes";
+import { Swatch } from "./Swatch";
 
 const Plot = lazy(() => import("./Plot"));
+
+export interface Series {
+  name: string;
+  values: (number | null)[];
+  /** One of the theme's, with its shade: `blue-5`. */
+  colour?: string;
+  /** A broad line still shows when the next one runs along it. */
+  isBroad?: boolean;
+}
 
 export interface ChartProps {
   /** What the chart shows, for those who cannot see it. */
@@ -14,8 +24,7 @@ export interface ChartProps {
   times: number[];
   /** In place of the kind's own. Must keep its identity between renders. */
   axis?: Axis;
-  /** A `colour` is one of the theme's, with its shade: `blue-5`. */
-  series: { name: string; values: (number | null)[]; colour?: string }[];
+  series: Series[];
   /** Must keep its identity between renders, or the chart is drawn anew. */
   format: (value: number) => string;
   /** A shorter `format`, for the scale. */
@@ -32,11 +41,6 @@ export interface ChartProps {
 
 // The brand's colour is only for a lone series, since it may be close to any of these.
 const COLOURS = ["blue", "orange", "teal", "violet", "red", "green", "yellow", "gray"];
-
-export function Swatch({ colour }: { colour: string }) {
-  const style = { color: `var(--mantine-color-${colour})`, width: 8, height: 8 };
-  return <span className="dot" style={style} />;
-}
 
 export function Chart({ height = 220, ...chart }: ChartProps) {
   const series = chart.series.map((one, index, all) => ({

@@ -5,15 +5,16 @@ import { useEffect, useRef, useState } from "react";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import { CLOCK, UTC_DAYS, UTC_HOURS } from "./axes";
-import type { ChartProps } from "./Chart";
+import type { ChartProps, Series } from "./Chart";
+import { Swatch } from "./Swatch";
 
 const AXES = { lines: CLOCK, days: UTC_DAYS, hours: UTC_HOURS };
 // None is finer than a cent, or two labels would read the same.
 const STEPS = Array.from({ length: 16 }, (_, n) => [1, 2, 5].map((m) => m * 10 ** (n - 2))).flat();
 
-type Series = Required<ChartProps["series"][number]>;
+type Look = { colour: string; isBroad?: boolean };
 type Marks = NonNullable<ChartProps["marks"]>;
-type Props = Omit<ChartProps, "series"> & { height: number; series: Series[] };
+type Props = Omit<ChartProps, "series"> & { height: number; series: (Series & Look)[] };
 
 function cssValue(variable: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(variable).trim();
@@ -58,6 +59,21 @@ function drawMarks(plot: uPlot, marks: Marks) {
   }
 }
 
+/** A wash under a line, which turns red below zero. */
+function wash(plot: uPlot, colour: string): CanvasGradient | string {
+  const zero = plot.valToPos(0, "y", true);
+  if (!Number.isFinite(zero)) return "transparent";
+  const gradient = plot.ctx.createLinearGradient(0, zero, 0, zero + 1);
+  gradient.addColorStop(0, `${colour}22`);
+  gradient.addColorStop(1, `${cssValue("--mantine-color-red-5")}22`);
+  return gradient;
+}
+
+/** Room for the longest label, so that no minus sign is cut off. */
+function scaleWidth(labels: string[] | null): number {
+  return Math.max(48, ...(labels ?? []).map((label) => 14 + 7 * label.length));
+}
+
 /** Running totals, tallest first, so that each bar is painted over the one that it is part of. */
 function stack(series: Series[]): number[][] {
   let below: number[] = [];
@@ -77,14 +93,14 @@ export default function Plot(props: Props) {
   const bars = kind !== "lines";
   const level = props.reference?.value;
   // As text, so that the chart is made anew only when they differ.
-  const palette = series.map(({ colour }) => colour).join();
+  const styled = JSON.stringify(series.map(({ colour, isBroad }) => ({ colour, isBroad })));
   const marked = JSON.stringify(props.marks ?? []);
 
   useEffect(() => {
     if (!canvas.current || !width) return;
-    const colours = palette.split(",");
+    const looks = JSON.parse(styled) as Look[];
     const marks = JSON.parse(marked) as Marks;
-    const lone = colours.length === 1;
+    const lone = looks.length === 1;
     // Colours are read at each draw, since the scheme's variables change after this effect.
     const axis: uPlot.Axis = {
       stroke: () => cssValue("--mantine-color-dimmed"),
@@ -92,7 +108,7 @@ export default function Plot(props: Props) {
       ticks: { show: false },
       grid: { stroke: () => cssValue("--line"), width: 1 },
     };
-    const drawn = (name: string): uPlot.Series => {
+    const drawn = ({ colour: name, isBroad }: Look): uPlot.Series => {
       const colour = () => cssValue(`--mantine-color-${name}`);
       return bars
         ? {
@@ -102,9 +118,9 @@ export default function Plot(props: Props) {
             points: { show: false },
           }
         : {
-            stroke: colour,
-            width: 2,
-            fill: lone ? () => `${colour()}22` : undefined,
+            stroke: isBroad ? () => `${colour()}88` : colour,
+            width: isBroad ? 6 : 2,
+            fill: lone ? (self) => wash(self, colour()) : undefined,
             // One reading makes no line.
             points: {
               show: ({ data }, index) =>
@@ -152,12 +168,12 @@ export default function Plot(props: Props) {
           {
             ...axis,
             incrs: STEPS,
-            size: 62,
+            size: (_, labels) => scaleWidth(labels),
             space: 28,
             values: (_, ticks) => ticks.map(formatTick),
           },
         ],
-        series: [{}, ...(bars ? colours.toReversed() : colours).map(drawn)],
+        series: [{}, ...(bars ? looks.toReversed() : looks).map(drawn)],
         hooks: {
           setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)],
           draw: [
@@ -174,7 +190,7 @@ export default function Plot(props: Props) {
     );
     plot.current = made;
     return () => made.destroy();
-  }, [width, height, bars, along, palette, marked, formatTick, max, floor, level, scheme]);
+  }, [width, height, bars, along, styled, marked, formatTick, max, floor, level, scheme]);
 
   useEffect(() => {
     plot.current?.setData([times, ...(bars ? stack(series) : series.map(({ values }) => values))]);
@@ -202,9 +218,10 @@ export default function Plot(props: Props) {
           </Text>
           {series
             .filter(({ values }) => !bars || series.length === 1 || values[pointed])
-            .map(({ name, values }) => (
+            .map(({ name, values, colour }) => (
               <Text key={name} size="xs">
-                {name}: <b>{values[pointed] == null ? "none" : format(values[pointed])}</b>
+                {series.length > 1 && <Swatch colour={colour} />} {name}:{" "}
+                <b>{values[pointed] == null ? "none" : format(values[pointed])}</b>
               </Text>
             ))}
         </Paper>

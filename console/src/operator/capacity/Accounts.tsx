@@ -2,7 +2,7 @@
 import { Button, Group, NativeSelect, Title } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
-import { call, operatorApi, type Operator } from "../../api/clients";
+import type { Operator } from "../../api/clients";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { DownloadButton } from "../../display/DownloadButton";
 import { Panel } from "../../display/Panel";
@@ -15,6 +15,7 @@ import { usePeriod } from "../controls/period";
 import { formatQuantity, formatShare } from "../figures";
 import { CustomerLink } from "../links";
 import { GroupAccounts } from "./GroupAccounts";
+import { readAccounts, stepFor } from "./history";
 import { LEVELS } from "./levels";
 
 type Grouping = Operator<"CapacityAccounts">["by"];
@@ -113,15 +114,10 @@ export function Accounts() {
   // The empty key is a group's too, so it cannot stand for no choice.
   const [filters, setFilters] = useFilters({ by: "fleet", group: "*" });
   const by = (Object.hasOwn(GROUPINGS, filters.by) ? filters.by : "fleet") as Grouping;
-  const asked = { ...span, by, step: days <= 3 ? "hour" : "day" } as const;
+  const asked = { ...span, by, step: stepFor(days) };
   const query = useQuery({
     queryKey: ["capacity", "accounts", asked],
-    queryFn: async () => ({
-      ...(await call(
-        operatorApi.GET("/operator/v1/capacity/accounts", { params: { query: asked } }),
-      )),
-      step: asked.step,
-    }),
+    queryFn: () => readAccounts(asked),
     placeholderData: keepPreviousData,
     refetchInterval: 60_000,
   });
@@ -168,7 +164,7 @@ export function Accounts() {
                   </Title>
                 </>
               )}
-              <GroupAccounts group={shown} step={step} />
+              <GroupAccounts group={shown} step={step} endsNow={!span.to} />
             </>
           );
         }}

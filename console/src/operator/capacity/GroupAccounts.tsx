@@ -2,23 +2,35 @@
 import { SegmentedControl, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Operator } from "../../api/clients";
-import { UTC_DAYS, UTC_HOURS } from "../../charts/axes";
-import { Chart, Swatch } from "../../charts/Chart";
+import { UTC_DAYS, UTC_HOURS, type Axis } from "../../charts/axes";
+import { Chart } from "../../charts/Chart";
+import { Swatch } from "../../charts/Swatch";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Panel, Stat, Stats } from "../../display/Panel";
 import { sum } from "../../format/decimal";
 import { humanise, plural } from "../../format/quantity";
 import { formatQuantity, formatShare } from "../figures";
+import type { Step } from "./history";
 import { LEVELS } from "./levels";
 import { usesOf } from "./uses";
 
 interface Props {
   group: Operator<"CapacityGroup">;
-  step: "hour" | "day";
+  step: Step;
+  /** The period runs up to the present. */
+  endsNow: boolean;
 }
 
-const timesOf = ({ steps }: Props["group"], step: Props["step"]) => {
-  const size = (step === "hour" ? UTC_HOURS : UTC_DAYS).unit;
+/** The present is the one point that lies between two steps. */
+const withNow = (axis: Axis): Axis => ({
+  ...axis,
+  title: (at) => (at % axis.unit === 0 ? axis.title(at) : "Now"),
+});
+
+const AXES = { hour: withNow(UTC_HOURS), day: withNow(UTC_DAYS) };
+
+const timesOf = ({ steps }: Props["group"], step: Step) => {
+  const size = AXES[step].unit;
   return steps.map(({ from }) => Math.floor(Date.parse(from) / 1000 / size) * size);
 };
 
@@ -44,14 +56,22 @@ function Now({ group: { now, whole } }: Props) {
 
 const MEASURES = { gpus: "GPUs", nodes: "Nodes", occupancy: "Paid occupancy" };
 
-function OverTime({ group, step }: Props) {
+/** With nothing healthy there is no occupancy, which is not one of zero. */
+const occupancyOf = ({ healthy, paid_occupancy }: Operator<"CapacityFigures">) =>
+  Number(healthy.gpus) > 0 ? Number(paid_occupancy) : null;
+
+function OverTime({ group, step, endsNow }: Props) {
   const [measure, setMeasure] = useState<keyof typeof MEASURES>("gpus");
+  const present = endsNow ? [group.now] : [];
+  const points = [...group.steps, ...present];
+  const marks = present.map(({ to }) => ({ name: "Now", at: Date.parse(to) / 1000 }));
   const chart = {
-    kind: "lines",
+    kind: "lines" as const,
     label: `${MEASURES[measure]} in each ${step}`,
-    axis: step === "hour" ? UTC_HOURS : UTC_DAYS,
-    times: timesOf(group, step),
-  } as const;
+    axis: AXES[step],
+    times: [...timesOf(group, step), ...marks.map(({ at }) => at)],
+    marks,
+  };
   return (
     <Panel
       title="Over time"
@@ -75,7 +95,7 @@ function OverTime({ group, step }: Props) {
           {...chart}
           max={100}
           format={formatShare}
-          series={[{ name: "Paid", values: group.steps.map((at) => Number(at.paid_occupancy)) }]}
+          series={[{ name: "Paid", values: points.map(occupancyOf) }]}
         />
       ) : (
         <>
@@ -85,16 +105,20 @@ function OverTime({ group, step }: Props) {
             series={LEVELS.map(({ level, colour }) => ({
               name: humanise(level),
               colour,
-              values: group.steps.map((at) => Number(at[level][measure])),
+              // Each of these is often level with the next.
+              isBroad: level === "delivered" || level === "reserved",
+              values: points.map((at) => Number(at[level][measure])),
             }))}
           />
-          <Text size="xs" c="dimmed" ta="center" mt={4}>
-            Averages for the period:{" "}
-            {LEVELS.map(
-              ({ level }) => `${formatQuantity(group.whole[level][measure])} ${level}`,
-            ).join(", ")}
-            .
-          </Text>
+          {group.steps[0]?.from === group.whole.from && (
+            <Text size="xs" c="dimmed" ta="center" mt={4}>
+              Averages for the period:{" "}
+              {LEVELS.map(
+                ({ level }) => `${formatQuantity(group.whole[level][measure])} ${level}`,
+              ).join(", ")}
+              .
+            </Text>
+          )}
         </>
       )}
     </Panel>
@@ -108,7 +132,7 @@ function Reasons({ group, step }: Props) {
     <Panel
       flush
       title="GPU-hours by reason"
-      description={`Each of the ${formatQuantity(total)} GPU-hours has exactly one.`}
+      description={`${formatQuantity(total)} GPU-hours in all, each with exactly one reason.`}
     >
       {uses.length > 0 && (
         <div style={{ padding: 16 }}>
@@ -116,6 +140,7 @@ function Reasons({ group, step }: Props) {
             kind={step === "hour" ? "hours" : "days"}
             label={`GPU-hours by reason in each ${step}. The table below has the totals.`}
             times={timesOf(group, step)}
+            height={260}
             format={formatQuantity}
             series={uses.map(({ id, name, colour }) => ({
               name,

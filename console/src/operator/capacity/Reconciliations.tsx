@@ -57,6 +57,10 @@ function RunNow() {
 function Findings({ reconciliation: { findings, flagged } }: { reconciliation: Reconciliation }) {
   return (
     <>
+      <Text c="dimmed" mb="sm">
+        Nothing has been corrected. A node that was out of reach while its pods ran on shows as
+        billed but inactive, and that bill is right.
+      </Text>
       {flagged > findings.length && (
         <Text mb="sm">
           These are the first {formatNumber(findings.length)} of {formatNumber(flagged)}.

@@ -77,7 +77,7 @@ export function ChangeContract({ customer, account }: { customer: Customer; acco
             <SimpleGrid cols={2}>
               <MoneyInput
                 label="Credit limit"
-                description="It is withdrawn while an invoice is overdue."
+                description="It is withdrawn if an invoice stays overdue."
                 {...form.getInputProps("credit_limit")}
               />
               <TextInput

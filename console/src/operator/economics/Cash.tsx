@@ -6,38 +6,47 @@ import { Panel } from "../../display/Panel";
 import { compare } from "../../format/decimal";
 import { formatShare } from "../figures";
 import { useMoneyFormats } from "./money";
-import type { Outlook } from "./plan";
+import type { Forecast, Outlook } from "./plan";
 
-const nameOf = (month: number) => (month === 0 ? "Purchase" : `Month ${month}`);
+const nameOf = (month: number) => (month === 0 ? "Start" : `Month ${month}`);
 
 const MONTHS: Axis = { steps: [1, 2, 3, 6], space: 60, unit: 1, tick: nameOf, title: nameOf };
 
-export function Cash({ outlook: { cash, lowest_cash } }: { outlook: Outlook }) {
-  const { money, rate, drawn, tick } = useMoneyFormats();
-  const lowest = cash.find((month) => lowest_cash && compare(month.cash, lowest_cash) === 0);
+const lowestOf = ({ cash, lowest_cash }: Outlook) =>
+  cash.find((month) => lowest_cash && compare(month.cash, lowest_cash) === 0);
+
+export function CashChart({ outlook, outlook: { cash } }: Forecast) {
+  const { money, drawn, tick } = useMoneyFormats();
+  const lowest = lowestOf(outlook);
   const marks = lowest ? [{ name: `Lowest ${money(lowest.cash)}`, at: lowest.month }] : [];
   return (
     <Panel
-      flush
       title="Cash through a weak first year"
-      description="What is in the bank at each month’s end if sales start slowly and the price falls."
+      description="In the bank, if sales start slowly and the price falls."
     >
-      <div style={{ padding: 16 }}>
-        <Chart
-          kind="lines"
-          label={["Cash in each month", ...marks.map(({ name }) => name)].join(". ")}
-          axis={MONTHS}
-          times={cash.map(({ month }) => month)}
-          series={[{ name: "Cash", values: cash.map((month) => Number(month.cash)) }]}
-          format={drawn}
-          formatTick={tick}
-          marks={marks}
-          height={280}
-        />
-      </div>
+      <Chart
+        kind="lines"
+        label={["Cash in each month", ...marks.map(({ name }) => name)].join(". ")}
+        axis={MONTHS}
+        times={cash.map(({ month }) => month)}
+        series={[{ name: "Cash", values: cash.map((month) => Number(month.cash)) }]}
+        format={drawn}
+        formatTick={tick}
+        marks={marks}
+        height={280}
+      />
+    </Panel>
+  );
+}
+
+export function CashTable({ outlook }: Forecast) {
+  const { money, rate } = useMoneyFormats();
+  const lowest = lowestOf(outlook);
+  return (
+    <Panel flush title="The weak year, month by month">
       <DataTable
-        label="Cash through a weak first year"
-        rows={cash}
+        label="The weak year, month by month"
+        rows={outlook.cash}
         rowKey={({ month }) => month}
         empty={{ title: "No months" }}
         columns={[

@@ -7,7 +7,7 @@ import { compare } from "../../format/decimal";
 import { formatNumber } from "../../format/quantity";
 import { formatShare } from "../figures";
 import { useMoneyFormats } from "./money";
-import type { Outlook } from "./plan";
+import type { Forecast, Outlook } from "./plan";
 
 const OCCUPANCY: Axis = {
   steps: [10, 20, 50],
@@ -17,21 +17,20 @@ const OCCUPANCY: Axis = {
   title: (at) => `At ${formatShare(at)} occupancy`,
 };
 
-export function Margins({
-  outlook: { margins, planned, break_even_occupancy },
-}: {
-  outlook: Outlook;
-}) {
-  const { money, rate } = useMoneyFormats();
-  const rows = [
+/** Each tenth of occupancy, with the plan's own among them. */
+function rowsOf({ margins, planned }: Outlook) {
+  return [
     ...margins.filter(({ occupancy }) => occupancy !== planned?.occupancy),
     ...(planned ? [planned] : []),
   ].toSorted((a, b) => compare(a.occupancy, b.occupancy));
+}
 
-  const points = new Map(rows.map((row) => [Number(row.occupancy), row.margin]));
+export function MarginChart({ outlook, basis }: Forecast) {
+  const { planned, break_even_occupancy } = outlook;
+  const points = new Map(rowsOf(outlook).map((row) => [Number(row.occupancy), row.margin]));
   const marks: { name: string; at: number }[] = [];
   const mark = (name: string, at: number) => marks.push({ name: `${name} ${formatShare(at)}`, at });
-  if (planned) mark("Planned", Number(planned.occupancy));
+  if (planned) mark(basis, Number(planned.occupancy));
   const even = Number(break_even_occupancy);
   if (even > 0 && even <= 100) {
     points.set(even, "0");
@@ -43,26 +42,28 @@ export function Margins({
   const floor = Math.min(-100, 2 * (values.at(-1) ?? 0));
 
   return (
-    <Panel
-      flush
-      title="Margin across occupancy"
-      description="Profit as a share of a month’s revenue."
-    >
-      <div style={{ padding: 16 }}>
-        <Chart
-          kind="lines"
-          label={["Margin across occupancy", ...marks.map(({ name }) => name)].join(". ")}
-          axis={OCCUPANCY}
-          times={levels}
-          series={[{ name: "Margin", values }]}
-          format={formatShare}
-          {...{ floor, marks }}
-          height={280}
-        />
-      </div>
+    <Panel title="Margin across occupancy" description="Profit as a share of a month’s revenue.">
+      <Chart
+        kind="lines"
+        label={["Margin across occupancy", ...marks.map(({ name }) => name)].join(". ")}
+        axis={OCCUPANCY}
+        times={levels}
+        series={[{ name: "Margin", values }]}
+        format={formatShare}
+        {...{ floor, marks }}
+        height={280}
+      />
+    </Panel>
+  );
+}
+
+export function MarginTable({ outlook, basis }: Forecast) {
+  const { money, rate } = useMoneyFormats();
+  return (
+    <Panel flush title="A month at each occupancy">
       <DataTable
-        label="Margin across occupancy"
-        rows={rows}
+        label="A month at each occupancy"
+        rows={rowsOf(outlook)}
         rowKey={({ occupancy }) => occupancy}
         empty={{ title: "No margins" }}
         columns={[
@@ -71,7 +72,7 @@ export function Margins({
             cell: (row) => (
               <TwoLines>
                 {formatShare(row.occupancy)}
-                {row === planned && " (planned)"}
+                {row === outlook.planned && ` (${basis.toLowerCase()})`}
               </TwoLines>
             ),
           },

@@ -1,10 +1,11 @@
 // The measured plan, and a what-if that starts from it.
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
-import { Info } from "lucide-react";
+import { Info, TriangleAlert } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { StateBadge } from "../../display/badges";
 import { Panel } from "../../display/Panel";
+import { TextLink } from "../../display/TextLink";
 import { formatUtcDate } from "../../format/time";
 import { FormProblem, SubmitButton } from "../../forms/Form";
 import { useApiForm } from "../../forms/useApiForm";
@@ -19,6 +20,7 @@ type Economics = Operator<"Economics">;
 
 function Measured({ measured }: { measured: Economics }) {
   const { money } = useMoneyFormats();
+  if (Number(measured.delivered_gpu_hours) === 0) return null;
   return (
     <Text c="dimmed" style={{ flex: "1 1 20rem" }}>
       Measured from {formatUtcDate(measured.from)} to {formatUtcDate(Date.parse(measured.to) - 1)}:{" "}
@@ -27,6 +29,23 @@ function Measured({ measured }: { measured: Economics }) {
       {Number(measured.other_revenue) !== 0 &&
         ` The plan leaves out ${money(measured.other_revenue)} from meters and fees.`}
     </Text>
+  );
+}
+
+// Health below this is seldom a rate to plan a month on.
+const POOR_HEALTH = 50;
+
+function PoorHealth({ measured: { plan, delivered_gpu_hours } }: { measured: Economics }) {
+  if (Number(delivered_gpu_hours) === 0 || Number(plan.health) >= POOR_HEALTH) return null;
+  return (
+    <Alert role="note" color="yellow" icon={<TriangleAlert size={18} />}>
+      Only {formatQuantity(plan.health)}% of the delivered GPU-hours were healthy, as{" "}
+      <TextLink inline href="/capacity">
+        the capacity accounts
+      </TextLink>{" "}
+      explain. If the servers were still being set up, choose a later period or enter the health
+      that you expect.
+    </Alert>
   );
 }
 
@@ -47,7 +66,8 @@ export function Planner({ measured, picker }: { measured: Economics; picker: Rea
     async submit(typed) {
       const plan = planOf(typed);
       const request = operatorApi.POST("/operator/v1/economics/plan", { body: plan });
-      return { plan, outlook: await call(request).catch(atCostField(plan.costs)) };
+      const outlook = await call(request).catch(atCostField(plan.costs));
+      return { plan, outlook, basis: "Planned" } as const;
     },
     onDone: setWhatIf,
   });
@@ -75,7 +95,7 @@ export function Planner({ measured, picker }: { measured: Economics; picker: Rea
 
   const isStale = whatIf ? differ(planOf(form.values), whatIf.plan) : isEdited;
   const lack = lackOf(measured);
-  const forecast = whatIf ?? measured;
+  const forecast: Forecast = whatIf ?? { ...measured, basis: "Measured" };
   return (
     <>
       <Panel
@@ -97,6 +117,7 @@ export function Planner({ measured, picker }: { measured: Economics; picker: Rea
       >
         <form onSubmit={form.send} noValidate>
           <Stack>
+            {!whatIf && <PoorHealth measured={measured} />}
             {lack && (
               <Alert role="note" color="blue" icon={<Info size={18} />}>
                 <Group justify="space-between" gap="xs">
@@ -132,7 +153,7 @@ export function Planner({ measured, picker }: { measured: Economics; picker: Rea
           </Stack>
         </form>
       </Panel>
-      {forecast.plan.gpus > 0 && <Results plan={forecast.plan} outlook={forecast.outlook} />}
+      {forecast.plan.gpus > 0 && <Results {...forecast} />}
     </>
   );
 }

@@ -5,21 +5,19 @@ import { Panel, Stat, Stats } from "../../display/Panel";
 import { Empty } from "../../display/states";
 import { formatNumber } from "../../format/quantity";
 import { formatShare } from "../figures";
-import { Cash } from "./Cash";
+import { CashChart, CashTable } from "./Cash";
 import { HourCosts, Hours } from "./Formula";
-import { Margins } from "./Margins";
+import { MarginChart, MarginTable } from "./Margins";
 import { useMoneyFormats } from "./money";
 import type { Forecast } from "./plan";
 
-function breakEvenOf({ plan, outlook: { planned, break_even_occupancy: even } }: Forecast) {
+function breakEvenOf({ plan, basis, outlook: { planned, break_even_occupancy: even } }: Forecast) {
   if (!planned) return { value: "–", note: "Needs a price" };
   if (!even) return { value: "Never", note: "No hour earns more than it costs" };
+  if (Number(even) > 100) return { value: "Over 100%", note: "Even a full fleet makes a loss" };
   return {
     value: formatShare(even),
-    note:
-      Number(even) > 100
-        ? "Even a full fleet makes a loss"
-        : `The plan has ${formatShare(plan.occupancy)}`,
+    note: `Against ${formatShare(plan.occupancy)} ${basis.toLowerCase()}`,
   };
 }
 
@@ -35,7 +33,7 @@ function Headlines(forecast: Forecast) {
         note={`Of ${formatNumber(outlook.installed_gpu_hours)} installed`}
       />
       <Stat
-        label="Cost of each"
+        label="Cost per GPU-hour"
         value={cost ? rate(cost) : "–"}
         note={
           cost
@@ -58,15 +56,11 @@ export function Results(forecast: Forecast) {
   return (
     <>
       <Headlines {...forecast} />
-      <SimpleGrid cols={{ base: 1, lg: 2 }} spacing="lg">
-        <Hours {...forecast} />
-        <HourCosts {...forecast} />
-      </SimpleGrid>
       {outlook.planned ? (
-        <>
-          <Margins outlook={outlook} />
-          <Cash outlook={outlook} />
-        </>
+        <SimpleGrid cols={{ base: 1, lg: 2 }} spacing="lg">
+          <MarginChart {...forecast} />
+          <CashChart {...forecast} />
+        </SimpleGrid>
       ) : (
         <Panel>
           <Empty
@@ -75,6 +69,16 @@ export function Results(forecast: Forecast) {
             text="Enter one among the inputs, and calculate."
           />
         </Panel>
+      )}
+      <SimpleGrid cols={{ base: 1, lg: 2 }} spacing="lg">
+        <Hours {...forecast} />
+        <HourCosts {...forecast} />
+      </SimpleGrid>
+      {outlook.planned && (
+        <>
+          <MarginTable {...forecast} />
+          <CashTable {...forecast} />
+        </>
       )}
     </>
   );

@@ -10,6 +10,8 @@ export type Outlook = Operator<"Outlook">;
 export interface Forecast {
   plan: Plan;
   outlook: Outlook;
+  /** Where the plan's rates come from. */
+  basis: "Measured" | "Planned";
 }
 
 export function typedPlan(plan: Plan) {
