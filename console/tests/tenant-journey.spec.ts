@@ -110,7 +110,7 @@ test("a newcomer signs up, works in a pod and reads the invoice", async ({
     await expect(page.getByRole("table", { name: "Usage by lease" })).toContainText("2 × h100");
     const saving = page.waitForEvent("download");
     await press(page, "Export CSV");
-    expect(readFileSync(await (await saving).path(), "utf8")).toContain(`"first","h100","2"`);
+    expect(readFileSync(await (await saving).path(), "utf8")).toContain(`"first","h100",2,`);
   });
 
   await test.step("opens the invoice down to its events", async () => {

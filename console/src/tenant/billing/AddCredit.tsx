@@ -19,7 +19,8 @@ function ByCard({ balance }: { balance: Balance }) {
   const { currency, currency_decimals } = useStorefront();
   const asked = useSearchParams()[0].get("amount") ?? "";
   const isPositive = (amount: string) => isDecimal(amount) && compare(amount, "0") > 0;
-  const owed = negate(balance.wallet);
+  const debt = negate(balance.wallet);
+  const owed = isPositive(debt) ? roundUp(debt, currency_decimals) : null;
   const form = useApiForm({
     initialValues: { amount: isPositive(asked) ? roundUp(asked, currency_decimals) : "" },
     validate: { amount: positiveAmount },
@@ -34,12 +35,12 @@ function ByCard({ balance }: { balance: Balance }) {
         description="You pay on Stripe’s page, and then come back here."
         {...form.getInputProps("amount")}
       />
-      {isPositive(owed) && (
+      {owed && form.values.amount !== owed && (
         <Group>
           <Button
             variant="light"
             size="compact-sm"
-            onClick={() => form.setFieldValue("amount", roundUp(owed, currency_decimals))}
+            onClick={() => form.setFieldValue("amount", owed)}
           >
             Enter the {formatMoney(owed, currency)} that you owe
           </Button>

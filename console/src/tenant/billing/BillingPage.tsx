@@ -25,9 +25,10 @@ function describeContract(contract: Tenant<"Contract">, balance: Balance): strin
   const { mode, credit_limit, due_days, discount, use } = contract;
   if (use !== "customer") return "This is one of the operator’s own accounts. Its leases are free.";
   const postpaid = mode === "postpaid";
+  const due = due_days === 0 ? "when" : `${plural(due_days, "day")} after`;
   return [
     postpaid
-      ? `You can spend up to a credit limit of ${formatMoney(credit_limit, balance.currency)}, and each invoice is due ${plural(due_days, "day")} after it is issued.`
+      ? `Your credit limit is ${formatMoney(credit_limit, balance.currency)}${balance.overdue ? " once nothing is overdue" : ""}, and each invoice is due ${due} it is issued.`
       : "Leases are paid from credit that you add beforehand.",
     `At ${postpaid ? "the limit" : "zero"}, on-demand leases stop and their disks are kept for ${formatSpan(balance.data_kept_for)}. Fixed terms run to their end.`,
     discount !== "0" && `Your discount of ${discount}% is in the prices that you see.`,
