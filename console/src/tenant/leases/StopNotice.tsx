@@ -21,7 +21,12 @@ export function StopNotice({ lease }: { lease: Lease }) {
     ? `Stopped, because ${failure.detail}`
     : began?.message.split(/\.(?: |$)/)[0];
   return (
-    <Alert color={failure ? "yellow" : "gray"} role="status" icon={<CirclePause size={18} />} title={reason}>
+    <Alert
+      color={failure ? "yellow" : "gray"}
+      role="status"
+      icon={<CirclePause size={18} />}
+      title={reason}
+    >
       {describeStop(lease)}
       {lease.kept_until && ` Its disk is kept until ${formatTime(lease.kept_until)}.`}
     </Alert>
