@@ -1,6 +1,7 @@
 // Staff's work with money: imports, economics, prices, contracts, invoices and capacity.
 import type { Page } from "@playwright/test";
 import { readFileSync } from "node:fs";
+import type { Cloud } from "./support/cloud";
 import { expect, test } from "./support/fixtures";
 import { expectPresentable } from "./support/looks";
 import { signInCustomer, signInStaff, unique } from "./support/people";
@@ -41,6 +42,23 @@ function upload(page: Page, content: string | Buffer) {
 async function apply(page: Page) {
   await page.getByRole("button", { name: /^Apply/ }).click();
   await expect(page.getByText("The file was imported.")).toBeVisible();
+}
+
+/** Charges a new customer $5 for egress, on the last day of last month. */
+async function chargeLastMonth(cloud: Cloud) {
+  const { id: org } = await cloud.operator("POST", "organisations", { name: "Globex" });
+  await cloud.operator("POST", "offers", {
+    id: "h100",
+    gpu_model: "H100",
+    price_per_gpu_hour: "2.40",
+    meters: [{ meter: "egress", price: "0.05", unit: "GB" }],
+  });
+  const today = new Date();
+  const [from, to] = [22, 23].map((hour) =>
+    new Date(Date.UTC(today.getUTCFullYear(), today.getUTCMonth(), 0, hour)).toISOString(),
+  );
+  const event = { id: "edge-1", org, offer: "h100", meter: "egress", quantity: 100e9, from, to };
+  await cloud.operator("POST", "usage-events", { events: [event] });
 }
 
 test("a fleet is planned before it exists", async ({ page, install }) => {
@@ -150,7 +168,7 @@ test("files are checked, confirmed and imported", async ({ page, install }) => {
 });
 
 test("an invoice is taxed, disputed, credited and paid", async ({ page, install, anotherPage }) => {
-  await install.start();
+  await install.start("billing.closes_months = false");
   const { org, api } = await signInCustomer(await anotherPage(), install);
   await signInStaff(page, install, "finance");
 
@@ -240,10 +258,14 @@ test("an invoice is taxed, disputed, credited and paid", async ({ page, install,
   });
 
   await test.step("the books", async () => {
+    await chargeLastMonth(install);
     await openTab(page, "Closes and exports");
     await open(page, "Close month");
     await confirm(page, "Close month");
-    await expect(page.getByText(/is closed, with 0 invoices/)).toBeVisible();
+    await expect(page.getByText(/is closed, with 1 invoice\./)).toBeVisible();
+    // The buyer has no country, so the seller's tax applies.
+    await expect(page.getByRole("table", { name: "Monthly closes" })).toContainText("$5.95");
+    await expectPresentable(page, "operator-billing-closed");
     expect(String(await downloaded(page, "Download invoice register"))).toContain("1190.00");
     expect(String(await downloaded(page, "Download ledger"))).toContain("48.00");
   });

@@ -32,7 +32,7 @@ const LISTS = {
 // Tabs that show something which no list above does.
 const TABS = {
   capacity: ["Reconciliation", "Inventory"],
-  billing: ["Payments", "Closes and exports", "Seller and tax"],
+  billing: ["Payments", "Credit notes", "Closes and exports", "Seller and tax"],
   // The customer's Billing tab is checked with its data, among the billing tests.
   customer: ["Usage", "Members"],
 };

@@ -57,7 +57,7 @@ export function Closes() {
     <Panel
       flush
       title="Monthly closes"
-      description="The server closes each UTC month itself, two hours after it ends."
+      description="Unless it is set not to, the server closes each UTC month soon after it ends."
       actions={
         <Allowed to="manage_money">
           <CloseMonth />

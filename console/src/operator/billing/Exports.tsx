@@ -10,9 +10,13 @@ const FILES = [
   {
     name: "invoices.csv",
     title: "Invoice register",
-    text: "The invoices that were issued in the period, with their tax.",
+    text: "The period’s invoices and credit notes, with their tax.",
   },
-  { name: "ledger.csv", title: "Ledger", text: "Every double-entry posting of the period." },
+  {
+    name: "ledger.csv",
+    title: "Ledger",
+    text: "The period’s double-entry postings, with each day’s usage summed.",
+  },
 ];
 
 export function Exports() {

@@ -114,7 +114,7 @@ export function TaxRates() {
     <Panel
       flush
       title="Tax rates"
-      description="Each applies to the customers whose billing details are in its jurisdiction."
+      description="A customer pays those of its own country, or of yours if it has given none."
       actions={mayChange && <RateForm taken={query.data} />}
     >
       <Loaded query={query}>

@@ -14,6 +14,7 @@ import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
 import { required } from "../../forms/useApiForm";
 import { Allowed } from "../controls/Allowed";
+import { PANEL_BUTTON } from "../controls/looks";
 import { formatQuantity } from "../figures";
 import { CustomerLink, LeaseLink, NodeLink } from "../links";
 import { USES } from "./uses";
@@ -24,10 +25,10 @@ function RunNow() {
   const today = new Date(useNow()).toISOString().slice(0, 10);
   return (
     <FormButton
+      {...PANEL_BUTTON}
       label="Run now"
       title="Reconcile a day"
       submitLabel="Run"
-      variant="default"
       form={{
         initialValues: { day: today },
         validate: { day: required("Enter a date.") },

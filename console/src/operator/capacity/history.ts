@@ -21,9 +21,8 @@ async function read(query: Asked) {
   );
   const hasHours = ({ uses }: Operator<"CapacityFigures">) =>
     Object.values(uses).some((hours) => Number(hours) > 0);
-  const first = Math.min(
-    ...groups.map(({ steps }) => steps.findIndex(hasHours)).filter((index) => index >= 0),
-  );
+  const starts = groups.map(({ steps }) => steps.findIndex(hasHours)).filter((at) => at >= 0);
+  const first = starts.length > 0 ? Math.min(...starts) : 0;
   const trimmed = groups.map((group) => ({ ...group, steps: group.steps.slice(first) }));
   return { by, step: query.step, groups: trimmed };
 }

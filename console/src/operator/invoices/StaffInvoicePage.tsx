@@ -40,7 +40,7 @@ function IssueCreditNote({ invoice: { id, number, subtotal, currency }, settleme
           ),
       }}
       done={(note) =>
-        `Credit note ${note.number} was issued for ${formatMoney(note.total, currency)}.`
+        `Credit note CN-${note.number} was issued for ${formatMoney(note.total, currency)}.`
       }
     >
       {(form) => (

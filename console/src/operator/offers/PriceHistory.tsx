@@ -12,7 +12,9 @@ import type { Offer } from "./draft";
 function otherPrices({ terms, meters, setup_fee: fee }: Operator<"Prices">, currency: string) {
   const money = (amount: string) => formatExactMoney(amount, currency);
   return [
-    ...terms.map((each) => `${TERM_NAMES[each.term]}: ${money(each.price_per_gpu_hour)}`),
+    ...terms.map(
+      (each) => `${TERM_NAMES[each.term]}: ${money(each.price_per_gpu_hour)} per GPU-hour`,
+    ),
     ...Object.entries(meterFacts(meters, currency)).map((fact) => fact.join(": ")),
     ...(fee ? [`${fee.description}: ${money(fee.amount)}, once`] : []),
   ].map((line, index) => <div key={index}>{line}</div>);
@@ -58,7 +60,7 @@ function Versions({ offer: { id, currency, price_version } }: { offer: Offer }) 
         },
         { header: "State", cell: stateOf },
         {
-          header: "On demand",
+          header: "GPU-hour on demand",
           kind: "number",
           cell: ({ prices }) => formatExactMoney(prices.price_per_gpu_hour, currency),
         },
@@ -75,7 +77,7 @@ export function PriceHistory({ offer }: { offer: Offer }) {
       label="Prices"
       aria-label={`Price history of ${offer.id}`}
       title={`Price history of ${offer.id}`}
-      dialogSize="56rem"
+      dialogSize="60rem"
     >
       {() => <Versions offer={offer} />}
     </DialogButton>
