@@ -71,6 +71,7 @@ Result<Money> value_of(std::string_view cell, std::string_view number, const Hab
   const auto refuse = [&](std::string_view why) {
     return invalid("\"{}\" {}", text::printable(cell, 40), why);
   };
+  if (cell.starts_with('#')) return refuse("is a spreadsheet's error, and not a number");
   if (number.empty()) return refuse("is not a number");
   const size_t exponent_at = std::min(number.find_first_of("eE"), number.size());
   const std::string_view power = number.substr(std::min(exponent_at + 1, number.size()));

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "cli/money_commands.hpp"
 #include "cli/tables.hpp"
 #include "protocol/payments.hpp"
@@ -35,12 +36,14 @@ void print_balance(const protocol::Balance& balance) {
                                                     : balance.credit_limit.text()});
   print_rows(rows);
   if (!balance.seconds_left) return;
+  const Duration left = 1s * *balance.seconds_left;
   print_line("");
-  print_line(
-      fmt::format("On-demand leases cost {} {} an hour, so this lasts {}. They then stop, and "
-                  "their disks are kept for {}.",
-                  balance.spend_per_hour.rounded(4), balance.currency,
-                  elapsed(*balance.seconds_left), format_duration(balance.data_kept_for)));
+  print_line(fmt::format(
+      "On-demand leases cost {} {} an hour, so this lasts {}. They then stop, and "
+      "their disks are kept for {}.",
+      balance.spend_per_hour.rounded(4), balance.currency,
+      left < 72h ? elapsed(left / 1s) : in_words(std::chrono::floor<std::chrono::days>(left)),
+      in_words(balance.data_kept_for)));
 }
 
 void print_usage(const protocol::Usage& used) {
@@ -68,11 +71,10 @@ void print_account(const BillingAccount& account) {
     rows.push_back({"Use", std::string(name_of(contract.use))});
   for (const protocol::Tax& tax : account.taxes) rows.push_back({"Tax", describe(tax)});
   if (account.taxes.empty()) rows.push_back({"Tax", contract.tax_exemption.value_or("none")});
-  rows.push_back(
-      {"Warns", format_duration(account.alerts.warn_before) + " before the credit runs out"});
+  rows.push_back({"Warns", in_words(account.alerts.warn_before) + " before the credit runs out"});
   if (account.alerts.default_budget)
     rows.push_back({"Default budget", account.alerts.default_budget->text()});
-  if (account.bank_details) rows.push_back({"Transfers to", *account.bank_details});
+  add_lines(rows, "Transfers to", account.bank_details);
   print_rows(rows);
 }
 
@@ -187,17 +189,19 @@ Result<protocol::LegalDetails> with_details(const Given& given, protocol::LegalD
   return details;
 }
 
+void add_lines(std::vector<Row>& rows, const char* label, const std::optional<std::string>& lines) {
+  if (!lines) return;
+  for (const std::string_view line : text::split(*lines, '\n'))
+    rows.push_back({std::exchange(label, ""), std::string(line)});
+}
+
 void add_details(std::vector<Row>& rows, const protocol::LegalDetails& details) {
-  for (const auto& [label, field] : {std::pair{"Name", &details.name},
-                                     {"Address", &details.address},
-                                     {"Country", &details.country},
-                                     {"Subdivision", &details.subdivision},
-                                     {"Tax id", &details.tax_id},
-                                     {"Reference", &details.reference}}) {
-    if (!*field) continue;
-    for (const char* shown = label; const std::string_view line : text::split(**field, '\n'))
-      rows.push_back({std::exchange(shown, ""), std::string(line)});
-  }
+  add_lines(rows, "Name", details.name);
+  add_lines(rows, "Address", details.address);
+  add_lines(rows, "Country", details.country);
+  add_lines(rows, "Subdivision", details.subdivision);
+  add_lines(rows, "Tax id", details.tax_id);
+  add_lines(rows, "Reference", details.reference);
 }
 
 Command balance_command(Role side) {

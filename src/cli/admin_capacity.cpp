@@ -95,6 +95,8 @@ Result<> economics(Api& api, const Given& given) {
         print_line("A month at those rates:");
         print_line("");
         print_outlook(live.plan, live.outlook);
+        if (live.plan.costs.empty())
+          tell("No costs are saved, so all revenue shows as profit; see `sublet admin import`.");
       });
 }
 

@@ -50,7 +50,7 @@ Result<> seller(Api& api, const Given& given) {
   return show(given, Result<Seller>(now), [](const Seller& shown) {
     std::vector<Row> rows;
     add_details(rows, shown.details);
-    if (shown.bank_details) rows.push_back({"Transfers to", *shown.bank_details});
+    add_lines(rows, "Transfers to", shown.bank_details);
     rows.empty() ? tell("Nothing is set yet; see --help.") : print_rows(rows);
   });
 }

@@ -1,4 +1,5 @@
 // sublet admin offers
+#include <set>
 #include "base/calendar.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -101,8 +102,26 @@ Result<> create(Api& api, const Given& given) {
   return show(given, api.send<Offer>("POST", "/operator/v1/offers", offer), &print_offer);
 }
 
+// When each version begins, but for those that a later one cancelled.
+Result<std::set<Time>> price_changes(Api& api, const Given& given) {
+  std::set<Time> begins;
+  const auto versions = TRY(api.list<protocol::PriceVersion>(path_of(given, "/prices")));
+  for (const auto& each : versions.items) {
+    begins.erase(begins.lower_bound(each.effective_at), begins.end());
+    begins.insert(each.effective_at);
+  }
+  return begins;
+}
+
 Result<> change(Api& api, const Given& given) {
-  TRY(show(given, api.send<Offer>("PATCH", path_of(given), TRY(change_from(given))), &print_offer));
+  const protocol::OfferChange wanted = TRY(change_from(given));
+  const std::set<Time> before = TRY(price_changes(api, given));
+  TRY(show(given, api.send<Offer>("PATCH", path_of(given), wanted), &print_offer));
+  const std::set<Time> after = TRY(price_changes(api, given));
+  for (const Time time : before) {
+    if (!after.contains(time))
+      tell(fmt::format("This cancels the prices that were to begin at {} UTC.", clock_time(time)));
+  }
   if (given.has("--effective"))
     tell("Those are today's prices. `sublet admin offers prices` shows what is to come.");
   return {};

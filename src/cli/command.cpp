@@ -50,6 +50,18 @@ int misused(std::string_view path, std::string_view problem) {
   return 2;
 }
 
+// The server names a request's field, such as `end_term`, where this command has --end-term.
+std::string with_flags(const Command& command, std::string detail) {
+  for (const Option& option : command.options) {
+    if (!option.key().starts_with("--")) continue;
+    std::string field = fmt::format("`{}`", option.key().substr(2));
+    std::ranges::replace(field, '-', '_');
+    if (const size_t at = detail.find(field); at != std::string::npos && field.contains('_'))
+      detail.replace(at, field.size(), option.key());
+  }
+  return detail;
+}
+
 }  // namespace
 
 int run_command_line(const Command& root, std::vector<std::string> words) {
@@ -95,7 +107,7 @@ int run_command_line(const Command& root, std::vector<std::string> words) {
   const Result<> outcome = command.run(given);
   if (outcome) return 0;
   std::fflush(stdout);
-  fmt::print(stderr, "error: {}\n", outcome.error().detail);
+  fmt::print(stderr, "error: {}\n", with_flags(command, outcome.error().detail));
   return outcome.error().kind == ErrorKind::invalid ? 2 : 1;
 }
 

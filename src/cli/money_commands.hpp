@@ -22,6 +22,7 @@ Command export_command(Role side);
 std::vector<Option> details_options();
 // `details` with the options that were given put in. Empty text clears one.
 Result<protocol::LegalDetails> with_details(const Given& given, protocol::LegalDetails details);
+void add_lines(std::vector<Row>& rows, const char* label, const std::optional<std::string>& lines);
 void add_details(std::vector<Row>& rows, const protocol::LegalDetails& details);
 
 // To --output, or else to standard output.

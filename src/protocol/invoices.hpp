@@ -177,8 +177,9 @@ struct Dispute {
   TicketId ticket;
   Time opened_at;
   std::optional<Time> closed_at;
+  Money withheld;  // What was due when it was opened.
 };
-SUBLET_RECORD(Dispute, invoice, ticket, opened_at, closed_at)
+SUBLET_RECORD(Dispute, invoice, ticket, opened_at, closed_at, withheld)
 
 SUBLET_ENUM(InvoiceState, paid, open, overdue, disputed)
 

@@ -47,6 +47,14 @@ TEST_P(Imports, ShowADryRunThenApplyItAndThenHaveNothingToDo) {
       SizeIs(2));
 }
 
+TEST_P(Imports, KeepAnAllowanceThatTheFileDoesNotMention) {
+  must(load("prices", "offer,item,price,included\nh100,egress,0.02,1000\n"));
+  must(load("prices", "offer,item,price\nh100,egress,0.03\n"));
+  EXPECT_THAT(offers(), HasSubstr(R"("included":1000)"));
+  must(load("prices", "offer,item,price,included\nh100,egress,0.03,0\n"));
+  EXPECT_THAT(offers(), testing::Not(HasSubstr(R"("included":1000)")));
+}
+
 TEST_P(Imports, ChangeNothingIfAnyRowIsWrongAndNameEachSuchRow) {
   const std::string before = offers();
   EXPECT_THAT(refusal(load("prices",

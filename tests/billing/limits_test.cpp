@@ -116,6 +116,24 @@ TEST_P(Limits, ADisputeOpensATicketAndHoldsOffTheDueDateUntilStaffCloseIt) {
               HasSubstr("already_disputed"));
 }
 
+TEST_P(Limits, MoneyGoesPastADisputedInvoiceToTheNextOne) {
+  go_postpaid();
+  std::vector<protocol::Invoice> issued;
+  for (int count = 0; count < 3; ++count) {
+    set("POST", "organisations/alice/fees", R"({"description": "Support", "amount": "100"})");
+    issued.push_back(must(cloud.invoice(alice)));
+  }
+  must(transfer("100", "Wire 1"));
+  for (const auto& invoice : {issued[0], issued[1]})
+    must(alice.fetch("POST", fmt::format("/v1/invoices/{}/dispute", invoice.id),
+                     R"({"reason": "No"})"));
+  EXPECT_EQ(settlement(issued[2]).amount_due, money("100"));
+  must(transfer("100", "Wire 2"));
+  EXPECT_EQ(settlement(issued[0]).amount_due, Money());
+  EXPECT_EQ(settlement(issued[1]).amount_due, money("100"));
+  EXPECT_EQ(settlement(issued[2]).state, InvoiceState::paid);
+}
+
 TEST_P(Limits, ATransferIsRecordedOnceAndCanBeSentBack) {
   const auto payment = must(json::parse<protocol::Payment>(must(transfer("200", "Wire 1"))));
   EXPECT_THAT(refusal(transfer("200", " Wire 1 ")), HasSubstr("already_recorded"));

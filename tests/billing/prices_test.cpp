@@ -109,7 +109,7 @@ TEST_P(Prices, RefuseABadMeasurementAndTheWholeOfItsBatch) {
   make_private_offer(R"("meters": [{"meter": "egress", "price": "0.05", "unit": "GB"}])");
   const Time day = at("2027-03-09");
   EXPECT_THAT(refusal(measure("a", Item::ram, 1, day)),
-              HasSubstr("events[0].meter: offer deal has no price for ram"));
+              HasSubstr("events[0].meter: offer deal had no price for ram"));
   EXPECT_THAT(refusal(measure("a", Item::egress, -1, day)), HasSubstr("negative"));
   EXPECT_THAT(refusal(measure("a", Item::egress, INT64_MAX, day)), HasSubstr("out of range"));
   EXPECT_THAT(refusal(measure("a", Item::egress, 1, day, 48h)), HasSubstr("has not come yet"));
@@ -137,6 +137,14 @@ TEST_P(Prices, OfAPilotStopAtItsSpendAndAtItsDate) {
   run_until("2027-03-13");
   EXPECT_EQ(cloud.available(alice), money("930"));
   EXPECT_THAT(refusal(cloud.ask(alice, lease, "start")), HasSubstr("pilot_ended"));
+}
+
+TEST_P(Prices, OfAPilotThatIsSetLaterStopTheLeasesThatAreRunning) {
+  make_private_offer(R"("lot": 1)");
+  const LeaseId lease = cloud.launch(alice, deal());
+  set("PATCH", "offers/deal", R"({"pilot": {"ends_at": "2027-03-11", "spend_cap": "500"}})");
+  run_until("2027-03-12");
+  EXPECT_THAT(cloud.timeline(alice, lease), HasSubstr("the pilot has ended"));
 }
 
 TEST_P(Prices, ArePaidFromPromotionalCreditFirstUntilItExpires) {

@@ -59,6 +59,18 @@ TEST_P(Terms, RunToTheirEndOnExactlyEnoughCreditAndAreRefusedOnLess) {
   EXPECT_EQ(cloud.state(lease), LeaseState::active);
 }
 
+TEST_P(Terms, AreBackedByPromotionalCreditOnlyUntilItExpires) {
+  const Party carol = cloud.add_tenant("carol", "47");
+  set("POST", "organisations/carol/credits",
+      R"({"amount": "500", "expires_at": "2027-03-12T09:00:00Z"})");
+  EXPECT_THAT(refusal(cloud.place(carol, order(Term::days_3))),
+              HasSubstr("you need 1.00 USD more"));
+  cloud.add_credit(carol, "1");
+  cloud.launch(carol, order(Term::days_3));
+  run_until("2027-03-14");
+  EXPECT_EQ(cloud.available(carol), Money());
+}
+
 TEST_P(Terms, GiveBackTheTimeThatWasNotDelivered) {
   cloud.launch(alice, order(Term::days_3));
   run_until("2027-03-11T09:00:00Z");
@@ -174,6 +186,56 @@ TEST_P(Terms, CostTheAgreedShareToEndEarlyUnlessTheOperatorEndsThem) {
 
   set("DELETE", fmt::format("leases/{}", cloud.launch(bob, order(Term::days_3))), "");
   EXPECT_EQ(cloud.available(bob), money("1000"));
+}
+
+TEST_P(Terms, AreFreeToEndOnlyOnceAFaultHasLastedAnHour) {
+  const LeaseId lease = cloud.launch(alice, order(Term::days_3));
+  node.network_up = false;
+  cloud.run_for(50min);
+  ASSERT_EQ(cloud.state(lease), LeaseState::impaired);
+  EXPECT_THAT(refusal(cloud.ask(alice, lease, "terminate")), HasSubstr("term_running"));
+  cloud.run_for(15min);
+  must(cloud.ask(alice, lease, "terminate"));
+  EXPECT_EQ(cloud.available(alice), money("1000"));
+}
+
+TEST_P(Terms, AreStillBilledAfterARestartThatTheirImageFailed) {
+  const LeaseId lease = cloud.launch(alice, order(Term::days_3));
+  must(cloud.ask(alice, lease, "stop"));
+  cloud.settle();
+  node.fails_at = {protocol::Phase::pulling, {"image_not_found", "no such image"}};
+  must(cloud.ask(alice, lease, "start"));
+  cloud.settle();
+  run_until("2027-03-11T09:00:00Z");
+  EXPECT_EQ(cloud.lease(lease).failure->code, "image_not_found");
+  EXPECT_EQ(cloud.lease(lease).billed_seconds, 86400);
+  EXPECT_EQ(cloud.lease(lease).rental->early_end_fee, money("48"));
+}
+
+TEST_P(Terms, NeitherBillNorRenewAfterARestartThatTheNodeFailed) {
+  const LeaseId lease = cloud.launch(alice, order(Term::days_3, 1, true));
+  must(cloud.ask(alice, lease, "stop"));
+  cloud.settle();
+  node.fails_at = {protocol::Phase::pulling, {"node_fault", "the runtime is down"}};
+  must(cloud.ask(alice, lease, "start"));
+  cloud.settle();
+  EXPECT_EQ(cloud.lease(lease).rental->early_end_fee, Money());
+  EXPECT_EQ(cloud.free_gpus(), 7);
+  run_until("2027-03-14");
+  EXPECT_EQ(cloud.free_gpus(), 8);
+  EXPECT_EQ(cloud.available(alice), money("1000"));
+}
+
+TEST_P(Terms, ThatASuspensionStoppedAreFreeToEndAndDoNotRenew) {
+  const LeaseId lease = cloud.launch(alice, order(Term::days_3, 1, true));
+  set("POST", "organisations/alice/suspend", R"({"reason": "A check"})");
+  cloud.settle();
+  set("POST", "organisations/alice/resume", "");
+  EXPECT_THAT(cloud.timeline(alice, lease), testing::Not(HasSubstr("still billed")));
+  EXPECT_EQ(cloud.lease(lease).rental->early_end_fee, Money());
+  run_until("2027-03-14");
+  EXPECT_THAT(cloud.lease(lease).rental->periods, SizeIs(1));
+  EXPECT_EQ(cloud.available(alice), money("1000"));
 }
 
 TEST_P(Terms, HoldNothingOnceTheirStartHasFailed) {

@@ -33,10 +33,17 @@ TEST(Billing, AnOperatorSellsATermAndTheCustomerChecksTheInvoice) {
       sublet admin payments record first-tenant 200 --reference 'Wire 1')");
   EXPECT_THAT(demo.admin.fail("echo 'offer,price\nh100,1,5' | sublet admin import prices -"),
               AllOf(HasSubstr("2: error"), HasSubstr("row 2")));
+  demo.admin.run("sublet admin offers set h100 --price 3 --effective 2099-01-01");
+  EXPECT_THAT(
+      demo.admin.run("printf 'offer,price\\nh100,2.5' | sublet admin import prices - --dry-run"),
+      HasSubstr("cancels the prices set for 2099-01-01"));
+  EXPECT_THAT(demo.admin.run("sublet admin offers set h100 --price 2.50 2>&1"),
+              HasSubstr("cancels the prices that were to begin at 2099-01-01"));
   demo.launch("job", "--offer h100 --term 3d");
   demo.alice.run("sublet extend job");
   EXPECT_THAT(demo.alice.run("sublet balance"), HasSubstr("Held for fixed terms"));
-  EXPECT_THAT(demo.alice.fail("sublet rm job"), HasSubstr("ending it now costs"));
+  EXPECT_THAT(demo.alice.fail("sublet rm job"),
+              AllOf(HasSubstr("ending it now costs"), HasSubstr("add --end-term")));
   demo.alice.run("sublet rm job --end-term");
 
   const auto invoice =

@@ -210,8 +210,10 @@ void add_invoice_routes(Routes& routes, const Service& service) {
   routes.add("POST", "/v1/invoices/{id}/dispute",
              {"disputeInvoice", "Dispute an invoice, which opens a ticket", Permission::pay, 201},
              [](Call& call, const protocol::NewDispute& request) -> Result<protocol::Dispute> {
-               return billing::open_dispute(call.tx, TRY(invoice_in(call)), author_of(call.caller),
-                                            request.reason);
+               const billing::StoredInvoice invoice = TRY(invoice_in(call));
+               return billing::open_dispute(
+                   call.tx, invoice, TRY(billing::settlement_of(call.tx, invoice)).amount_due,
+                   author_of(call.caller), request.reason);
              });
 }
 

@@ -4,8 +4,8 @@ namespace sublet::control::billing {
 
 using protocol::Dispute;
 
-Result<Dispute> open_dispute(Tx& tx, const StoredInvoice& invoice, const tickets::Author& author,
-                             const std::string& reason) {
+Result<Dispute> open_dispute(Tx& tx, const StoredInvoice& invoice, Money due,
+                             const tickets::Author& author, const std::string& reason) {
   TRY(about("reason", check_prose(reason, 5000)));
   TRY(identity::lock(tx, invoice.org));
   if (const auto earlier = TRY(dispute_of(tx, invoice.id))) {
@@ -16,7 +16,7 @@ Result<Dispute> open_dispute(Tx& tx, const StoredInvoice& invoice, const tickets
       TRY(tickets::open(tx, {invoice.org}, author,
                         {fmt::format("Dispute of invoice {}", invoice.number), reason,
                          protocol::TicketKind::billing}));
-  Dispute dispute{invoice.id, ticket.id, tx.now()};
+  Dispute dispute{invoice.id, ticket.id, tx.now(), std::nullopt, due};
   TRY(tx.insert(dispute));
   return dispute;
 }

@@ -10,7 +10,7 @@ inline constexpr std::string_view sublet::store::kTableOf<sublet::protocol::Disp
 namespace sublet::control::billing {
 
 // Opens a ticket. An invoice can be disputed once, and only staff can close that.
-Result<protocol::Dispute> open_dispute(Tx& tx, const StoredInvoice& invoice,
+Result<protocol::Dispute> open_dispute(Tx& tx, const StoredInvoice& invoice, Money due,
                                        const tickets::Author& author, const std::string& reason);
 Result<protocol::Dispute> close_dispute(Tx& tx, const StoredInvoice& invoice);
 Result<std::optional<protocol::Dispute>> dispute_of(Tx& tx, const InvoiceId& invoice);

@@ -12,6 +12,9 @@ namespace {
 using protocol::InvoiceState;
 using protocol::Settlement;
 
+constexpr std::string_view kDisputed =
+    "id IN (SELECT invoice FROM disputes WHERE closed_at IS NULL)";
+
 // An invoice without its body.
 struct Heading {
   static constexpr std::string_view kTable = "invoices";
@@ -48,15 +51,23 @@ Result<Settlement> settle(Tx& tx, const Heading& invoice, Money& debt) {
   return settlement;
 }
 
-// Newest first. Money pays the oldest, so a debt lies on the newest.
+// Newest first. Money pays the oldest, so a debt lies on the newest, apart from what a customer
+// withholds in a dispute.
 Result<std::vector<Settlement>> unpaid(Tx& tx, const OrgId& org) {
   std::vector<Settlement> found;
   Money debt = -TRY(ledger::balance(tx, org, ledger::Account::wallet));
   if (debt <= Money()) return found;
+  std::map<InvoiceId, Money> withheld;
+  for (const Heading& invoice : TRY(tx.all<Heading>(
+           fmt::format("WHERE org = ? AND {} ORDER BY number DESC", kDisputed), org))) {
+    Money most = std::min(debt, TRY(dispute_of(tx, invoice.id))->withheld);
+    debt -= withheld[invoice.id] = TRY(settle(tx, invoice, most)).amount_due;
+  }
   for (const Heading& invoice : TRY(tx.all<Heading>("WHERE org = ? ORDER BY number DESC", org))) {
+    if (const auto own = withheld.extract(invoice.id)) debt += own.mapped();
     Settlement settlement = TRY(settle(tx, invoice, debt));
     if (settlement.amount_due > Money()) found.push_back(std::move(settlement));
-    if (debt == Money()) break;
+    if (debt == Money() && withheld.empty()) break;
   }
   return found;
 }
@@ -99,8 +110,7 @@ Result<std::vector<Settlement>> open_invoices(Tx& tx, const std::optional<OrgId>
   for (const OrgId& debtor : org ? std::vector{*org} : TRY(debtors(tx))) {
     for (const Settlement& invoice : TRY(unpaid(tx, debtor))) found[invoice.invoice] = invoice;
   }
-  for (const Heading& invoice :
-       TRY(tx.all<Heading>("WHERE id IN (SELECT invoice FROM disputes WHERE closed_at IS NULL)"))) {
+  for (const Heading& invoice : TRY(tx.all<Heading>(fmt::format("WHERE {}", kDisputed)))) {
     if (org.value_or(invoice.org) == invoice.org && !found.contains(invoice.id))
       found[invoice.id] = TRY(as_paid(tx, invoice.id));
   }

@@ -38,9 +38,12 @@ struct PriceRow {
       return put(
           prices.terms, [&](auto& each) { return each.term == term; },
           protocol::TermPrice{term, price});
+    const auto old = std::ranges::find(prices.meters, item, &protocol::MeterPrice::meter);
+    const auto allowance = included || old == prices.meters.end() ? included : old->included;
     return put(
         prices.meters, [&](auto& each) { return each.meter == item; },
-        protocol::MeterPrice{item, price, std::string(planning::unit_of(item).name), included});
+        protocol::MeterPrice{item, price, std::string(planning::unit_of(item).name),
+                             allowance > 0 ? allowance : std::nullopt});
   }
 
   int64_t number = 0;
@@ -105,9 +108,15 @@ class PriceList {
       return invalid("lot: another row of {} differs", id);
     version.rows.push_back(read);
 
-    const Prices before = offer ? TRY(catalog::prices_at(tx_, id, from)).prices : Prices();
+    const auto in_force = offer ? TRY(catalog::prices_at(tx_, id, from)) : protocol::PriceVersion();
+    const Prices& before = in_force.prices;
     Prices after = before;
     const bool had = read.put_into(after) && offer;
+    const auto cancelled =
+        after == before ? std::nullopt
+                        : TRY(tx_.find<protocol::PriceVersion>(
+                              "WHERE offer = ? AND version > ? ORDER BY effective_at LIMIT 1", id,
+                              in_force.version));
     return protocol::ImportedRow{
         .name = fmt::format("{}, {}{}", id,
                             read.item == Item::gpu ? describe(read.term) : name_of(read.item),
@@ -116,9 +125,12 @@ class PriceList {
                       ? protocol::ImportAction::change
                       : action_from(had ? std::optional(before) : std::nullopt, after),
         .detail = fmt::format(
-            "{} {} for one {}{}{}", read.price, policy_.currency, planning::unit_of(read.item).name,
+            "{} {} for one {}{}{}{}", read.price, policy_.currency,
+            planning::unit_of(read.item).name,
             read.included ? fmt::format(", with {} included", *read.included) : "",
-            lot ? fmt::format(", in lots of {}", *lot) : "")};
+            lot ? fmt::format(", in lots of {}", *lot) : "",
+            cancelled ? "; it cancels the prices set for " + format_date(cancelled->effective_at)
+                      : "")};
   }
 
   Result<> finish(csv::Problems& problems, protocol::ImportReport& report) {

@@ -37,6 +37,12 @@ Result<> announce(Tx& tx, const Lease& lease, std::string_view message) {
 
 }  // namespace
 
+bool Lease::failure_is_of_its_image() const {
+  return failure &&
+         (failure->code.starts_with("image_") || failure->code == "registry_not_allowed" ||
+          failure->code == "wrong_architecture" || failure->code == "command_failed");
+}
+
 std::string topic_of(const LeaseId& id) { return id.text(); }
 
 Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id) {

@@ -28,12 +28,11 @@ struct Terms {
   std::optional<protocol::Fee> setup_fee;
   std::optional<Percent> early_end;
   std::optional<protocol::AccountUse> use;
-  bool is_pilot = false;
 
   Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
-              lends_idle_time, discount, list_price, meters, setup_fee, early_end, use, is_pilot)
+              lends_idle_time, discount, list_price, meters, setup_fee, early_end, use)
 
 // The fixed terms that were bought for a lease.
 struct Rental {
@@ -48,9 +47,10 @@ struct Rental {
   bool renewal_refused = false;
   int anchor_day = 1;  // Of the month. A monthly term comes back to it after a short month.
   Time next_at;        // Of a reminder, a renewal or the end.
+  std::optional<Time> impaired_at;  // The latest time that the lease became impaired.
 };
 SUBLET_RECORD(Rental, periods, started, ended, auto_renew, standby, renewal_refused, anchor_day,
-              next_at)
+              next_at, impaired_at)
 
 // A run with no GPUs, for copying data out.
 struct Export {
@@ -95,6 +95,12 @@ struct Lease {
   }
   // Whether it counts against quotas and credit.
   bool wants_gpus() const { return is_up() ? !exporting : is_in_term() && address; }
+  // It is stopped through no choice of its owner's: by a suspension, or by a start that the node
+  // failed.
+  bool is_shut_out() const {
+    return state == LeaseState::stopped && (!address || (failure && !failure_is_of_its_image()));
+  }
+  bool failure_is_of_its_image() const;
   Eighths eighths_of_each_gpu() const { return std::min(eighths, Eighths::gpus(1)); }
   bool was_policed_this_run() const { return incident && incident->run == run; }
 

@@ -63,7 +63,8 @@ Money committed(const Lease& lease, Time from, Time to) {
 }
 
 Money early_end_fee(const Lease& lease, Time now, int decimals) {
-  if (!lease.is_in_term() || lease.failure) return {};
+  if (!lease.is_in_term() || lease.is_shut_out()) return {};
+  if (lease.state == LeaseState::impaired && lease.rental->impaired_at <= now - 1h) return {};
   return lease.terms.early_end.value_or(Percent()).of(committed(lease, now), decimals);
 }
 

@@ -13,7 +13,12 @@ using leases::Lease;
 using protocol::Goal;
 using protocol::LeaseState;
 
-Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) {
+constexpr std::string_view kWhileShutOut =
+    "Its disk is kept. Until it starts again, it is not billed, does not renew, and is free to "
+    "terminate.";
+
+Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why,
+              const std::optional<std::string>& keeps = std::nullopt) {
   TRY(close_meter(tx, lease));
   lease.goal = Goal::stopped;
   TRY(fleet::desired_changed(tx, lease.node));
@@ -24,8 +29,9 @@ Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) 
   return leases::move(
       tx, lease, LeaseState::stopped,
       fmt::format("{} {}", why,
-                  exported ? fmt::format("Its disk is kept until {}.", in_words(until))
-                           : what_a_stop_keeps(policy, lease)),
+                  keeps      ? *keeps
+                  : exported ? fmt::format("Its disk is kept until {}.", in_words(until))
+                             : what_a_stop_keeps(policy, lease)),
       until - tx.now());
 }
 
@@ -44,6 +50,11 @@ Result<> stop(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) 
 Result<> cut_off(Tx& tx, const Policy& policy, Lease& lease, const protocol::Failure& limit) {
   lease.failure = limit;
   return halt(tx, policy, lease, fmt::format("Stopped, because {}.", limit.detail));
+}
+
+Result<> shut_out(Tx& tx, const Policy& policy, Lease& lease, std::string_view why) {
+  lease.failure.reset();
+  return halt(tx, policy, lease, why, "It gives up its GPUs, and is not billed.");
 }
 
 Result<> release(Tx& tx, Lease& lease, std::string_view why) {
@@ -68,7 +79,9 @@ Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure f
   const std::string why =
       fmt::format("It could not start: {}. Nothing is charged for the attempt.", failure.detail);
   lease.failure = std::move(failure);
-  return lease.was_active ? halt(tx, policy, lease, why) : release(tx, lease, why);
+  if (!lease.was_active) return release(tx, lease, why);
+  if (!lease.is_in_term() || lease.failure_is_of_its_image()) return halt(tx, policy, lease, why);
+  return halt(tx, policy, lease, why, std::string(kWhileShutOut));
 }
 
 Result<> vacate(Tx& tx, Lease& lease, std::span<const std::string> dirty) {
@@ -94,6 +107,7 @@ Time kept_until(const Policy& policy, const Lease& lease, Time now) {
 }
 
 std::string what_a_stop_keeps(const Policy& policy, const Lease& lease) {
+  if (lease.is_in_term() && lease.is_shut_out()) return std::string(kWhileShutOut);
   if (lease.rental && !lease.rental->ended) {
     return fmt::format(
         "Until its term ends, a stop keeps the disk, the GPUs, the address and the ports, and they "

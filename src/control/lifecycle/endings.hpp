@@ -12,6 +12,8 @@ Result<> stop(Tx& tx, const Policy& policy, leases::Lease& lease, std::string_vi
 // The same for a running lease that has met a limit, which becomes its `failure`.
 Result<> cut_off(Tx& tx, const Policy& policy, leases::Lease& lease,
                  const protocol::Failure& limit);
+// The same for a running lease that loses its GPUs even inside a term.
+Result<> shut_out(Tx& tx, const Policy& policy, leases::Lease& lease, std::string_view why);
 // Wipes everything.
 Result<> release(Tx& tx, leases::Lease& lease, std::string_view why);
 // Gives up on a start. A lease that has run before goes back to `stopped`, with its disk.

@@ -157,6 +157,9 @@ Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<Term> 
     return fail(ErrorKind::conflict, "wrong_state", "{} can be extended once it is running",
                 lease.name);
   TRY(identity::check_standing(TRY(identity::organisation(tx, lease.org.text()))));
+  if (lease.is_shut_out())
+    return fail(ErrorKind::conflict, "wrong_state",
+                "{} can be extended once it has been started again", lease.name);
   Lease longer = lease;
   TRY(add_term(tx, longer, term.value_or(lease.rental->periods.back().term)));
   const RentalPeriod added = longer.rental->periods.back();

@@ -32,7 +32,7 @@ Result<std::vector<Lease>> lock_leases(Tx& tx, const OrgId& org) {
 
 Result<> hold(Tx& tx, const Policy& policy, Lease& lease) {
   if (is_delivered(lease.state)) {
-    TRY(stop(tx, policy, lease, "Stopped, because the organisation was suspended."));
+    TRY(shut_out(tx, policy, lease, "Stopped, because the organisation was suspended."));
   } else if (lease.is_up()) {
     TRY(abandon(tx, policy, lease, {"organisation_suspended", "the organisation was suspended"}));
   }

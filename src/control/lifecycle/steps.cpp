@@ -93,15 +93,16 @@ Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
   lease.failure = fault;
   if (!fault) return move(tx, lease, LeaseState::active, "It has recovered.");
   if (lease.state == LeaseState::impaired) return leases::save(tx, lease);
+  if (lease.rental) lease.rental->impaired_at = tx.now();
   TRY(metering::cut(tx, lease));
   return move(tx, lease, LeaseState::impaired,
               fmt::format("It is impaired: {}. Time that the node cannot vouch for is not billed.",
                           fault->detail));
 }
 
-// A term keeps the GPUs, and they are paid for unless it was a fault that stopped the lease.
+// A term keeps the GPUs, and they are paid for unless the node failed to start the lease.
 Result<> stand_by(Tx& tx, Lease& lease) {
-  if (lease.rental->standby || lease.failure) return wait(tx, lease);
+  if (lease.rental->standby || lease.is_shut_out()) return wait(tx, lease);
   TRY(metering::settle(tx, lease));
   lease.rental->standby = true;
   TRY(metering::open(tx, lease));

@@ -21,16 +21,26 @@ Money least_cost(const BillingPolicy& policy, const Lease& lease, Time now,
              : Money();
 }
 
+struct Lapse {
+  static constexpr std::string_view kTable = "promotions";
+
+  Money remaining;
+  Time expires_at;
+};
+SUBLET_RECORD(Lapse, remaining, expires_at)
+
 struct PilotState {
   protocol::Pilot pilot;
   Money spent;
 };
 
-// The caps are the offer's of today, so that the operator can widen a pilot that is under way.
-Result<PilotState> pilot_of(Tx& tx, const Funds& funds, const Lease& lease) {
+// The caps are the offer's of today, so that the operator can set or widen them under running
+// leases.
+Result<std::optional<PilotState>> pilot_of(Tx& tx, const Funds& funds, const Lease& lease) {
   const std::string& offer = lease.terms.offer;
-  PilotState state{*TRY(catalog::find_offer(tx, offer))->pilot,
-                   TRY(tally(tx, lease.org, spent_on(offer)))};
+  const auto pilot = TRY(catalog::find_offer(tx, offer))->pilot;
+  if (!pilot) return std::nullopt;
+  PilotState state{*pilot, TRY(tally(tx, lease.org, spent_on(offer)))};
   for (const Meter& meter : funds.meters) {
     if (meter.offer == offer) state.spent += meter.cost_of(meter.uncut_seconds());
   }
@@ -39,7 +49,9 @@ Result<PilotState> pilot_of(Tx& tx, const Funds& funds, const Lease& lease) {
 
 Result<> check_pilot(Tx& tx, const BillingPolicy& policy, const Funds& funds, const Lease& lease,
                      Money needed) {
-  const auto [pilot, spent] = TRY(pilot_of(tx, funds, lease));
+  const auto state = TRY(pilot_of(tx, funds, lease));
+  if (!state) return {};
+  const auto& [pilot, spent] = *state;
   if (pilot.ends_at <= (lease.rental ? lease.rental->ends_at() : tx.now())) {
     return fail(ErrorKind::conflict, "pilot_ended",
                 "the pilot {} {}; ask the operator to extend it",
@@ -82,6 +94,26 @@ Result<> check_credit(const BillingPolicy& policy, const Funds& funds, const Lea
                             : "add credit");
 }
 
+// Promotional credit pays only for the part of a term that comes before it expires.
+Result<> check_outlasting(Tx& tx, const BillingPolicy& policy, Funds funds,
+                          std::span<const Lease> all) {
+  const Time now = tx.now();
+  funds.unbilled = {};
+  for (const Lapse& lapse :
+       TRY(tx.all<Lapse>("WHERE org = ? AND spent = 0 ORDER BY expires_at", all.front().org))) {
+    funds.promotional -= lapse.remaining;
+    funds.held = {};
+    for (const Lease& each : all)
+      funds.held += leases::committed(each, now) - leases::committed(each, now, lapse.expires_at);
+    if (funds.held == Money() || funds.spendable() >= Money()) continue;
+    return fail(ErrorKind::unpaid, "insufficient_credit",
+                "promotional credit expires at {}, and you need {} more for your terms after that; "
+                "add credit",
+                in_words(lapse.expires_at), describe(policy, -funds.spendable()));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> check_affordable(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
@@ -100,7 +132,7 @@ Result<> check_affordable(Tx& tx, const BillingPolicy& policy, const Lease& leas
       in_project += least_cost(policy, each, now, Month::of(now).ends());
     if (each.terms.offer == lease.terms.offer) in_pilot += least_cost(policy, each, now);
   }
-  if (lease.terms.is_pilot) TRY(check_pilot(tx, policy, funds, lease, in_pilot));
+  TRY(check_pilot(tx, policy, funds, lease, in_pilot));
   if (fee + leases::price_per_hour(lease, now) + leases::committed(lease, now) == Money())
     return {};
   if (const auto cap = TRY(identity::organisation(tx, lease.org.text())).quota.spend_per_hour;
@@ -111,14 +143,15 @@ Result<> check_affordable(Tx& tx, const BillingPolicy& policy, const Lease& leas
                 hourly, *cap, policy.currency);
   }
   TRY(check_credit(policy, funds, lease, needed));
+  if (lease.rental) TRY(check_outlasting(tx, policy, funds, all));
   return check_budget(tx, policy, funds, lease, in_project);
 }
 
 Result<std::optional<protocol::Failure>> reason_to_stop(Tx& tx, const BillingPolicy& policy,
                                                         const Funds& funds, const Lease& lease) {
   if (lease.rental || lease.exporting) return std::nullopt;
-  if (lease.terms.is_pilot) {
-    const auto [pilot, spent] = TRY(pilot_of(tx, funds, lease));
+  if (const auto state = TRY(pilot_of(tx, funds, lease))) {
+    const auto& [pilot, spent] = *state;
     if (pilot.ends_at <= tx.now()) return Failure{"pilot_ended", "the pilot has ended"};
     if (spent >= pilot.spend_cap)
       return Failure{"pilot_spent",

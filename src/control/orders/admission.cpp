@@ -108,8 +108,7 @@ Result<> agree_terms(Tx& tx, const catalog::Offer& offer, const protocol::LeaseO
                  .meters = prices.meters,
                  .setup_fee = prices.setup_fee,
                  .early_end = offer.early_end,
-                 .use = contract.use,
-                 .is_pilot = offer.pilot.has_value()};
+                 .use = contract.use};
   if (!on_demand) {
     TRY(lifecycle::add_term(tx, lease, term));
     lease.rental->auto_renew = order.auto_renew;

@@ -200,7 +200,8 @@ CREATE TABLE disputes (
   invoice TEXT PRIMARY KEY REFERENCES invoices,
   ticket TEXT NOT NULL REFERENCES tickets,
   opened_at BIGINT NOT NULL,
-  closed_at BIGINT
+  closed_at BIGINT,
+  withheld TEXT NOT NULL
 );
 
 -- control/payments
