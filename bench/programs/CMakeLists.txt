@@ -2,7 +2,12 @@
 add_executable(bench-shares EXCLUDE_FROM_ALL shares.cpp)
 target_include_directories(bench-shares PRIVATE ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(bench-shares PRIVATE sublet_agent sim-driver)
-set_target_properties(bench-shares PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
+
+add_executable(usage-sender EXCLUDE_FROM_ALL usage_sender.cpp)
+target_link_libraries(usage-sender PRIVATE sublet_net sublet_protocol)
+
+set_target_properties(bench-shares usage-sender PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares)
+add_dependencies(benchmarks product bench-shares usage-sender)

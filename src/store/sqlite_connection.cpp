@@ -96,8 +96,15 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
   sqlite3_busy_timeout(opened, 10'000);
   auto connection = std::make_unique<SqliteConnection>(std::move(handle));
   if (writes) {
-    TRY(about(path, connection->script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                                       "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST")));
+    TRY(about(
+        path,
+        connection->script(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
+            // Usage lands on pages all over the file. These keep a group's pages and its
+            // savepoints' journal in memory, and copy a page out of the log once for many changes.
+            "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "
+            "16384")));
   }
   return connection;
 }
