@@ -33,7 +33,7 @@ TEST(Images, L4ThatCannotRunFailWithTheCauseAndCostNothing) {
   EXPECT_THAT(failure(demo.file().image + " -- pyhton"),
               HasSubstr("command_failed: the command \"pyhton\" is not in the image"));
   EXPECT_EQ(demo.free_gpus(), 8);
-  EXPECT_THAT(demo.alice.run("sublet usage"), HasSubstr("Credit left: 1000.0000"));
+  EXPECT_EQ(demo.alice.json<protocol::Balance>("sublet balance").available, money("1000"));
   eventually([&] { return demo.traces_of_pods().empty(); }, "every trace of the pods gone");
 }
 

@@ -14,10 +14,12 @@ async function wear(page: Page, { colorScheme, size }: (typeof LOOKS)[keyof type
   await page.emulateMedia({ colorScheme });
   await page.setViewportSize(size);
   await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
-  // Contrast cannot be judged halfway through a fade.
-  await page.waitForFunction(() =>
-    document.getAnimations().every((animation) => !(animation instanceof CSSTransition)),
-  );
+  // Contrast cannot be judged halfway through a fade, and one in a hidden part may never end.
+  await page.waitForFunction(() => {
+    const fades = document.getAnimations().filter((each) => each instanceof CSSTransition);
+    for (const fade of fades) fade.finish();
+    return fades.length === 0;
+  });
 }
 
 /**
