@@ -18,6 +18,7 @@ class Card {
     Nanoseconds kernel;
     bool is_busy = true;
     Nanoseconds queued{}, done{};
+    bool is_stopped = false;  // Just after it asked for the turn.
   };
 
   Tenant& add(int64_t eighths, Nanoseconds kernel, bool lends = true) {
@@ -45,7 +46,7 @@ class Card {
   void tick() {
     turns.advance(now_);
     for (Tenant& tenant : tenants_) {
-      const bool may_launch = turns.grant_of(tenant.lease) != Grant::wait;
+      const bool may_launch = turns.grant_of(tenant.lease) != Grant::wait && !tenant.is_stopped;
       while (tenant.is_busy && may_launch &&
              tenant.queued < std::max<Nanoseconds>(4ms, tenant.kernel))
         tenant.queued += tenant.kernel;
@@ -72,6 +73,13 @@ class Card {
 
 auto near(std::initializer_list<double> parts, double tolerance) {
   return testing::Pointwise(DoubleNear(tolerance), std::vector(parts));
+}
+
+TEST(Turns, AShareThatAsksForTheTurnAndNeverUsesItLeavesTheOthersTheirDue) {
+  Card card;
+  card.add(2, 1ms);
+  card.add(6, 1ms).is_stopped = true;
+  EXPECT_GE(card.run(10s).front(), 24);
 }
 
 TEST(Turns, S9EachShareIsWithinFivePointsInEverySecond) {
