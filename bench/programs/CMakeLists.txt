@@ -6,8 +6,14 @@ target_link_libraries(bench-shares PRIVATE sublet_agent sim-driver)
 add_executable(usage-sender EXCLUDE_FROM_ALL usage_sender.cpp)
 target_link_libraries(usage-sender PRIVATE sublet_net sublet_protocol)
 
-set_target_properties(bench-shares usage-sender PROPERTIES
+add_executable(post-lines EXCLUDE_FROM_ALL post_lines.cpp)
+target_link_libraries(post-lines PRIVATE sublet_net)
+
+add_executable(bench-packing EXCLUDE_FROM_ALL packing.cpp rivals.cpp)
+target_link_libraries(bench-packing PRIVATE sublet_planning)
+
+set_target_properties(bench-shares usage-sender post-lines bench-packing PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares usage-sender)
+add_dependencies(benchmarks product bench-shares usage-sender post-lines bench-packing)

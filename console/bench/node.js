@@ -53,11 +53,16 @@ function linkTo({ agentPort: port, authority: ca }, identity) {
       );
       sent.end(body && JSON.stringify(body));
     });
-  return send;
+  return Object.assign(send, { close: () => agent.destroy() });
 }
 
 function gpuAt(index, model) {
-  const place = { pci: `0000:${18 + index}:00.0`, numa_node: index >> 2, cpus: [], links: [] };
+  const place = {
+    pci: `0000:${18 + index}:00.0`,
+    numa_node: index >> 2,
+    cpus: Array.from({ length: 14 }, (_, cpu) => 14 * index + cpu),
+    links: Array.from({ length: 8 }, (_, other) => (other === index ? "X" : "NV18")),
+  };
   return {
     uuid: `GPU-${randomUUID()}`,
     index,
@@ -86,6 +91,7 @@ export async function joinNode(server, name, model) {
     id: joined.node,
     gpus: Array.from({ length: 8 }, (_, index) => gpuAt(index, model)),
     busy_gpus: [],
+    disconnect: send.close,
     /** Reads the node's orders, and reports them done. */
     async report() {
       const { workloads } = await send("GET", "/desired");

@@ -189,6 +189,7 @@ class Agent {
     const auto node = watch_.latest();
     report.host = node->host;
     report.host.pre_pulled = pre_puller_.fetched();
+    report.host.peer_address = shop_.network.peer_address();
     report.problems = node->problems;
     for (const Card& card : node->survey.cards) {
       report.gpus.push_back(card.facts);

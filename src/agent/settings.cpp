@@ -5,7 +5,7 @@
 namespace sublet::agent {
 
 Result<> check(const Settings& settings) {
-  const auto& [allow, deny, dns, uplink, space, check_firewall] = settings.network;
+  const auto& [allow, deny, dns, uplink, space, check_firewall, peer_link] = settings.network;
   for (const auto* ranges : {&allow, &deny, &dns}) {
     for (const IpRange& range : *ranges) {
       if (!range.is_v4()) return invalid("network: {} is IPv6, and pods have only IPv4", range);
@@ -16,6 +16,8 @@ Result<> check(const Settings& settings) {
   if (!uplink.empty() && (uplink.size() > 15 || !text::is_word(uplink, "-_."))) {
     return invalid("network.uplink: this is not the name of a link");
   }
+  if (!peer_link.empty() && (peer_link.size() > 15 || !text::is_word(peer_link, "-_.")))
+    return invalid("network.peer_link: this is not the name of a link");
   if (settings.gpus.patience < 1s) return invalid("gpus.patience: use at least 1s");
   const PodSettings& pods = settings.pods;
   if (pods.memory_percent < 1 || pods.memory_percent > 100)

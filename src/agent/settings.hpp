@@ -21,8 +21,9 @@ struct NetworkSettings {
   std::string uplink;
   std::string namespace_;
   bool check_firewall = true;
+  std::string peer_link;
 };
-SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_, check_firewall)
+SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_, check_firewall, peer_link)
 
 struct ImageSettings {
   std::vector<std::string> private_registries;

@@ -16,14 +16,14 @@ Result<std::string> Dialler::dial(Tx& tx, const control::leases::Lease& lease,
                                   std::optional<int> port) {
   constexpr int kMostWaiting = 256;
   const std::scoped_lock lock(mutex_);
-  std::vector<Waiting>& queue = queue_of(lease.node, tx.now());
+  std::vector<Waiting>& queue = queue_of(*lease.node, tx.now());
   if (std::ranges::count(queue, lease.id, [](const Waiting& each) { return each.dial.lease; }) >=
       kMostWaiting) {
     return fail(ErrorKind::rate_limited, "rate_limited",
                 "{} connections are already waiting for this pod", kMostWaiting);
   }
   queue.push_back({++last_, tx.now(), {tx.random().token(32), lease.id, port}});
-  tx.notify(topic_of(lease.node));
+  tx.notify(topic_of(*lease.node));
   return queue.back().dial.tunnel;
 }
 

@@ -89,7 +89,13 @@ net::Response Dispatcher::handle(const net::Request& request) {
   if (!response && exchange.route != nullptr)
     log::succeeded(Auditor::record_failure(*exchange.route, exchange.visit, response.error()),
                    "audit a refusal");
-  return conclude(exchange, response ? *std::move(response) : problem(request, response.error()));
+  if (response) return conclude(exchange, *std::move(response));
+  if (const auto& review = exchange.visit.review_shortage;
+      review && response.error().kind == ErrorKind::conflict) {
+    if (const auto shortage = review(); log::succeeded(shortage, "review a shortage"))
+      return conclude(exchange, problem(request, response.error(), *shortage));
+  }
+  return conclude(exchange, problem(request, response.error()));
 }
 
 net::Response Dispatcher::refuse(const net::Request& request, const net::Refusal& refusal) {
@@ -173,6 +179,7 @@ Result<net::Response> Dispatcher::run(const Route& route, Visit& visit, const ne
       return once(tx, service_.keys.sealer, owner_of_reply(visit.caller), visit.request,
                   [&]() -> Result<std::string> {
                     visit.trail = {};
+                    visit.review_shortage = {};
                     std::string reply = TRY(route.run(visit, &tx, read));
                     TRY(Auditor::record_change(tx, route, visit, reply));
                     return reply;

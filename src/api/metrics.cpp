@@ -3,9 +3,11 @@
 #include "base/version.hpp"
 #include "control/billing/receivables.hpp"
 #include "control/capacity/spans.hpp"
+#include "control/capacity/stock.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/deliveries.hpp"
-#include "control/orders/stock.hpp"
+#include "control/insights/schedule.hpp"
+#include "control/leases/asks.hpp"
 
 namespace sublet::api {
 namespace {
@@ -29,16 +31,18 @@ std::string by_state(std::string_view name, std::string_view help,
 
 Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
   Counts nodes, gpus, leases, eighths, policed, memory;
-  for (const control::orders::Stock& stock : TRY(control::orders::fleet_stock(tx))) {
-    const bool on_sale = control::fleet::off_sale_reasons(stock.node, policy).empty();
+  for (const control::capacity::Stock& stock : TRY(control::capacity::fleet_stock(tx))) {
+    const bool on_sale = stock.off_sale_reasons(policy).empty();
     ++nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"];
     for (const auto& gpu : stock.gpus) ++gpus[name_of(stock.state_of(gpu))];
     for (const auto& claim : stock.claims) eighths[name_of(claim.isolation)] += claim.eighths.count;
     for (const auto& lease : stock.leases) {
-      ++leases[name_of(lease.state)];
+      leases[name_of(lease.state)] += lease.rank == 0 ? 1 : 0;
       if (lease.was_policed_this_run()) ++policed[name_of(lease.incident->sanction)];
     }
   }
+  leases["queued"] =
+      TRY(tx.value<int64_t>("SELECT COUNT(*) FROM leases WHERE state = 'queued' AND rank = 0"));
   for (const auto& [kind, bytes] : TRY(control::fleet::memory_by_kind(tx)))
     memory[name_of(kind)] = bytes;
   constexpr std::string_view kNodeStates[] = {"on_sale", "off_sale", "silent"};
@@ -70,6 +74,34 @@ Result<std::string> render_queues(Tx& tx) {
                         TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows))));
   }
   return text;
+}
+
+Result<std::string> render_schedule(Tx& tx) {
+  Counts orders;
+
+  for (const protocol::DemandLine& line :
+       TRY(control::insights::demand(tx, {tx.now() - 1h})).lines) {
+    orders["placed"] += line.placed;
+    orders["waiting"] += line.waiting;
+    orders["refused"] += line.refused;
+    orders["gave_up"] += line.gave_up;
+  }
+  const auto lacking =
+      TRY(tx.value<int64_t>("SELECT COALESCE((SELECT SUM(gpus) FROM headrooms), 0) - COUNT(*) FROM "
+                            "holds WHERE kind = 'spare'"));
+  const auto oldest = TRY(
+      tx.value<std::optional<Time>>("SELECT MIN(created_at) FROM leases WHERE state = 'queued'"));
+  const auto gauge = [](std::string_view name, std::string_view help, int64_t value) {
+    return fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
+  };
+  return by_state("sublet_orders_last_hour", "The last hour's orders, by what came of them.",
+                  shape_of<control::leases::AskOutcome>().choices, orders, "outcome") +
+         gauge("sublet_queue_oldest_seconds", "How long the oldest queued order has waited.",
+               (tx.now() - oldest.value_or(tx.now())) / 1s) +
+         gauge("sublet_reservations_at_risk", "Reservations whose GPUs are in doubt.",
+               TRY(control::leases::reservations_at_risk(tx))) +
+         gauge("sublet_spare_gpus_lacking", "Headroom that no free GPU has been found for.",
+               lacking);
 }
 
 struct Held {
@@ -143,7 +175,8 @@ std::string Metrics::render_requests() {
 Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
   return heading("sublet_build_info", "gauge", "The running version.") +
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
-         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx));
+         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
+         TRY(render_schedule(tx));
 }
 
 }  // namespace sublet::api

@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "protocol/envelope.hpp"
 
 namespace sublet::api {
@@ -58,6 +59,20 @@ net::Response problem(const net::Request& request, const Error& error) {
                    fmt::format("the server {}; try again, and give the operator the id {} "
                                "if it goes on",
                                status == 503 ? "cannot use its database" : "failed", request.id)});
+}
+
+net::Response problem(const net::Request& request, const Error& error,
+                      const protocol::Shortage& shortage) {
+  std::vector<std::string> remedies;
+  remedies.reserve(shortage.alternatives.size() + 1);
+  for (const protocol::Alternative& each : shortage.alternatives) remedies.push_back(each.summary);
+  if (shortage.can_wait) remedies.emplace_back("queue for it with `wait`");
+  net::Response response = problem(request, error);
+  auto body = json::parse<protocol::Problem>(response.body).value();
+  if (!remedies.empty()) body.detail += ". You could " + text::join(remedies, "; or ");
+  body.shortage = shortage;
+  response.body = json::print(body);
+  return response;
 }
 
 }  // namespace sublet::api

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "net/framing.hpp"
+#include "protocol/placement.hpp"
 
 namespace sublet::api {
 
 net::Response problem(const net::Request& request, const net::Refusal& refusal);
 // What went wrong inside the server goes to its log, and not to the caller.
 net::Response problem(const net::Request& request, const Error& error);
+
+// An order that found no room, with what it could do instead.
+net::Response problem(const net::Request& request, const Error& error,
+                      const protocol::Shortage& shortage);
 
 }  // namespace sublet::api

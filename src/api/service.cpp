@@ -30,6 +30,7 @@ Routes routes_of(Listener listener, const Service& service) {
   add_audit_routes(routes);
   add_lease_routes(routes, service);
   add_order_routes(routes, service);
+  add_schedule_routes(routes, service);
   add_billing_routes(routes, service);
   add_payment_routes(routes, service);
   add_invoice_routes(routes, service);
@@ -45,6 +46,7 @@ Routes routes_of(Listener listener, const Service& service) {
     add_customer_routes(routes, service);
     add_finance_routes(routes, service);
     add_capacity_routes(routes, service);
+    add_pool_routes(routes, service);
     add_setting_routes(routes, service);
     routes.add("GET", "/metrics",
                {.name = "getMetrics",

@@ -9,6 +9,7 @@
 #include "connectors/oidc.hpp"
 #include "connectors/stripe.hpp"
 #include "control/identity/keyring.hpp"
+#include "control/scheduling/placer.hpp"
 #include "net/cookies.hpp"
 #include "store/database.hpp"
 
@@ -40,6 +41,8 @@ struct Service {
   SingleSignOn oidc;
   connectors::stripe::Settings stripe;
   ConsoleFiles console;
+  std::shared_ptr<control::scheduling::Placer> placer =
+      std::make_shared<control::scheduling::Placer>();
 };
 
 // The routes refer to `service`, which must outlive them.
@@ -57,6 +60,7 @@ void add_webhook_routes(Routes& routes, const Service& service);
 void add_audit_routes(Routes& routes);
 void add_lease_routes(Routes& routes, const Service& service);
 void add_order_routes(Routes& routes, const Service& service);
+void add_schedule_routes(Routes& routes, const Service& service);
 void add_billing_routes(Routes& routes, const Service& service);
 void add_payment_routes(Routes& routes, const Service& service);
 void add_invoice_routes(Routes& routes, const Service& service);
@@ -72,6 +76,7 @@ void add_catalog_routes(Routes& routes, const Service& service);
 void add_customer_routes(Routes& routes, const Service& service);
 void add_finance_routes(Routes& routes, const Service& service);
 void add_capacity_routes(Routes& routes, const Service& service);
+void add_pool_routes(Routes& routes, const Service& service);
 void add_setting_routes(Routes& routes, const Service& service);
 
 void add_agent_routes(Routes& routes, const Service& service);

@@ -4,6 +4,7 @@
 #include <set>
 #include "api/caller.hpp"
 #include "net/http.hpp"
+#include "protocol/placement.hpp"
 #include "store/database.hpp"
 
 namespace sublet::api {
@@ -35,6 +36,8 @@ struct Visit {
   net::Response response;  // For cookies, headers and tunnels. The body is what is returned.
   Trail trail;
   std::function<Result<>(Tx&)> record;
+  // Set by an order that finds no room, and called once its transaction has been undone.
+  std::function<Result<protocol::Shortage>()> review_shortage;
 };
 
 // Inside the request's one transaction, which is read-only for GET and may be run again.

@@ -47,6 +47,7 @@ using AuditId = Id<"audit">;
 using CreditNoteId = Id<"note">;
 using DeliveryId = Id<"msg">;
 using EventId = Id<"event">;
+using HoldId = Id<"hold">;
 using InvitationId = Id<"invite">;
 using InvoiceId = Id<"invoice">;
 using LeaseId = Id<"lease">;

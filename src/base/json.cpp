@@ -15,7 +15,8 @@ using Value = boost::json::value;
 Result<Value> parse_document(std::string_view text) {
   boost::json::parse_options options;
   options.max_depth = kMostNesting;
-  boost::json::parser parser({}, options);
+  std::array<unsigned char, 4096> workspace;
+  boost::json::parser parser({}, options, workspace.data(), workspace.size());
   parser.reset(boost::json::make_shared_resource<boost::json::monotonic_resource>(4 * text.size()));
   boost::json::error_code error;
   const size_t used = parser.write(text.begin(), text.size(), error);

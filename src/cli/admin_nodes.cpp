@@ -5,6 +5,7 @@
 #include "cli/charts.hpp"
 #include "cli/commands.hpp"
 #include "cli/tables.hpp"
+#include "cli/wishes.hpp"
 #include "protocol/fleet.hpp"
 
 namespace sublet::cli {
@@ -47,6 +48,7 @@ void print_node(const Node& node) {
                              host.simulated ? " (simulated)" : "")},
       {"Host", fmt::format("{} CPUs, {} of RAM, {} of disk for pods", host.cpus,
                            describe_size(host.memory_bytes), describe_size(host.disk_bytes))},
+      {"Where", describe(node.location)},
       {"Tenants use", fmt::format("{}, ports {}", node.ssh_address, node.ports)}};
   for (const protocol::ClassStatus& status : host.classes)
     rows.push_back({fmt::format("Class {}", name_of(status.isolation)),
@@ -104,6 +106,21 @@ auto cordoning(bool cordoned) {
   };
 }
 
+Result<> locate(Api& api, const Given& given) {
+  protocol::NodeChange change{.region = TRY(given.get("--region")),
+                              .block = TRY(given.get("--block")),
+                              .nvlink_domain = TRY(given.get("--nvlink-domain"))};
+  if (given.has("--switches")) {
+    change.switches.emplace();
+    for (const std::string_view name : text::split(given.text("--switches"), ',')) {
+      if (!name.empty()) change.switches->emplace_back(name);
+    }
+  }
+  return show(given, api.send<Node>("PATCH", path_of(given), change), [](const Node& node) {
+    print_line(fmt::format("{} is in {}.", node.name, describe(node.location)));
+  });
+}
+
 Result<> remove_node(Api& api, const Given& given) {
   return show(
       given, api.remove<Nothing>(path_of(given, given.has("--force") ? "?force=true" : "")),
@@ -151,18 +168,20 @@ Command admin_nodes_command() {
         "Take a node off sale; its leases run on",
         {node, json_flag()},
         admin(cordoning(true))},
-       {"uncordon", "Put a node back on sale", {node, json_flag()}, admin(cordoning(false))},
-       {"region",
-        "Set the region that a node is counted in",
-        {node, argument("REGION", "Such as eu-north"), json_flag()},
-        admin([](Api& api, const Given& given) {
-          return show(given,
-                      api.send<Node>("PATCH", path_of(given),
-                                     protocol::NodeChange{.region = given.text("REGION")}),
-                      [](const Node& moved) {
-                        print_line(fmt::format("{} is in {}.", moved.name, moved.region));
-                      });
-        })},
+       drain_command(),
+       {"uncordon",
+        "Put a node back on sale, and end a drain",
+        {node, json_flag()},
+        admin(cordoning(false))},
+       {"locate",
+        "Say where a node is; empty text clears a part",
+        {node,
+         {"--region", "NAME", "Such as eu-north"},
+         {"--block", "NAME", "Its fabric block"},
+         {"--switches", "A,B", "From the top of the fabric down to its leaf switch"},
+         {"--nvlink-domain", "NAME", "Shared by nodes that NVLink joins"},
+         json_flag()},
+        admin(&locate)},
        {"rm",
         "Remove a node; its certificate stops working",
         {node, flag("--force", "It is lost for good: end its leases with no confirmed wipe"),

@@ -7,10 +7,12 @@
 #include "control/bookkeeping/rounds.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/identity/throttles.hpp"
+#include "control/leases/asks.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/notifications/outbox.hpp"
 #include "control/notifications/retries.hpp"
 #include "control/notifications/webhooks.hpp"
+#include "control/scheduling/waiting.hpp"
 
 namespace sublet::cli {
 
@@ -18,17 +20,19 @@ using namespace control;
 
 Background::Background(store::Database& database, const Policy& policy,
                        const identity::Keyring& keys, const connectors::MailSettings& mail,
-                       Time now)
+                       scheduling::Placer& placer, Time now)
     : database_(database),
       policy_(policy),
       keys_(keys),
       mail_(mail),
       reconciler_(database, policy, now),
+      scheduler_(database, policy, placer),
       courier_(database, policy, keys.sealer) {}
 
 void Background::start() {
   constexpr int kCouriers = 4;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
+  threads_.emplace_back([this](const std::stop_token& stop) { schedule(stop); });
   threads_.emplace_back([this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); books_due_.wait(stop, 15s))
       bookkeeping::make_round(database_, policy_, keys_, stop);
@@ -48,6 +52,10 @@ void Background::start() {
 bool Background::hear(std::string_view topic) {
   if (topic == leases::kReconcileTopic) {
     leases_due_.signal();
+    return true;
+  }
+  if (topic == scheduling::kScheduleTopic) {
+    schedule_due_.signal();
     return true;
   }
   if (topic != notifications::kDeliverTopic) return false;
@@ -84,10 +92,20 @@ void Background::reconcile(const std::stop_token& stop) {
   }
 }
 
+// A round with orders waiting reads the whole fleet, so it is given at most a fifth of the time.
+void Background::schedule(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    const Duration began = monotonic_now();
+    scheduler_.make_round();
+    pause_for(stop, 4 * (monotonic_now() - began));
+    schedule_due_.wait(stop, 1s);
+  }
+}
+
 Result<> Background::tidy() {
-  for (auto* forget :
-       {&api::forget_old_replies, &accounts::forget_expired, &identity::forget_old_attempts,
-        &notifications::forget_old_mail, &notifications::forget_old_deliveries}) {
+  for (auto* forget : {&api::forget_old_replies, &accounts::forget_expired,
+                       &identity::forget_old_attempts, &notifications::forget_old_mail,
+                       &notifications::forget_old_deliveries, &leases::forget_old_asks}) {
     TRY(database_.write(forget));
   }
   TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));

@@ -1,4 +1,5 @@
-// The server's work that no request waits for: reconciling, bookkeeping, delivering and tidying.
+// The server's work that no request waits for: reconciling, scheduling, bookkeeping, delivering and
+// tidying.
 #pragma once
 
 #include <thread>
@@ -7,6 +8,7 @@
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "control/notifications/courier.hpp"
+#include "control/scheduling/scheduler.hpp"
 
 namespace sublet::cli {
 
@@ -14,7 +16,7 @@ class Background {
  public:
   Background(store::Database& database, const control::Policy& policy,
              const control::identity::Keyring& keys, const connectors::MailSettings& mail,
-             Time now);
+             control::scheduling::Placer& placer, Time now);
 
   void start();
   // Returns whether the topic is one of its own.
@@ -22,6 +24,7 @@ class Background {
 
  private:
   void reconcile(const std::stop_token& stop);
+  void schedule(const std::stop_token& stop);
   Result<> tidy();
   // Calls `attempt` for as long as it finds work, and then again when it is woken.
   void keep_at(Wakeup& due, std::string_view what,
@@ -32,8 +35,9 @@ class Background {
   const control::identity::Keyring& keys_;
   const connectors::MailSettings& mail_;
   control::lifecycle::Reconciler reconciler_;
+  control::scheduling::Scheduler scheduler_;
   control::notifications::Courier courier_;
-  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_;
+  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_;
   std::vector<std::jthread> threads_;
 };
 

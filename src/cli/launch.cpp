@@ -5,6 +5,7 @@
 #include "cli/money_commands.hpp"
 #include "cli/printing.hpp"
 #include "cli/ssh_access.hpp"
+#include "cli/wishes.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -26,19 +27,6 @@ Result<protocol::Environment> variables(const Given& given, const std::string& o
   return all;
 }
 
-// Whole GPUs mean a dedicated offer and a fraction means a share's, where there is that choice.
-Result<std::string> only_offer(Api& api, Eighths gpus) {
-  std::vector<std::string> ids, suited;
-  for (const auto& offer : TRY(api.list<protocol::Offer>("/v1/offers")).items) {
-    ids.push_back(offer.id);
-    if (is_share(offer.isolation) == (gpus.whole() == 0)) suited.push_back(offer.id);
-  }
-  if (!suited.empty()) ids = suited;
-  if (ids.size() == 1) return ids.front();
-  if (ids.empty()) return fail(ErrorKind::conflict, "unknown_offer", "nothing is on sale yet");
-  return invalid("choose an offer with --offer: {}", text::join(ids, ", "));
-}
-
 Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given) {
   if (!given.has("--registry-user")) return std::nullopt;
   std::string password = from_environment("SUBLET_REGISTRY_PASSWORD").value_or("");
@@ -51,22 +39,28 @@ Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given
 }
 
 Result<LeaseOrder> order_from(const Given& given) {
-  LeaseOrder order{.offer = TRY(given.get("--offer")).value_or(""),
-                   .gpus = TRY(given.get<Eighths>("--gpus")).value_or(Eighths::gpus(1)),
+  const protocol::Wish wish = TRY(wish_from(given));
+  LeaseOrder order{.offer = wish.offer,
+                   .gpus = wish.gpus,
                    .image = TRY(given.get("--image")),
+                   .nodes = wish.nodes,
                    .name = TRY(given.get("--name")),
                    .project = TRY(given.get("--project")),
                    .command = given.rest,
                    .env = TRY(variables(given, "--env")),
                    .secrets = TRY(variables(given, "--secret")),
                    .registry_login = TRY(registry_login(given)),
-                   .min_cuda = TRY(given.get<Version>("--min-cuda")),
+                   .min_cuda = wish.min_cuda,
                    .on_exit = TRY(given.get<protocol::OnExit>("--on-exit")),
                    .template_ = TRY(given.get("--template")),
                    .http_ports = TRY(given.each<int>("--http-port")),
-                   .auto_renew = given.has("--auto-renew")};
-  if (given.has("--term"))
-    order.term = TRY(about("--term", protocol::parse_term(given.text("--term"))));
+                   .term = wish.term,
+                   .auto_renew = wish.auto_renew,
+                   .starts_at = wish.starts_at,
+                   .ends_at = wish.ends_at,
+                   .region = wish.region,
+                   .within = wish.within,
+                   .wait = TRY(given.get<Duration>("--wait"))};
   if (!order.image && !order.template_) return invalid("give --image or --template");
   if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
   for (const std::string& port : given.all("--port")) {
@@ -77,6 +71,15 @@ Result<LeaseOrder> order_from(const Given& given) {
 }
 
 std::string what_was_ordered(const protocol::Lease& lease) {
+  if (lease.rental && lease.rental->ends_at) {
+    const auto free_until = lease.booking ? lease.booking->free_to_cancel_until : std::nullopt;
+    return fmt::format(
+        "Reserved {} ({}) from {} to {} UTC. {} {} of credit is held for that.{}", lease.name,
+        lease.id, clock_time(lease.rental->periods.back().from), clock_time(*lease.rental->ends_at),
+        lease.rental->held.rounded(4), lease.currency,
+        free_until ? fmt::format(" It is free to cancel until {} UTC.", clock_time(*free_until))
+                   : "");
+  }
   if (!lease.rental) {
     return fmt::format(
         "Ordered {0} ({1}), which costs {2} {3} an hour once it is ready. `sublet rm {0}` ends it.",
@@ -108,22 +111,21 @@ Result<> launch(Api& api, const Given& given) {
   const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
   if (key_file) remember_key(lease.id, *key_file);
   tell(what_was_ordered(lease));
-  return await_start(given, lease, 0);
+  if (!order.starts_at || !lease.booking) return await_start(given, lease, 0);
+  return show(given, Result<protocol::Lease>(lease),
+              [](const protocol::Lease& reserved) { print_line(reserved.id.text()); });
 }
 
 }  // namespace
 
 Command launch_command() {
   constexpr Option::Kind kRepeated = Option::Kind::repeated;
-  return {
+  Command command{
       "launch",
       "Rent a pod, and wait until you can log in",
       {{"--image", "IMAGE", "Any OCI image; it needs no SSH server"},
        {"--template", "ID", "From `sublet templates`, in place of an image"},
-       {"--offer", "ID", "From `sublet offers`; needed if several sell that size"},
-       {"--gpus", "N", "How many GPUs, or a share of one such as 0.25, 1/8 or 50% (1)"},
-       {"--term", "TERM", "3d, 7d, 30d or monthly, held from your credit (on demand)"},
-       flag("--auto-renew", "Buy the same term again before each ends"),
+       {"--wait", "SPAN", "If there is no room, queue for up to this long, such as 2h"},
        {"--name", "NAME", "A name to use in place of the lease's id"},
        {"--ssh-key", "FILE", "A public key (your usual one in ~/.ssh)"},
        {"-e,--env", "NAME[=VALUE]", "An environment variable", kRepeated},
@@ -132,7 +134,7 @@ Command launch_command() {
        {"--http-port", "PORT", "A port to list with a link that needs a sign-in", kRepeated},
        {"--entrypoint", "PROGRAM", "Replaces the image's entrypoint"},
        {"--on-exit", "ACTION", "When the command ends: keep (the default), stop or terminate"},
-       {"--min-cuda", "VERSION", "Use only a node whose driver supports this CUDA"},
+
        {"--project", "NAME", "The project to count it under (default)"},
        {"--registry-user", "USER", "For a private image"},
        {"--registry-password-file", "FILE", "Its password; or set SUBLET_REGISTRY_PASSWORD"},
@@ -142,9 +144,14 @@ Command launch_command() {
       "Words after -- replace the image's command.\n\nExamples:\n"
       "  sublet launch --image pytorch/pytorch --gpus 2 --name train\n"
       "  sublet launch --template jupyter --gpus 1/8\n"
+      "  sublet launch --image ghcr.io/team/job --gpus 8 --nodes 4 --wait 6h -- torchrun train.py\n"
+      "  sublet launch --image ghcr.io/team/job --gpus 8 --start 2030-01-07 --for 36h\n"
       "  sublet launch --image ghcr.io/team/job --secret HF_TOKEN --on-exit terminate -- "
       "python run.py",
       Command::Rest::after_dashes};
+  const std::vector<Option> wishes = wish_options();
+  command.options.insert(command.options.begin() + 2, wishes.begin(), wishes.end());
+  return command;
 }
 
 Command launch_for_command() {

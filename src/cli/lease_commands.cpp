@@ -4,6 +4,7 @@
 #include "cli/following.hpp"
 #include "cli/ssh_access.hpp"
 #include "cli/tables.hpp"
+#include "cli/wishes.hpp"
 #include "protocol/pod_access.hpp"
 #include "protocol/templates.hpp"
 
@@ -36,23 +37,37 @@ Result<LeaseHistory> history_of(Api& api, const Given& given) {
 void print_history(const LeaseHistory& history) {
   const Lease& lease = history.lease;
   const protocol::Resources& has = lease.resources;
-  std::vector<Row> rows{{"Lease", fmt::format("{} ({})", lease.name, lease.id)},
-                        {"State", fmt::format("{}{}", name_of(lease.state),
-                                              lease.failure ? ": " + lease.failure->detail : "")},
-                        {"Image", lease.image},
-                        {"GPUs", fmt::format("{} × {}{}", lease.gpu_count, lease.gpu_model,
-                                             lease.simulated ? " (simulated)" : "")}};
+  std::vector<Row> rows{
+      {"Lease", fmt::format("{} ({})", lease.name, lease.id)},
+      {"State", fmt::format("{}{}", name_of(lease.state),
+                            lease.failure ? ": " + lease.failure->detail : "")},
+      {"Image", lease.image},
+      {"GPUs", fmt::format("{}{} × {}{}",
+                           lease.members.empty() ? "" : fmt::format("{} nodes of ", lease.nodes),
+                           lease.gpu_count, lease.node ? lease.gpu_model : lease.offer,
+                           lease.simulated ? " (simulated)" : "")}};
   for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
+  if (lease.topology) rows.push_back({"Where", describe(lease.topology->location)});
+  if (lease.queue)
+    rows.push_back({"Queue", fmt::format("number {}, until {} UTC", lease.queue->position,
+                                         clock_time(lease.queue->until))});
+  if (lease.booking)
+    rows.push_back(
+        {"Starts", clock_time(lease.booking->starts_at) + " UTC" +
+                       (lease.booking->risk ? "; at risk, because " + *lease.booking->risk : "")});
+  if (lease.term == protocol::Term::interruptible) rows.push_back({"Term", "interruptible"});
+  if (lease.interruption) rows.push_back({"Notice", lease.interruption->detail});
   rows.push_back({"Isolation", std::string(name_of(lease.isolation))});
   if (lease.share) {
     rows.back().back() +=
         fmt::format(", with {} of GPU memory{}", describe_size(lease.share->memory_bytes),
                     lease.share->lends_idle_time ? "; it may borrow idle time" : "");
   }
-  rows.push_back(
-      {"With",
-       fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
-                   describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
+  if (lease.node)
+    rows.push_back(
+        {"With",
+         fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
+                     describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
   rows.push_back(
       {"Billed", fmt::format("{} at {} {} a GPU-hour, by the {}", elapsed(lease.billed_seconds),
                              lease.price_per_gpu_hour, lease.currency, name_of(lease.billed_by))});

@@ -108,7 +108,8 @@ Command plan_command() {
         &plan_capacity,
         "Example:\n  sublet plan capacity --gpus 64 --hours 720 --health 97% --occupancy 70% "
         "--billable 95% \\\n"
-        "    --price 2.40 --capital 2000000 --facility 9000 --staff 12000 --variable 0.08"}});
+        "    --price 2.40 --capital 2000000 --facility 9000 --staff 12000 --variable 0.08"},
+       pack_command()});
 }
 
 }  // namespace sublet::cli

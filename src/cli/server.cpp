@@ -104,7 +104,7 @@ Result<> serve(const Given& given) {
   agent_tls.client_authority = data.keys.authority.certificate;
 
   net::HttpServer http(kWorkers);
-  Background background(database, policy, data.keys, settings.mail, clock.now());
+  Background background(database, policy, data.keys, settings.mail, *service.placer, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls) {
     return about(name, http.listen({.address = address,

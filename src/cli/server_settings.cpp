@@ -35,7 +35,8 @@ control::Policy ServerSettings::policy() const {
           audit,
           webhooks,
           {url_of(listeners.tenant, public_host), url_of(listeners.operator_, public_host),
-           text::lower(port_links.domain), !mail.url.empty()}};
+           text::lower(port_links.domain), !mail.url.empty()},
+          placement};
 }
 
 Result<> check(const ServerSettings& settings) {

@@ -61,11 +61,12 @@ struct ServerSettings {
   api::SingleSignOn oidc;
   control::WebhookPolicy webhooks;
   control::AuditPolicy audit;
+  control::PlacementPolicy placement;
   connectors::stripe::Settings stripe;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              stripe)
+              placement, stripe)
 
 Result<> check(const ServerSettings& settings);
 

@@ -100,13 +100,18 @@ Result<> show_leases(Api& api, const Given& given, Role role) {
       heading, all ? "There are no leases." : "There are no live leases; --all lists past ones.",
       [&](const protocol::Lease& lease) -> Row {
         return {lease.name,
-                std::string(name_of(lease.state)),
-                fmt::format("{} × {}{}", lease.gpu_count, lease.offer,
-                            lease.simulated ? " (simulated)" : ""),
+                fmt::format("{}{}", name_of(lease.state),
+                            lease.booking && lease.booking->risk ? ", at risk"
+                            : lease.interruption && lease.state < protocol::LeaseState::stopped
+                                ? ", under notice"
+                                : ""),
+                fmt::format("{}{} × {}{}",
+                            lease.nodes > 1 ? fmt::format("{} nodes of ", lease.nodes) : "",
+                            lease.gpu_count, lease.offer, lease.simulated ? " (simulated)" : ""),
                 elapsed(lease.billed_seconds),
                 own ? lease.image : lease.organisation,
                 lease.id.text(),
-                names[lease.node.text()]};
+                names[lease.node.value_or(NodeId()).text()]};
       });
 }
 

@@ -1,129 +1,139 @@
 #include "planning/placement.hpp"
 
-#include <algorithm>
-#include <map>
-
-#include "base/text.hpp"
+#include "planning/topology.hpp"
 
 namespace sublet::planning {
 namespace {
 
-// In the order in which they are checked.
-enum class Obstacle { no_node, cuda, size, gpus, disk, ports, none };
+constexpr int kMillisPerEighth = kWholeCard / Eighths::kPerGpu;
+// More than any difference in waste.
+constexpr double kFreshCardCost = 100'000;
+constexpr double kSpareCardCost = 1'000'000;
 
-int64_t disk_for(const NodeRoom& node, const Demand& demand) {
-  return demand.disk_bytes.value_or(planning::disk_for(node.usual_disk_bytes_per_gpu, demand.gpus));
-}
-
-// How many cards it lies on, and how much of each it takes.
-int64_t cards_of(const Demand& demand) { return std::max<int64_t>(demand.gpus.whole(), 1); }
-int64_t eighths_of(const Demand& demand) { return demand.gpus.count / cards_of(demand); }
-
-std::vector<FreeGpu> fitting(const NodeRoom& node, const Demand& demand) {
-  std::vector<FreeGpu> gpus = node.free_gpus;
-  std::erase_if(gpus, [&](const FreeGpu& gpu) { return !fit_share(gpu, eighths_of(demand)); });
-  return gpus;
-}
-
-Obstacle obstacle(const NodeRoom& node, const Demand& demand) {
-  if (demand.min_cuda && node.cuda < *demand.min_cuda) return Obstacle::cuda;
-  if (node.gpus < cards_of(demand)) return Obstacle::size;
-  if (std::ssize(fitting(node, demand)) < cards_of(demand)) return Obstacle::gpus;
-  if (node.free_disk_bytes < disk_for(node, demand)) return Obstacle::disk;
-  if (node.free_ports < demand.ports || node.free_addresses < 1) return Obstacle::ports;
-  return Obstacle::none;
-}
-
-std::vector<FreeGpu> choose_gpus(const NodeRoom& node, const Demand& demand) {
-  const int64_t wanted = cards_of(demand);
-  std::vector<FreeGpu> ranked = fitting(node, demand);
-  std::map<int, int64_t> free_on;
-  for (const FreeGpu& gpu : ranked) ++free_on[gpu.numa_node];
-  // NUMA nodes that are enough come first, tightest first; then the others, largest first.
-  std::ranges::sort(ranked, {}, [&](const FreeGpu& gpu) {
-    const int64_t free = free_on[gpu.numa_node];
-    return std::tuple(gpu.free_eighths, free < wanted, free < wanted ? -free : free, gpu.numa_node,
-                      gpu.index);
+// A card with a pin or a planned end can be sold only for a while, so it goes first to a lease that
+// will end, and the others stay free for those that will not.
+bool is_gap(const Card& card) {
+  return std::ranges::any_of(card.holders, [](const Holder& holder) {
+    return holder.is_pin || (holder.eighths == Eighths::kPerGpu && !holder.yields);
   });
-  ranked.resize(wanted);
-  return ranked;
 }
 
-// Lower is tighter.
-std::pair<int64_t, size_t> slack_of(const NodeRoom& node, const Demand& demand) {
-  return {choose_gpus(node, demand).front().free_eighths, node.free_gpus.size()};
+// Keeps only the cards that pass, if there are enough of those. Returns how many were lacking.
+template <class Test>
+double prefer(std::vector<FreeGpu>& cards, const Room& room, int64_t wanted, Test test) {
+  const auto fails = [&](const FreeGpu& card) { return !test(room.cards[card.index]); };
+  const int64_t lacking = wanted - (std::ssize(cards) - std::ranges::count_if(cards, fails));
+  if (lacking <= 0) std::erase_if(cards, fails);
+  return static_cast<double>(std::max<int64_t>(lacking, 0));
 }
 
-// The largest request up to the one made that the node's GPUs could take.
-Eighths most_free_on(const NodeRoom& node, Demand demand) {
-  if (demand.gpus.whole() > 1) return Eighths::gpus(std::ssize(node.free_gpus));
-  while (demand.gpus.count > 0 && fitting(node, demand).empty()) --demand.gpus.count;
-  return demand.gpus;
+Opening lay_out(const Room& room, const Demand& demand, Packer& packer) {
+  Opening opening{.disk_bytes = disk_for(room, demand)};
+  std::vector<FreeGpu> fitting = fitting_cards(room, demand);
+  Space space{.host = {.disk_bytes = free_disk(room, demand)},
+              .model = room.kinds[room.cards[fitting.front().index].kind].model,
+              .cuda = room.cuda};
+
+  opening.cost = kSpareCardCost * prefer(fitting, room, demand.cards(),
+                                         [](const Card& card) { return !card.spare; });
+  opening.cost += kFreshCardCost * prefer(fitting, room, demand.cards(), is_gap);
+  space.cards.reserve(fitting.size());
+  for (const FreeGpu& card : fitting)
+    space.cards.push_back(static_cast<int>(card.free_eighths) * kMillisPerEighth);
+  Request request = request_of(demand);
+  request.host.disk_bytes = opening.disk_bytes;
+  const Choice choice = packer.choose(space, request).value();
+  opening.cost += choice.cost;
+  if (demand.isolation != protocol::Isolation::dedicated) fitting = {fitting[choice.card]};
+  opening.first_eighth = fit_share(fitting.front(), demand.eighths_of_each())->first_eighth;
+  opening.cards.reserve(fitting.size());
+  for (const FreeGpu& card : fitting) opening.cards.push_back(card.index);
+  return opening;
 }
 
-std::unexpected<Error> refuse(std::span<const NodeRoom> nodes, const Demand& demand,
-                              Obstacle furthest) {
-  Version newest_cuda;
-  int64_t largest = 0;
-  Eighths most_free;
-  for (const NodeRoom& node : nodes) {
-    newest_cuda = std::max(newest_cuda, node.cuda);
-    if (obstacle(node, demand) == Obstacle::cuda) continue;
-    largest = std::max(largest, node.gpus);
-    most_free = std::max(most_free, most_free_on(node, demand));
-  }
-  const std::string asked = demand.gpus.whole() == 0 ? fmt::format("{} of a GPU", demand.gpus)
-                                                     : text::count_of(demand.gpus.whole(), "GPU");
-  const auto no_room = [](std::string_view why) {
-    return fail(ErrorKind::conflict, "insufficient_capacity", "there is no room: {}", why);
+// Nodes on the leaf switches that have the most to give come first, so that few switches are used.
+std::vector<Opening> take_from(std::vector<const Opening*> domain, const Demand& demand,
+                               Packer& packer) {
+  std::map<std::vector<std::string>, int64_t> on_leaf;
+  for (const Opening* each : domain) ++on_leaf[each->room->location.switches];
+  const auto rank = [&](const Opening* each) {
+    const auto& leaf = each->room->location.switches;
+    return std::tuple(each->cost >= kSpareCardCost / 2, -on_leaf[leaf], leaf, each->cost, each);
   };
-  switch (furthest) {
-    case Obstacle::cuda:
-      return fail(ErrorKind::conflict, "cuda_too_old",
-                  "CUDA {} is needed, and the newest driver on offer supports {}; use an image "
-                  "built for that",
-                  *demand.min_cuda, newest_cuda);
-    case Obstacle::size:
-      return no_room(fmt::format("you asked for {}, and the largest node has {}", asked, largest));
-    case Obstacle::gpus:
-      return no_room(
-          fmt::format("you asked for {}, and the most free on one node is {}; {}", asked, most_free,
-                      most_free.count > 0 ? "ask for fewer or try later" : "try again later"));
-    case Obstacle::disk:
-      return no_room(
-          "the nodes with free GPUs have too little free disk; terminate any stopped leases that "
-          "you no longer need, or try again later");
-    case Obstacle::ports:
-      return no_room("the nodes with free GPUs are out of ports or addresses; publish fewer ports");
-    default:
-      return no_room("no node with these GPUs is on sale now; try again later");
+  std::ranges::sort(domain, {}, rank);
+  std::vector<Opening> taken;
+  Victims victims;
+  while (std::ssize(taken) < demand.nodes) {
+    const auto next = std::ranges::min_element(
+        domain, {}, [&](const Opening* each) { return harm_of(each->victims, victims); });
+    taken.push_back(victims.empty() ? **next
+                                    : *opening_on(*(*next)->room, demand, packer, victims));
+    victims.insert(taken.back().victims.begin(), taken.back().victims.end());
+    domain.erase(next);
   }
+  return taken;
+}
+
+std::vector<Opening> choose_nodes(std::span<const Opening> openings, const Demand& demand,
+                                  Packer& packer) {
+  std::map<std::pair<int, std::string>, std::vector<const Opening*>> domains;
+  for (const Opening& opening : openings) {
+    for (auto& key : domains_of(opening.room->location, demand.within))
+      domains[std::move(key)].push_back(&opening);
+  }
+  std::vector<Opening> best;
+  std::tuple<std::pair<int64_t, int64_t>, int, size_t> least;
+  for (const auto& [key, domain] : domains) {
+    if (std::ssize(domain) < demand.nodes) continue;
+    // The smallest domain that is enough, which keeps the large ones whole.
+    std::tuple score(std::pair<int64_t, int64_t>(), key.first, domain.size());
+    if (!best.empty() && score >= least) continue;
+    std::vector<Opening> taken = take_from(domain, demand, packer);
+    Victims victims;
+    for (const Opening& each : taken) victims.insert(each.victims.begin(), each.victims.end());
+    std::get<0>(score) = harm_of(victims);
+    if (!best.empty() && score >= least) continue;
+    best = std::move(taken);
+    least = score;
+  }
+  std::ranges::sort(best, {}, [](const Opening& each) {
+    return std::tie(each.room->location.block, each.room->location.switches, each.room);
+  });
+  return best;
 }
 
 }  // namespace
 
-int64_t disk_for(int64_t bytes_per_gpu, Eighths gpus) {
-  return std::max(bytes_per_gpu * gpus.count / Eighths::kPerGpu / kMiB, int64_t{256}) * kMiB;
+Request request_of(const Demand& demand) {
+  return {static_cast<int>(demand.cards()),
+          static_cast<int>(demand.eighths_of_each()) * kMillisPerEighth,
+          {.disk_bytes = demand.disk_bytes.value_or(0)},
+          {demand.gpu_model},
+          demand.min_cuda.value_or(Version())};
 }
 
-Result<Plan> place(std::span<const NodeRoom> nodes, const Demand& demand) {
-  const NodeRoom* best = nullptr;
-  Obstacle furthest = Obstacle::no_node;
-  for (const NodeRoom& node : nodes) {
-    const Obstacle met = obstacle(node, demand);
-    furthest = std::max(furthest, met);
-    if (met == Obstacle::none &&
-        (best == nullptr || slack_of(node, demand) < slack_of(*best, demand))) {
-      best = &node;
-    }
+std::optional<Opening> opening_on(const Room& room, const Demand& demand, Packer& packer,
+                                  const Victims& already) {
+  if (obstacle(room, demand)) return std::nullopt;
+  const bool evicts = demand.may_evict && std::ssize(fitting_cards(room, demand)) < demand.cards();
+  Victims victims = evicts ? fewest_victims(room, demand, already) : Victims();
+  Opening opening =
+      evicts ? lay_out(without(room, victims), demand, packer) : lay_out(room, demand, packer);
+  opening.room = &room;
+  opening.victims = std::move(victims);
+  return opening;
+}
+
+std::vector<Opening> place(std::span<const Room> rooms, const Demand& demand, Packer& packer) {
+  std::vector<Opening> openings;
+  for (const Room& room : rooms) {
+    auto opening = opening_on(room, demand, packer);
+    if (opening && domain_of(room.location, demand.within)) openings.push_back(*std::move(opening));
   }
-  if (best == nullptr) return refuse(nodes, demand, furthest);
-  Plan plan{.node = best->node, .disk_bytes = disk_for(*best, demand)};
-  for (const FreeGpu& gpu : choose_gpus(*best, demand)) {
-    plan.gpus.push_back(gpu.uuid);
-    plan.first_eighth = fit_share(gpu, eighths_of(demand))->first_eighth;
-  }
-  return plan;
+  if (demand.nodes > 1 || openings.empty()) return choose_nodes(openings, demand, packer);
+  return {*std::ranges::min_element(openings, {}, [](const Opening& each) {
+    return std::tuple(harm_of(each.victims), !each.victims.empty(), each.cost);
+  })};
 }
 
 }  // namespace sublet::planning

@@ -1,48 +1,30 @@
 // Chooses where a lease goes: a pure function from a snapshot and a request to a plan.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "base/ids.hpp"
-#include "base/quantities.hpp"
-#include "planning/share_fit.hpp"
+#include "planning/eviction.hpp"
+#include "planning/packer.hpp"
 
 namespace sublet::planning {
 
-// A node on sale, counting only the GPUs of the model and class asked for.
-struct NodeRoom {
-  NodeId node;
-  Version cuda;
-  int64_t gpus = 0;
-  std::vector<FreeGpu> free_gpus;  // For a share, those that are partly free too.
-  int64_t free_disk_bytes = 0;
-  int64_t usual_disk_bytes_per_gpu = 0;
-  int64_t free_ports = 0;
-  int64_t free_addresses = 0;
-};
-
-struct Demand {
-  Eighths gpus = Eighths::gpus(1);
-  std::optional<int64_t> disk_bytes;  // The node's usual amount unless given.
-  int64_t ports = 1;
-  std::optional<Version> min_cuda;
-};
-
-struct Plan {
-  NodeId node;
-  std::vector<std::string> gpus;
-  int64_t disk_bytes = 0;
+// How a demand would lie on one node.
+struct Opening {
+  const Room* room = nullptr;
+  double cost = 0;
+  Victims victims;
+  std::vector<int> cards;  // Any of these will do. A share has exactly one.
   std::optional<int> first_eighth;
+  int64_t disk_bytes = 0;
 };
 
-int64_t disk_for(int64_t bytes_per_gpu, Eighths gpus);
+// What the packer learns from an order. CPU and RAM come with the GPUs, so they cannot be stranded.
+Request request_of(const Demand& demand);
 
-// Best fit: the node, and then the NUMA node, with the fewest free GPUs that are enough; for a
-// share, first the GPU with the fewest free eighths that are. A refusal names the constraint that
-// stopped the node which came closest.
-Result<Plan> place(std::span<const NodeRoom> nodes, const Demand& demand);
+// Empty if it has an obstacle there.
+std::optional<Opening> opening_on(const Room& room, const Demand& demand, Packer& packer,
+                                  const Victims& already = {});
+
+// An opening on each of `demand.nodes` nodes, in the order of their ranks, or none at all. It takes
+// the fewest victims, then the tightest domain, then the least waste.
+std::vector<Opening> place(std::span<const Room> rooms, const Demand& demand, Packer& packer);
 
 }  // namespace sublet::planning

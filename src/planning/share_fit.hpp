@@ -8,9 +8,7 @@
 namespace sublet::planning {
 
 struct FreeGpu {
-  std::string uuid;
-  int numa_node = 0;
-  int index = 0;
+  int index = 0;  // Among its node's cards.
   int64_t free_eighths = Eighths::kPerGpu;
   // Under MIG a share is one of these, and lies on particular eighths.
   std::vector<protocol::MigProfile> mig_profiles;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/shape.hpp"
+#include "protocol/placement.hpp"
 
 namespace sublet::protocol {
 
@@ -20,11 +21,13 @@ struct Problem {
   std::string code;
   std::string detail;
   std::string request_id;
+  std::optional<Shortage> shortage;
 
   static constexpr Note kNotes[] = {{"code", "Stable, for programs."},
-                                    {"detail", "The cause and the remedy, for people."}};
+                                    {"detail", "The cause and the remedy, for people."},
+                                    {"shortage", "Set when an order finds no room."}};
 };
-SUBLET_RECORD(Problem, type, title, status, code, detail, request_id)
+SUBLET_RECORD(Problem, type, title, status, code, detail, request_id, shortage)
 
 constexpr Note kAfterNote{"after", "The `next` of the page before."};
 constexpr Note kSearchNote{"search", "Part of a name, or a whole id."};

@@ -4,6 +4,7 @@
 #include "base/addresses.hpp"
 #include "base/ids.hpp"
 #include "base/shape.hpp"
+#include "protocol/placement.hpp"
 #include "protocol/shares.hpp"
 
 namespace sublet::protocol {
@@ -47,15 +48,18 @@ struct HostFacts {
   int64_t disk_bytes = 0;
   std::vector<std::string> pre_pulled;
   std::vector<ClassStatus> classes;
+  std::optional<IpRange> peer_address;
 
   bool operator==(const HostFacts&) const = default;
-  static constexpr Note kNotes[] = {{"disk_bytes", "The disk that may be sold."},
-                                    {"pre_pulled", "The templates' images that it has fetched."}};
+  static constexpr Note kNotes[] = {
+      {"disk_bytes", "The disk that may be sold."},
+      {"peer_address", "Where other nodes send the packets of a multi-node lease."},
+      {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
-              memory_bytes, disk_bytes, pre_pulled, classes)
+              memory_bytes, disk_bytes, pre_pulled, classes, peer_address)
 
-SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing)
+SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare)
 
 struct Gpu {
   GpuFacts facts;
@@ -65,7 +69,9 @@ struct Gpu {
   std::optional<Isolation> isolation;
 
   static constexpr Note kNotes[] = {
-      {"state", "`quarantined`: a lease left it in use. `busy`: something else is using it."},
+      {"state",
+       "`quarantined`: a lease left it in use. `busy`: something else is using it. `spare`: it is "
+       "kept off sale as headroom."},
       {"isolation", "The class of its leases. A GPU is sold under one class at a time."}};
 };
 SUBLET_RECORD(Gpu, facts, state, leases, claimed_eighths, isolation)
@@ -84,6 +90,7 @@ struct Node {
   std::vector<LeaseId> unknown_workloads;
   Time last_seen_at;
   std::string region;
+  Location location;
 
   static constexpr Note kNotes[] = {
       {"unknown_workloads",
@@ -91,7 +98,7 @@ struct Node {
        "the network, and keep their GPUs until you delete them."}};
 };
 SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
-              gpus, unknown_workloads, last_seen_at, region)
+              gpus, unknown_workloads, last_seen_at, region, location)
 
 struct MapHolder {
   LeaseId lease;
@@ -126,10 +133,16 @@ SUBLET_RECORD(MapNode, id, name, gpu_model, online, cordoned, simulated, off_sal
 struct NodeChange {
   std::optional<bool> cordoned;
   std::optional<std::string> region;
+  std::optional<std::string> block;
+  std::optional<std::vector<std::string>> switches;
+  std::optional<std::string> nvlink_domain;
 
-  static constexpr Note kNotes[] = {{"cordoned", "A cordoned node takes no new leases."}};
+  static constexpr Note kNotes[] = {
+      {"cordoned", "A cordoned node takes no new leases. False also ends a drain."},
+      {"block", "Empty text clears it, as it does `nvlink_domain`."},
+      {"switches", "Up to 8, from the top of the fabric down to the node's leaf switch."}};
 };
-SUBLET_RECORD(NodeChange, cordoned, region)
+SUBLET_RECORD(NodeChange, cordoned, region, block, switches, nvlink_domain)
 
 struct NodeRemoval {
   bool force = false;

@@ -7,6 +7,7 @@
 #include "base/shape.hpp"
 #include "protocol/envelope.hpp"
 #include "protocol/offers.hpp"
+#include "protocol/placement.hpp"
 
 namespace sublet::protocol {
 
@@ -32,6 +33,10 @@ struct RegistryLogin {
 SUBLET_RECORD(RegistryLogin, username, password)
 
 struct LeaseOrder {
+  Wish wish() const {
+    return {offer, gpus, nodes, term, starts_at, ends_at, region, within, min_cuda, auto_renew};
+  }
+
   std::string offer;
   Eighths gpus;
   std::optional<std::string> image;
@@ -52,10 +57,18 @@ struct LeaseOrder {
   bool without_ssh_key = false;
   std::optional<Term> term;
   bool auto_renew = false;
+  std::optional<Time> starts_at;
+  std::optional<Time> ends_at;
+  std::optional<std::string> region;
+  std::optional<Closeness> within;
+  std::optional<Duration> wait;
 
   static constexpr Note kNotes[] = {
-      {"term",
-       "`on_demand` unless given. A fixed term is held from credit, and starts at hand-over."},
+      kTermNote,
+      kStartsNote,
+      kEndsNote,
+      kWithinNote,
+      {"wait", "If there is no room, it is `queued` for up to this long, at today's price."},
       {"auto_renew", "Buys the same term again an hour before each ends."},
       {"template_",
        "Supplies `image`, `command`, `env`, `http_ports` and `min_cuda` where the order does not."},
@@ -66,7 +79,7 @@ struct LeaseOrder {
       {"gpus", "GPUs on each node: whole ones, or 0.125 to 1 in eighths under a share's offer."},
       {"image", "An OCI image. With no registry in the name, it comes from Docker Hub."},
       {"ssh_public_key", "One key or several, a line each. Your saved SSH keys work as well."},
-      {"nodes", "Must be 1."},
+      kNodesNote,
       {"name", "Unique among the organisation's live leases."},
       {"project", "An id or a name; `default` unless given."},
       {"entrypoint", "Replaces the image's entrypoint and drops its command."},
@@ -80,7 +93,8 @@ struct LeaseOrder {
 };
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
-              http_ports, without_ssh_key, term, auto_renew)
+              http_ports, without_ssh_key, term, auto_renew, starts_at, ends_at, region, within,
+              wait)
 
 struct Failure {
   std::string code;
@@ -112,6 +126,42 @@ struct PublishedPort {
 };
 SUBLET_RECORD(PublishedPort, port, host, host_port)
 
+struct LeaseMember {
+  LeaseId id;
+  std::string name;
+  int64_t rank = 0;
+  LeaseState state{};
+  std::optional<NodeId> node;
+  std::vector<LeasedGpu> gpus;
+  std::optional<IpRange> private_ip;
+  std::optional<SshAccess> ssh;
+  std::optional<Topology> topology;
+  std::optional<std::string> progress;
+  std::optional<Failure> failure;
+};
+SUBLET_RECORD(LeaseMember, id, name, rank, state, node, gpus, private_ip, ssh, topology, progress,
+              failure)
+
+struct Queueing {
+  int64_t position = 0;
+  Time until;
+
+  static constexpr Note kNotes[] = {
+      {"position", "From 1, among those that wait for the same GPU model."}};
+};
+SUBLET_RECORD(Queueing, position, until)
+
+struct Booking {
+  Time starts_at;
+  std::optional<std::string> risk;
+  std::optional<Time> free_to_cancel_until;
+
+  static constexpr Note kNotes[] = {
+      {"risk",
+       "Set while its GPUs are in doubt and no others can be found. It is then free to cancel."}};
+};
+SUBLET_RECORD(Booking, starts_at, risk, free_to_cancel_until)
+
 struct Lease {
   LeaseId id;
   std::string name;
@@ -128,7 +178,7 @@ struct Lease {
   Eighths gpu_count;
   std::string gpu_model;
   std::vector<LeasedGpu> gpus;
-  NodeId node;
+  std::optional<NodeId> node;
   bool simulated = false;
   Resources resources;
   std::string image;
@@ -155,14 +205,34 @@ struct Lease {
   std::vector<MeterPrice> meters;
   std::optional<Rental> rental;
   bool exporting = false;
+  Term term{};
+  int64_t nodes = 1;
+  int64_t rank = 0;
+  std::optional<LeaseId> member_of;
+  std::vector<LeaseMember> members;
+  std::optional<Topology> topology;
+  std::optional<Queueing> queue;
+  std::optional<Booking> booking;
+  std::optional<Interruption> interruption;
 
   static constexpr Note kNotes[] = {
-      {"price_per_hour", "Its GPUs, and any vCPUs, RAM and disk that the offer prices."},
+      {"gpu_count", "On each node."},
+      {"node",
+       "Null while it is queued. With several nodes, that of rank 0, as are `ssh` and "
+       "`resources`."},
+      {"member_of",
+       "Set on the members after rank 0, which lists leave out. A change to one is made to all."},
+      {"members", "By rank, with the lease itself first. Empty for one node."},
+      {"queue", "Set while it is `queued`."},
+      {"booking", "Set while GPUs are pinned for it and it has not yet taken them."},
+      {"interruption", "Set once it has been given notice."},
+      {"price_per_hour",
+       "The GPUs of all its nodes, and any vCPUs, RAM and disk that the offer prices."},
       {"rental", "Null on demand."},
       {"exporting", "Whether this run is only for copying data out: free, with no GPU or command."},
       {"revision", "Grows whenever the lease changes, apart from `billed_seconds`."},
       {"price_per_gpu_hour", "Frozen when the lease was ordered, or its term was bought."},
-      {"gpus", "The GPUs that it holds now."},
+      {"gpus", "The GPUs that it holds now, on all its nodes."},
       {"ssh", "Set while the lease is `active` or `impaired`."},
       {"progress", "What the node is doing while the lease starts."},
       {"failure", "Why the last start failed, why it is impaired, or which limit stopped it."},
@@ -177,7 +247,8 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               resources, image, command, env, secret_names, on_exit, ssh, ports, http_ports,
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
               created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
-              exporting)
+              exporting, term, nodes, rank, member_of, members, topology, queue, booking,
+              interruption)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

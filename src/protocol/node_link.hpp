@@ -58,6 +58,16 @@ struct PodAddress {
 };
 SUBLET_RECORD(PodAddress, slot, ip, ports)
 
+// One member of a multi-node lease.
+struct Peer {
+  bool operator==(const Peer&) const = default;
+
+  std::string name;
+  IpRange ip;
+  IpRange node_address;
+};
+SUBLET_RECORD(Peer, name, ip, node_address)
+
 struct PodOrder {
   std::string name;
   std::string image;
@@ -69,9 +79,12 @@ struct PodOrder {
   Resources resources;
   PodAddress address;
   bool may_send_mail = false;
+  std::vector<Peer> members;              // By rank, this one included. Empty for one node.
+  std::optional<std::string> member_key;  // The private key that opens them all, as PEM.
+  std::optional<Interruption> interruption;
 };
 SUBLET_RECORD(PodOrder, name, image, registry_login, entrypoint, command, env, authorized_keys,
-              resources, address, may_send_mail)
+              resources, address, may_send_mail, members, member_key, interruption)
 
 SUBLET_ENUM(Goal, running, stopped, wiped)
 

@@ -12,6 +12,8 @@ SUBLET_ENUM(Product, pod)
 SUBLET_ENUM(BillingUnit, second, minute)
 
 struct Resources {
+  auto operator<=>(const Resources&) const = default;
+
   int64_t cpu_millis = 0;
   int64_t memory_bytes = 0;
   int64_t disk_bytes = 0;
@@ -38,7 +40,9 @@ struct ShareSize {
 };
 SUBLET_RECORD(ShareSize, gpus, memory_bytes, compute_millis, available)
 
-constexpr Note kTermsNote{"terms", "The fixed terms that it is sold on, each with its price."};
+constexpr Note kTermsNote{"terms",
+                          "The other terms that it is sold on, each with its price. With no "
+                          "`reserved` price, a reservation costs the on-demand one."};
 constexpr Note kMetersNote{"meters", "What is charged apart from GPU time. The rest is free."};
 constexpr Note kSetupFeeNote{"setup_fee", "Charged once to each customer, at its first hand-over."};
 constexpr Note kLotNote{"lot", "Whole GPUs are sold in multiples of this."};

@@ -17,6 +17,13 @@ constexpr const char* kUser = "user";
 constexpr const char* kFolder = "folder";
 constexpr const char* kHostKey = "host_key";
 constexpr const char* kAuthorizedKeys = ".ssh/authorized_keys";
+constexpr const char* kMemberKey = "member_key";
+// Any user of the pod may read these.
+constexpr const char* kHostFile = "hostfile";
+constexpr const char* kInterruption = "interruption.json";
+
+// In a member of a multi-node lease. Debian's and Ubuntu's own ssh read it too.
+constexpr const char* kSshConfig = "/etc/ssh/ssh_config.d/sublet.conf";
 
 // One line from the init: "ready", "failed REASON" or "exited STATUS". Nothing of the image runs
 // until the agent answers "ready" with SIGUSR1; after that the tenant can write anything here.

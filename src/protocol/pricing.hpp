@@ -11,7 +11,10 @@
 
 namespace sublet::protocol {
 
-SUBLET_ENUM(Term, on_demand, days_3, days_7, days_30, monthly)
+SUBLET_ENUM(Term, on_demand, days_3, days_7, days_30, monthly, reserved, interruptible)
+
+// Whether it has a length of its own. `reserved` is for a period that the order gives.
+constexpr bool is_fixed(Term term) { return term > Term::on_demand && term < Term::reserved; }
 // What a charge is for. Those from `storage` to `ram` are the meters that an offer can price.
 SUBLET_ENUM(Item, gpu, storage, egress, address, vcpu, ram, fee, promotion)
 

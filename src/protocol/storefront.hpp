@@ -83,12 +83,14 @@ struct Overview {
   Money revenue_per_hour;
   int64_t open_tickets = 0;
   int64_t undelivered_mail = 0;
+  int64_t queued_orders = 0;
+  int64_t reservations_at_risk = 0;
 
   static constexpr Note kNotes[] = {{"has_sold", "Whether any lease has ever been active."},
                                     {"revenue_per_hour", "The price of the active leases."}};
 };
 SUBLET_RECORD(Overview, has_brand, staff, offers_on_sale, nodes_on_sale, organisations,
               pending_organisations, live_leases, has_sold, revenue_per_hour, open_tickets,
-              undelivered_mail)
+              undelivered_mail, queued_orders, reservations_at_risk)
 
 }  // namespace sublet::protocol

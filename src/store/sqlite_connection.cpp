@@ -84,6 +84,8 @@ class SqliteConnection final : public Connection {
 }  // namespace
 
 Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Access access) {
+  // Its count of memory in use puts one lock round every allocation of every connection.
+  static const int kConfigured [[maybe_unused]] = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const bool writes = access == Access::read_write;
   sqlite3* opened = nullptr;
   const int status =

@@ -43,8 +43,11 @@ Result<> from_row(const Row& row, const Shape& shape, void* out) {
   return {};
 }
 
-std::string each_column(std::span<const Shape::Field> fields, std::string_view suffix) {
-  std::string list;
+// `suffix` is a literal. Each list is spelled out once in a thread.
+const std::string& each_column(std::span<const Shape::Field> fields, const char* suffix) {
+  thread_local std::map<std::tuple<const void*, size_t, const void*>, std::string> lists;
+  std::string& list = lists[{fields.data(), fields.size(), suffix}];
+  if (!list.empty()) return list;
   for (const Shape::Field& field : fields) {
     list.append(list.empty() ? "\"" : ", \"").append(field.name).append("\"").append(suffix);
   }
@@ -88,6 +91,12 @@ Result<> Tx::lock(std::string_view table, const std::string& id) {
   if (connection_.dialect() == Dialect::sqlite) return {};
   // Weaker than FOR UPDATE, so that it does not wait for rows that merely refer to this one.
   TRY(execute(fmt::format("SELECT 1 FROM {} WHERE id = ? FOR NO KEY UPDATE", table), id));
+  return {};
+}
+
+Result<> Tx::lock_placement() {
+  if (connection_.dialect() == Dialect::postgres)
+    TRY(execute("SELECT pg_advisory_xact_lock(8471)"));
   return {};
 }
 

@@ -42,7 +42,8 @@ const Table kTenantRoutes{
      "getAccount getBalance getUsage exportUsage listPromotions listBudgets listProjects "
      "listTemplates listMembers"},
     {"owner admin member viewer",
-     "listLeases getLease getLeaseTimeline getLeaseLogs getGpuUse listSshKeys"},
+     "listLeases getLease getLeaseTimeline getLeaseLogs getGpuUse listSshKeys getAvailability "
+     "getQuote getCalendar"},
     {"owner admin member",
      "orderLease extendLease setRenewal stopLease startLease terminateLease openTerminal openPort "
      "addSshKey removeSshKey"},
@@ -64,12 +65,13 @@ const Table kOperatorRoutes{
      "listTickets getTicket listPromotions listBudgets listCloses getSeller listTaxRates "
      "listPrices "
      "listCustomerOffers getCapacityAccounts exportCapacityAccounts listReconciliations "
-     "listInventory "
+     "listInventory getAvailability getQuote getCalendar listPools getDemand listMaintenance "
      "getSupportTime getSignUpPolicy"},
     {"admin support",
      "createOrganisation changeOrganisation changeQuota approveOrganisation suspendOrganisation "
      "resumeOrganisation "
-     "terminateLease changeNode replyToTicket reachMilestone logTime"},
+     "terminateLease changeNode replyToTicket reachMilestone logTime setHeadroom planMaintenance "
+     "drainNode cancelMaintenance"},
     {"admin support finance", kBooks},
     {"admin finance",
      "createOffer changeOffer postCredit postFee issueInvoice issueCreditNote closeDispute "
@@ -149,6 +151,7 @@ class Authorisation : public CloudTest {
                    {"templates", "vllm"},
                    {"tax-rates", "DE"},
                    {"inventory", "spare"},
+                   {"maintenance", "none"},
                    {"support-tiers", "standard"}});
     const auto post = [&](const std::string& path, const std::string& body) {
       return must(json::parse<Made>(must(cloud.admin.fetch("POST", "/operator/v1/" + path, body))))
@@ -177,11 +180,10 @@ class Authorisation : public CloudTest {
 
   // Calls the route on what is Alice's.
   net::Response call(Party caller, Listener listener, const Route& route) {
-    const std::map<std::string_view, std::string> bodies{{"Access", R"({"role": "billing"})"},
-                                                         {"NewDispute", R"({"reason": "Wrong"})"},
-                                                         {"Renewal", R"({"auto_renew": false})"},
-                                                         {"NewPortLink", R"({"port": 80})"},
-                                                         {"TicketReply", R"({"text": "More"})"}};
+    const std::map<std::string_view, std::string> bodies{
+        {"Access", R"({"role": "billing"})"},    {"NewDispute", R"({"reason": "Wrong"})"},
+        {"Renewal", R"({"auto_renew": false})"}, {"Drain", R"({"notice": "30d"})"},
+        {"NewPortLink", R"({"port": 80})"},      {"TicketReply", R"({"text": "More"})"}};
     std::string path, collection;
     for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
       path += "/" + (part.starts_with('{') ? alices.at(collection) : std::string(part));

@@ -93,7 +93,7 @@ TEST_P(Orders, EachRefusalNamesItsCauseAndLeavesNothingBehind) {
       {with(R"("gpus":0)"), "gpus: \"0\" is not a number of GPUs"},
       {with(R"("gpus":0.5)"), "sells whole GPUs"},
       {with(R"("gpus":9)"), "409 insufficient_capacity"},
-      {with(R"("nodes":2)"), "nodes: a lease has exactly one node"},
+      {with(R"("nodes":2)"), "2 nodes with 1 GPU, and the fleet has 1"},
       {with(R"("name":"a b")"), "name: \"a b\" cannot be used"},
       {with(R"("project":"absent")"), "404 not_found: there is no project"},
       {with(R"("ports":[22])"), "ports: 22 is always published"},
@@ -161,6 +161,7 @@ TEST_P(Orders, SkipNodesThatAreCordonedSimulatedOrOfAnotherModel) {
   cloud.settle();
   EXPECT_THAT(refusal(cloud.place(alice)), HasSubstr("insufficient_capacity"));
   cloud.policy.fleet.sell_simulated = true;
+  cloud.settle();
   EXPECT_TRUE(must(cloud.place(alice)).simulated);
 }
 

@@ -49,8 +49,9 @@ void Demo::kill(const std::string& which) const {
   eventually([&] { return pid() != old; }, "a new pid in demo.json");
 }
 
-std::string Demo::in_node_network(const std::string& command) const {
-  return sh("nsenter --net=$(echo /run/sublet-demo-*) " + command);
+std::string Demo::in_node_network(const std::string& command, const std::string& node) const {
+  return sh(fmt::format("nsenter --net=$(grep -o '/run/sublet-demo-[0-9a-f]*' '{}') {}",
+                        (data() / node / "agent.toml").native(), command));
 }
 
 std::string Demo::traces_of_pods() const {
@@ -60,7 +61,8 @@ std::string Demo::traces_of_pods() const {
                find /run/sublet[0-9a-z]*/{shares,mps} -mindepth 1 2>/dev/null || true
                find /sys/fs/cgroup -name 'libpod-*')") +
          in_node_network(
-             "sh -c '{ ip -o link; ip route; nft list ruleset; } | grep -E \"sublet....-[0-9]\" || "
+             "sh -c '{ ip -o link; ip route; nft list ruleset; } | grep -E \"sublet....-[0-9x]\" "
+             "|| "
              "true'");
 }
 

@@ -45,7 +45,7 @@ class Demo {
   void kill(const std::string& which) const;
   // Whatever the first node still has of any pod: processes, mounts, files, links and rules.
   std::string traces_of_pods() const;
-  std::string in_node_network(const std::string& command) const;
+  std::string in_node_network(const std::string& command, const std::string& node = "demo-1") const;
   host::Path fault(const std::string& name) const { return data() / "demo-1/driver/faults" / name; }
 
   Scratch scratch;

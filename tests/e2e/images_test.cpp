@@ -3,6 +3,7 @@
 #include "e2e/demo.hpp"
 #include "e2e/registry.hpp"
 #include "e2e/site.hpp"
+#include "protocol/billing.hpp"
 
 namespace sublet {
 namespace {

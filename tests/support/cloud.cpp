@@ -6,8 +6,10 @@
 #include "control/bookkeeping/rounds.hpp"
 #include "control/events/chain.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/totals.hpp"
 #include "control/ledger/ledger.hpp"
 #include "control/lifecycle/lease_view.hpp"
+#include "control/scheduling/scheduler.hpp"
 #include "store/migrations.hpp"
 
 namespace sublet {
@@ -43,6 +45,52 @@ class CrashingEngine final : public store::Engine {
   CrashPlan& plan_;
   bool dead_ = false;
 };
+
+// No GPU is promised twice, a lease has all its nodes or none, and the running totals are right.
+void check_placement(Tx& tx) {
+  EXPECT_THAT(must(tx.select<std::string>("SELECT a.gpu FROM holds a JOIN holds b ON a.gpu = b.gpu "
+                                          "AND a.id < b.id WHERE a.evicts = '[]' AND "
+                                          "(a.ends_at IS NULL OR b.begins_at < a.ends_at) AND "
+                                          "(b.ends_at IS NULL OR a.begins_at < b.ends_at)")),
+              IsEmpty());
+  std::map<LeaseId, std::set<std::string>> conditions;
+  std::map<LeaseId, std::set<NodeId>> nodes;
+  std::map<OrgId, leases::Counted> totals;
+  const auto add = [&](const OrgId& org, const leases::Counted& part, int sign) {
+    totals[org] = {totals[org].leases + sign * part.leases,
+                   totals[org].eighths + sign * part.eighths,
+                   totals[org].hourly + part.hourly.scaled(sign, 1)};
+  };
+  for (const leases::Lease& lease :
+       must(tx.all<leases::Lease>("WHERE ended_at IS NULL OR leader IN (SELECT leader FROM leases "
+                                  "WHERE ended_at IS NULL)"))) {
+    using enum protocol::LeaseState;
+    add(lease.org, leases::count_of(lease, tx.now()), 1);
+    const auto cards = std::max<int64_t>(lease.eighths.whole(), 1);
+    const auto pins = must(
+        tx.value<int64_t>("SELECT COUNT(*) FROM holds WHERE lease = ? AND kind = 'pin'", lease.id));
+    if (lease.is_up() && !lease.exporting) {
+      EXPECT_EQ(pins, lease.booking ? cards : 0) << lease.name;
+      EXPECT_EQ(std::ssize(must(leases::gpus_of(tx, lease.id))),
+                lease.node && !lease.booking ? cards : 0)
+          << lease.name;
+    }
+    if (lease.node) EXPECT_TRUE(nodes[lease.whole()].insert(*lease.node).second) << lease.name;
+    conditions[lease.whole()].insert(lease.exporting          ? "stopped"
+                                     : lease.booking          ? "booked"
+                                     : lease.state == queued  ? "queued"
+                                     : lease.state < active   ? "starting"
+                                     : lease.state < stopped  ? "running"
+                                     : lease.state == stopped ? "stopped"
+                                                              : "over");
+  }
+  for (const auto& [lease, of_members] : conditions)
+    EXPECT_THAT(of_members, testing::SizeIs(1)) << lease.text();
+  for (const leases::Total& total : must(tx.all<leases::Total>("")))
+    add(total.org, total.counted, -1);
+  for (const auto& [org, difference] : totals)
+    EXPECT_EQ(json::print(difference), json::print(leases::Counted()));
+}
 
 void check_books(Tx& tx, const OrgId& org) {
   std::map<ledger::Account, Money> replayed;
@@ -83,7 +131,8 @@ struct Cloud::Server {
               })))),
         service{database,   cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
                 cloud.oidc, cloud.stripe},
-        reconciler(database, cloud.policy, cloud.clock.now()) {
+        reconciler(database, cloud.policy, cloud.clock.now()),
+        scheduler(database, cloud.policy, *service.placer) {
     for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
       dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
     }
@@ -95,6 +144,7 @@ struct Cloud::Server {
   api::Dialler dialler;
   api::Service service;
   lifecycle::Reconciler reconciler;
+  scheduling::Scheduler scheduler;
   std::map<Listener, api::Dispatcher> dispatchers;
 };
 
@@ -290,7 +340,7 @@ bool Cloud::reconcile() {
   (void)server_->reconciler.notice_silent_nodes();
   bool any = false;
   while (server_->reconciler.step_due_leases().value_or(0) > 0) any = true;
-  return any;
+  return server_->scheduler.make_round() || any;
 }
 
 void Cloud::settle() {
@@ -337,6 +387,7 @@ void Cloud::check_promises() {
             "SELECT id FROM leases WHERE ended_at IS NOT NULL AND (address IS NOT NULL "
             "OR sealed IS NOT NULL OR id IN (SELECT lease FROM meters WHERE settled = 0))")),
         IsEmpty());
+    check_placement(tx);
     for (const OrgId& org : must(tx.select<OrgId>("SELECT id FROM organisations")))
       check_books(tx, org);
     return {};

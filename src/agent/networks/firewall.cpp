@@ -1,4 +1,5 @@
 #include "agent/networks/firewall.hpp"
+#include "base/text.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -16,7 +17,7 @@ table inet {table} {{
   }}
   chain to_node {{
     type filter hook input priority -10
-    iifname != "{table}-*" accept
+{tunnel_ends}    iifname != "{table}-*" accept
     ct state established,related accept
 {resolvers}{allowed_hosts}    goto refuse
   }}
@@ -58,6 +59,8 @@ void add_rule(std::string& rules, fmt::format_string<Args...> rule, Args&&... ar
 
 }  // namespace
 
+std::string tunnel_name(std::string_view agent) { return fmt::format("{}-x", agent); }
+
 std::string link_name(std::string_view agent, int slot) {
   return fmt::format("{}-{}", agent, slot);
 }
@@ -65,7 +68,10 @@ std::string link_name(std::string_view agent, int slot) {
 std::string ruleset(std::string_view agent, const NetworkSettings& settings,
                     std::span<const IpRange> resolvers, std::span<const Attachment> pods) {
   std::string sources, neighbours, ports, masquerades, ranges;
-  for (const auto& [org, address, may_send_mail] : pods) {
+  std::set<std::string> peer_nodes;
+  // Masqueraded, a pod's packet to that port would pass for its node's.
+  add_rule(ranges, "udp dport {} goto refuse", kTunnelPort);
+  for (const auto& [org, address, may_send_mail, members] : pods) {
     const std::string link = link_name(agent, address.slot);
     add_rule(sources, R"(iifname "{}" ip saddr {} accept)", link, address.ip);
     if (!may_send_mail)
@@ -75,13 +81,31 @@ std::string ruleset(std::string_view agent, const NetworkSettings& settings,
       add_rule(ports, "meta nfproto ipv4 tcp dport {} dnat ip to {}:{}", host_port, address.ip,
                port);
     }
+    std::vector<std::string> peers;
+    for (const protocol::Peer& member : members) {
+      if (member.ip == address.ip) continue;
+      peers.push_back(member.ip.text());
+      peer_nodes.insert(member.node_address.text());
+    }
+    if (!peers.empty()) {
+      const std::string tunnel = tunnel_name(agent), all = text::join(peers, ", ");
+      add_rule(sources, R"(iifname "{}" ip saddr {{ {} }} ip daddr {} accept)", tunnel, all,
+               address.ip);
+      add_rule(neighbours, R"(iifname "{}" oifname "{}" ip daddr {{ {} }} accept)", link, tunnel,
+               all);
+      add_rule(neighbours, R"(iifname "{}" oifname "{}" accept)", tunnel, link);
+    }
     for (const Attachment& other : pods) {
       if (other.org != org) continue;
       add_rule(neighbours, R"(iifname "{}" oifname "{}" accept)", link,
                link_name(agent, other.address.slot));
     }
   }
-  std::string dns, allowed_hosts;
+  std::string dns, allowed_hosts, tunnel_ends;
+  if (!peer_nodes.empty()) {
+    add_rule(tunnel_ends, "udp dport {} ip saddr != {{ {} }} drop", kTunnelPort,
+             text::join(std::vector(peer_nodes.begin(), peer_nodes.end()), ", "));
+  }
   for (const IpRange& resolver : resolvers) {
     add_rule(dns, "ip daddr {} meta l4proto {{ tcp, udp }} th dport 53 accept", resolver);
   }
@@ -97,7 +121,8 @@ std::string ruleset(std::string_view agent, const NetworkSettings& settings,
   return fmt::format(fmt::runtime(kTable), fmt::arg("table", agent), fmt::arg("sources", sources),
                      fmt::arg("resolvers", dns), fmt::arg("allowed_hosts", allowed_hosts),
                      fmt::arg("neighbours", neighbours), fmt::arg("ranges", ranges),
-                     fmt::arg("ports", ports), fmt::arg("masquerades", masquerades));
+                     fmt::arg("tunnel_ends", tunnel_ends), fmt::arg("ports", ports),
+                     fmt::arg("masquerades", masquerades));
 }
 
 }  // namespace sublet::agent

@@ -1,5 +1,6 @@
 #include "agent/networks/host_network.hpp"
 
+#include <arpa/inet.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -15,6 +16,12 @@ LinkState link_state(const std::string& name) {
   if (ioctl(asker.get(), SIOCGIFFLAGS, &request) != 0) return {};
   LinkState state{(request.ifr_flags & IFF_UP) != 0, (request.ifr_flags & IFF_RUNNING) != 0};
   if (ioctl(asker.get(), SIOCGIFMTU, &request) == 0) state.mtu = request.ifr_mtu;
+  if (ioctl(asker.get(), SIOCGIFADDR, &request) == 0) {
+    std::array<char, INET_ADDRSTRLEN> text{};
+    inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(&request.ifr_addr)->sin_addr,
+              text.data(), text.size());
+    state.address = *IpRange::parse(text.data());
+  }
   return state;
 }
 
@@ -31,6 +38,17 @@ std::string default_route_link() {
 }
 
 bool is_forwarding() { return host::read_value("/proc/sys/net/ipv4/ip_forward") == "1"; }
+
+bool greets_with_ssh(const std::string& address, int port) {
+  const host::Descriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const timeval patience{.tv_sec = 2};
+  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  setsockopt(connection.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  sockaddr_in server{.sin_family = AF_INET, .sin_port = htons(port)};
+  return inet_pton(AF_INET, address.c_str(), &server.sin_addr) == 1 &&
+         connect(connection.get(), reinterpret_cast<sockaddr*>(&server), sizeof server) == 0 &&
+         host::read_from(connection, 8).value_or("") == "SSH-2.0-";
+}
 
 std::vector<IpRange> resolvers_for_pods(const NetworkSettings& settings, const host::Path& root) {
   std::vector<IpRange> found = settings.dns;

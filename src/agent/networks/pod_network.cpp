@@ -1,11 +1,10 @@
 #include "agent/networks/pod_network.hpp"
 
-#include <arpa/inet.h>
 #include <net/if.h>
-#include <sys/socket.h>
 
 #include "agent/networks/host_firewall.hpp"
 #include "agent/networks/host_network.hpp"
+#include "agent/networks/tunnel.hpp"
 #include "base/log.hpp"
 #include "host/namespaces.hpp"
 #include "host/process.hpp"
@@ -48,10 +47,17 @@ Result<> PodNetwork::admit(const LeaseId& lease, const Attachment& attachment) {
   return apply();
 }
 
-Result<> PodNetwork::connect(const protocol::PodAddress& address, pid_t process) {
+Result<> PodNetwork::connect(const Attachment& attachment, pid_t process) {
+  const protocol::PodAddress& address = attachment.address;
   const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
   const std::string link = link_name(layout_.name(), address.slot);
-  const int mtu = link_state(uplink()).mtu;
+  int mtu = link_state(uplink()).mtu;
+  if (!attachment.members.empty()) {
+    const int tunnel_mtu = link_state(peer_link()).mtu - kTunnelOverhead;
+    mtu = std::min(mtu, tunnel_mtu);
+    const std::scoped_lock lock(mutex_);
+    TRY(lay_tunnel(layout_.name(), tunnel_mtu, attachments()));
+  }
   TRY(delete_link(address.slot));
   // With an address of our own choosing, udev does not change it after the pod has learnt it.
   TRY(run_ip(fmt::format(
@@ -77,8 +83,12 @@ Result<> PodNetwork::disconnect(const LeaseId& lease) {
   const auto pod = pods_.find(lease);
   if (pod == pods_.end()) return applied_ ? Result<>() : apply();
   const protocol::PodAddress address = pod->second.address;
+  const std::vector<protocol::Peer> members = pod->second.members;
   TRY(delete_link(address.slot));
   pods_.erase(pod);
+  if (!members.empty())
+    TRY(lay_tunnel(layout_.name(), link_state(tunnel_name(layout_.name())).mtu, attachments(),
+                   members));
   TRY(apply());
   // Or the address's next holder would get the packets of old flows. Finding none is a failure
   // to conntrack, so its status says nothing.
@@ -102,7 +112,8 @@ bool PodNetwork::is_connected(const LeaseId& lease) {
   const std::scoped_lock lock(mutex_);
   const auto pod = pods_.find(lease);
   return scope && pod != pods_.end() &&
-         link_state(link_name(layout_.name(), pod->second.address.slot)).up;
+         link_state(link_name(layout_.name(), pod->second.address.slot)).up &&
+         (pod->second.members.empty() || link_state(tunnel_name(layout_.name())).up);
 }
 
 Result<> PodNetwork::check() {
@@ -124,34 +135,39 @@ Result<> PodNetwork::check() {
   if (!link.empty() && !link_state(link).has_carrier) {
     return internal("the link {} is down, so pods have no network", link);
   }
+  if (!settings_.peer_link.empty() && !link_state(settings_.peer_link).has_carrier)
+    return internal("the link {} is down, so other nodes cannot be reached", settings_.peer_link);
   return {};
 }
 
 bool PodNetwork::answers_ssh(int host_port) const {
   const auto scope = host::NetworkScope::enter(settings_.namespace_);
-  const host::Descriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const timeval patience{.tv_sec = 2};
-  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-  setsockopt(connection.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  sockaddr_in node{.sin_family = AF_INET, .sin_port = htons(host_port)};
-  inet_pton(AF_INET, std::string(kGateway).c_str(), &node.sin_addr);
-  return scope &&
-         ::connect(connection.get(), reinterpret_cast<sockaddr*>(&node), sizeof node) == 0 &&
-         host::read_from(connection, 8).value_or("") == "SSH-2.0-";
+  return scope && greets_with_ssh(std::string(kGateway), host_port);
+}
+
+std::optional<IpRange> PodNetwork::peer_address() {
+  const auto scope = host::NetworkScope::enter(settings_.namespace_);
+  return scope ? link_state(peer_link()).address : std::nullopt;
 }
 
 Result<> PodNetwork::remove_table() const {
   const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
+  TRY(lay_tunnel(layout_.name(), 0, {}));
   return run_script({"nft", "-f", "-"},
                     fmt::format("table inet {0}\ndelete table inet {0}\n", layout_.name()));
 }
 
+std::vector<Attachment> PodNetwork::attachments() const {
+  std::vector<Attachment> all;
+  all.reserve(pods_.size());
+  for (const auto& [lease, attachment] : pods_) all.push_back(attachment);
+  return all;
+}
+
 Result<> PodNetwork::apply() {
-  std::vector<Attachment> attachments;
-  attachments.reserve(pods_.size());
-  for (const auto& [lease, attachment] : pods_) attachments.push_back(attachment);
   applied_ = false;
-  TRY(run_script({"nft", "-f", "-"}, ruleset(layout_.name(), settings_, resolvers_, attachments)));
+  TRY(run_script({"nft", "-f", "-"},
+                 ruleset(layout_.name(), settings_, resolvers_, attachments())));
   applied_ = true;
   return {};
 }
@@ -162,6 +178,10 @@ Result<> PodNetwork::delete_link(int slot) const {
   const Result<> deleted = run_ip(fmt::format("link delete {}\n", link));
   // The kernel may be removing it at this moment, along with the pod's namespace.
   return if_nametoindex(link.c_str()) == 0 ? Result<>() : deleted;
+}
+
+std::string PodNetwork::peer_link() {
+  return settings_.peer_link.empty() ? uplink() : settings_.peer_link;
 }
 
 // A link that goes down takes its default route with it, so the last one seen is remembered.

@@ -20,7 +20,7 @@ class PodNetwork {
   // Puts the pod's rules in place. Comes before `connect`.
   Result<> admit(const LeaseId& lease, const Attachment& attachment);
   // Gives the network namespace of that process its link, in place of any it had.
-  Result<> connect(const protocol::PodAddress& address, pid_t process);
+  Result<> connect(const Attachment& attachment, pid_t process);
   // Removes the pod's link, rules and tracked connections.
   Result<> disconnect(const LeaseId& lease);
   Result<> permit_mail(const LeaseId& lease, bool permitted);
@@ -30,12 +30,17 @@ class PodNetwork {
   Result<> check();
   // Whether an SSH server greets a connection to the port on the node.
   bool answers_ssh(int host_port) const;
+  // Where other nodes reach this one.
+  std::optional<IpRange> peer_address();
+  // And the tunnel.
   Result<> remove_table() const;
 
  private:
   Result<> apply();
   Result<> delete_link(int slot) const;
   std::string uplink();
+  std::string peer_link();
+  std::vector<Attachment> attachments() const;
 
   const Layout& layout_;
   const NetworkSettings& settings_;

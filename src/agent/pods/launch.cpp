@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <future>
 
+#include "agent/networks/host_network.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
 #include "host/cgroups.hpp"
+#include "host/namespaces.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -84,6 +86,23 @@ Result<> await_ssh(const Workshop& shop, const PodRecord& record, const host::Pr
   return fail(ErrorKind::unavailable, "ssh_failed", "its SSH server did not answer");
 }
 
+// From inside the pod, by the path that its own packets will take. The server sets the deadline.
+Result<> await_members(const PodRecord& record, const host::Process& init,
+                       const OnProgress& on_progress) {
+  for (const protocol::Peer& member : record.members) {
+    const auto answers = [&] {
+      const auto inside = host::NetworkScope::enter(fmt::format("/proc/{}/ns/net", init.pid()));
+      return inside && greets_with_ssh(member.ip.text(), protocol::kSshPort);
+    };
+    while (member.ip != record.address->ip && !answers()) {
+      TRY(on_progress(Phase::checking, fmt::format("Waiting for {} to answer", member.name)));
+      if (init.ends_within(200ms))
+        return internal("the container ended while it waited for {}", member.name);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodOrder& order,
@@ -96,6 +115,8 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
       std::async(std::launch::async, [&] { return disk.open(order.resources.disk_bytes); });
   auto first_look = std::async(std::launch::async, [&] { return shop.watch.look(); });
   if (record.host_key.empty()) record.host_key = TRY(make_host_key(shop.layout, lease));
+  if (order.member_key)
+    record.member_public_key = TRY(public_half_of(shop.layout, lease, *order.member_key));
   TRY(obtain_image(shop, record, order, on_progress));
   first_look.wait();
   const auto node = shop.watch.latest();
@@ -108,7 +129,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   // The image is fixed before anything is written over it.
   auto admitted = std::async(std::launch::async, [&]() -> Result<> {
     TRY(save(shop.layout, record));
-    return shop.network.admit(lease, {*record.org, order.address, order.may_send_mail});
+    return shop.network.admit(lease, record.attachment(order.may_send_mail));
   });
   TRY(create(shop, record, order, *node, device));
   TRY(admitted.get());
@@ -116,13 +137,14 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   host::Process init = TRY(start_container(shop, lease));
   log_step(lease, "started");
   TRY(confine(shop, record, init));
-  TRY(shop.network.connect(order.address, init.pid()));
+  TRY(shop.network.connect(record.attachment(), init.pid()));
   disk.keep_room_for_next_start();
   log_step(lease, "connected");
 
   TRY(on_progress(Phase::checking, "Checking the pod"));
   TRY(check_devices(init, node->survey, record.gpus));
   TRY(await_ssh(shop, record, init));
+  if (!record.handed_over) TRY(await_members(record, init, on_progress));
   log_step(lease, "checked");
   return init;
 }

@@ -46,7 +46,7 @@ Pod::Pod(const Workshop& shop, Outlets outlets, PodRecord record, bool is_new)
   if (record_.image) shop_.images.hold(record_.lease, record_.image->Id);
   auto init = find_container(shop_.layout, record_.lease);
   if (init && record_.address) {
-    shop_.network.adopt(record_.lease, {*record_.org, *record_.address});
+    shop_.network.adopt(record_.lease, record_.attachment());
     const Holder holder = record_.holder(host::cgroup_of(init->pid()));
     shop_.gpus.take(holder);
     if (holder.share) log::succeeded(shop_.shares.adopt(holder), "take over a share");
@@ -140,6 +140,7 @@ Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop)
   PodRecord next{record_.lease,      order.org,           record_.first_uid, record_.image,
                  record_.host_key,   record_.ever_served, order.run,         order.gpus,
                  order.pod->address, order.share};
+  next.members = order.pod->members;
   TRY(save(shop_.layout, next));
   record_ = std::move(next);
   restart_at_ = kLongAgo;
@@ -211,10 +212,11 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
 
 Result<> Pod::tend(const protocol::PodOrder& order) {
   TRY(write_authorized_keys(shop_.layout, record_, order));
+  TRY(write_interruption(shop_.layout, record_, order));
   if (!shop_.network.is_connected(record_.lease)) {
     outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
-    TRY(shop_.network.admit(record_.lease, {*record_.org, *record_.address, order.may_send_mail}));
-    TRY(shop_.network.connect(*record_.address, service_->init.pid()));
+    TRY(shop_.network.admit(record_.lease, record_.attachment(order.may_send_mail)));
+    TRY(shop_.network.connect(record_.attachment(), service_->init.pid()));
   }
   TRY(shop_.network.permit_mail(record_.lease, order.may_send_mail));
   // The first status stands, so a tenant cannot flood its timeline by rewriting the file.

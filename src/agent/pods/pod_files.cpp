@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "protocol/pod_contract.hpp"
 
@@ -18,9 +19,10 @@ Path folder_of(const Layout& layout, const PodRecord& record) {
 }
 
 Result<> put(const Layout& layout, const PodRecord& record, const char* name,
-             std::string_view content) {
-  return host::write_file(folder_of(layout, record) / name, content,
-                          {.owner = static_cast<uid_t>(record.first_uid), .durable = false});
+             std::string_view content, mode_t mode = 0600) {
+  return host::write_file(
+      folder_of(layout, record) / name, content,
+      {.mode = mode, .owner = static_cast<uid_t>(record.first_uid), .durable = false});
 }
 
 std::string list_of(std::span<const std::string> entries) {
@@ -45,7 +47,43 @@ Result<> write_launch_files(const Layout& layout, const PodRecord& record,
              TRY(host::read_file(layout.kept(record.lease) / "host_key")));
 }
 
+Result<> write_member_files(const Layout& layout, const PodRecord& record,
+                            const protocol::PodOrder& order) {
+  std::string hosts;
+  for (const protocol::Peer& member : order.members)
+    hosts += fmt::format("{} slots={}\n", member.name, record.gpus.size());
+  TRY(put(layout, record, contract::kHostFile, hosts, 0644));
+  return put(layout, record, contract::kMemberKey, order.member_key.value_or(""));
+}
+
+// Host keys are not checked, since the firewalls let only the member itself use its address.
+std::string ssh_config_for(const protocol::PodOrder& order) {
+  std::string config = "Host";
+  for (const protocol::Peer& member : order.members)
+    config += fmt::format(" {} {}", text::lower(member.name), member.ip);
+  return fmt::format(
+      "{}\n  User root\n  IdentityFile {}/{}\n  StrictHostKeyChecking no\n  UserKnownHostsFile "
+      "/dev/null\n  LogLevel ERROR\n",
+      config, contract::kFiles, contract::kMemberKey);
+}
+
 }  // namespace
+
+Result<std::string> public_half_of(const Layout& layout, const LeaseId& lease,
+                                   const std::string& private_key) {
+  const Path file = layout.volatile_files(lease) / contract::kMemberKey;
+  TRY(host::write_file(file, private_key, {.durable = false}));
+  return std::string(text::trim(TRY(host::run({"ssh-keygen", "-y", "-f", file}))));
+}
+
+Result<> write_interruption(const Layout& layout, const PodRecord& record,
+                            const protocol::PodOrder& order) {
+  const Path file = folder_of(layout, record) / contract::kInterruption;
+  const std::string notice = order.interruption ? json::print(*order.interruption) : "";
+  if (host::read_value(file) == notice) return {};
+  return notice.empty() ? host::remove_tree(file)
+                        : put(layout, record, contract::kInterruption, notice + "\n", 0644);
+}
 
 Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease) {
   const Path file = layout.kept(lease) / "host_key";
@@ -60,23 +98,30 @@ Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease) {
 Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& record,
                                         const protocol::PodOrder& order, const Disk& disk) {
   const Path folder = folder_of(shop.layout, record);
-  for (const Path& each : {folder, folder / ".ssh"}) {
-    TRY(host::make_folder(each, 0700, static_cast<uid_t>(record.first_uid)));
-  }
+  TRY(host::make_folder(folder, 0711, static_cast<uid_t>(record.first_uid)));
+  TRY(host::make_folder(folder / ".ssh", 0700, static_cast<uid_t>(record.first_uid)));
   TRY(write_launch_files(shop.layout, record, order));
   TRY(write_authorized_keys(shop.layout, record, order));
 
   std::string resolvers;
   for (const IpRange& resolver : shop.network.resolvers())
     resolvers += fmt::format("nameserver {}\n", resolver);
+  std::string hosts =
+      fmt::format("127.0.0.1 localhost\n::1 ip6-localhost\n{} {}\n", order.address.ip, order.name);
+  for (const protocol::Peer& member : order.members) {
+    if (member.ip != order.address.ip) hosts += fmt::format("{} {}\n", member.ip, member.name);
+  }
   // Podman would put these in the host's /run, where a pod could make them any size.
-  const std::pair<std::string_view, std::string> on_disk[] = {
-      {"/etc/hosts", fmt::format("127.0.0.1 localhost\n::1 ip6-localhost\n{} {}\n",
-                                 order.address.ip, order.name)},
+  std::vector<std::pair<std::string_view, std::string>> on_disk{
+      {"/etc/hosts", hosts},
       {"/etc/hostname", order.name + "\n"},
       {"/etc/resolv.conf", resolvers},
       {"/run/.containerenv", ""},
       {contract::kStatus, std::string(contract::kStatusBytes, '\n')}};
+  if (!order.members.empty()) {
+    TRY(write_member_files(shop.layout, record, order));
+    on_disk.emplace_back(contract::kSshConfig, ssh_config_for(order));
+  }
   host::Arguments flags{
       fmt::format("--volume={}:{}:ro,nosuid", shop.toolbox.native(), contract::kTools),
       fmt::format("--volume={}:{}:ro", folder.native(), contract::kFiles)};
@@ -89,7 +134,9 @@ Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& r
 
 Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
                                const protocol::PodOrder& order) {
-  const std::string keys = text::join(order.authorized_keys, "\n");
+  std::vector<std::string> all = order.authorized_keys;
+  if (record.member_public_key) all.push_back(*record.member_public_key);
+  const std::string keys = text::join(all, "\n");
   if (!keys.empty() &&
       host::read_value(folder_of(layout, record) / contract::kAuthorizedKeys) == keys)
     return {};

@@ -10,12 +10,20 @@ namespace sublet::agent {
 // Makes the pod's SSH host key, and returns the public half.
 Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease);
 
+// As a line of authorized_keys.
+Result<std::string> public_half_of(const Layout& layout, const LeaseId& lease,
+                                   const std::string& private_key);
+
 // Returns Podman's flags to mount them. Secrets are written only to memory.
 Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& record,
                                         const protocol::PodOrder& order, const Disk& disk);
 // Takes effect at the next login.
 Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
                                const protocol::PodOrder& order);
+
+// The file is there for as long as the lease is under notice.
+Result<> write_interruption(const Layout& layout, const PodRecord& record,
+                            const protocol::PodOrder& order);
 
 // The init's last word. It is the tenant's to write once the pod is handed over.
 std::string read_status(const Disk& disk);

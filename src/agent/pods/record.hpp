@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/gpus/holders.hpp"
+#include "agent/networks/firewall.hpp"
 #include "agent/pods/image.hpp"
 
 namespace sublet::agent {
@@ -10,6 +11,10 @@ namespace sublet::agent {
 struct PodRecord {
   Holder holder(std::string cgroup = {}) const {
     return {lease, run, org, gpus, share, std::move(cgroup)};
+  }
+
+  Attachment attachment(bool may_send_mail = false) const {
+    return {*org, *address, may_send_mail, members};
   }
 
   LeaseId lease;
@@ -26,8 +31,10 @@ struct PodRecord {
   std::optional<protocol::Share> share;
   bool handed_over = false;
   std::optional<protocol::Failure> failure;  // Why it never got that far.
+  std::vector<protocol::Peer> members;
+  std::optional<std::string> member_public_key;
 };
 SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
-              share, handed_over, failure)
+              share, handed_over, failure, members, member_public_key)
 
 }  // namespace sublet::agent

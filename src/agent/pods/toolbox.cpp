@@ -22,7 +22,9 @@ struct Tool {
 constexpr std::array kTools{
     Tool{"dropbear", "dropbear", "dropbear-bin"},
     Tool{"sftp-server", "/usr/lib/openssh/sftp-server", "openssh-sftp-server"},
-    Tool{"scp", "/usr/bin/scp", "openssh-client"}, Tool{"rsync", "/usr/bin/rsync", "rsync"},
+    Tool{"scp", "/usr/bin/scp", "openssh-client"},
+    Tool{"ssh", "/usr/bin/ssh", "openssh-client"},
+    Tool{"rsync", "/usr/bin/rsync", "rsync"},
     Tool{"sh", "busybox", "busybox-static"}};
 
 // From each place in the toolbox to the host's file.
@@ -69,7 +71,8 @@ Result<std::string> version_of(const Contents& contents) {
 std::vector<std::string> missing_tool_packages() {
   std::vector<std::string> missing;
   for (const Tool& tool : kTools) {
-    if (!host::find_program(tool.program)) missing.emplace_back(tool.package);
+    if (!host::find_program(tool.program) && std::ranges::count(missing, tool.package) == 0)
+      missing.emplace_back(tool.package);
   }
   return missing;
 }
@@ -85,7 +88,7 @@ Result<Path> prepare_toolbox(const Layout& layout) {
   for (const auto& [place, file] : contents) {
     TRY(host::write_file(folder / place, TRY(host::read_file(file)), {.mode = 0755}));
   }
-  for (const char* name : {"login", "scp", "rsync"})
+  for (const char* name : {"login", "scp", "ssh", "rsync"})
     TRY(host::make_symlink("init", folder / "bin" / name));
   TRY(host::write_file(folder / "complete", "", {.mode = 0644}));
   return folder;

@@ -28,7 +28,7 @@ void add_agent_routes(Routes& routes, const Service& service) {
              [&](Call& call, const protocol::DesiredQuery& query) -> Result<protocol::Desired> {
                const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
                if (query.generation == node.generation) call.wait_for(fleet::topic_of(node.id));
-               return lifecycle::desired_state(call.tx, service.keys.sealer, node);
+               return lifecycle::desired_state(call.tx, service.policy, service.keys.sealer, node);
              });
   routes.add("POST", "/agent/v1/reports",
              {"report", "Report state and evidence", Needs::node_certificate},

@@ -1,10 +1,10 @@
 // What the fleet's hours went to, and whether they pay.
 #include "api/service.hpp"
 #include "control/bookkeeping/reconciliation.hpp"
+#include "control/capacity/stock.hpp"
 #include "control/fleet/deliveries.hpp"
 #include "control/insights/capacity_accounts.hpp"
 #include "control/insights/economics.hpp"
-#include "control/orders/stock.hpp"
 #include "planning/economics.hpp"
 
 namespace sublet::api {
@@ -16,7 +16,8 @@ void add_capacity_routes(Routes& routes, const Service& service) {
   using protocol::Page;
   routes.add("GET", "/operator/v1/capacity", {"getCapacity", "Count nodes and GPUs", read_cloud},
              [](Call& call, const Nothing&) -> Result<protocol::Capacity> {
-               protocol::Capacity capacity = orders::capacity_of(TRY(orders::fleet_stock(call.tx)));
+               protocol::Capacity capacity =
+                   capacity::capacity_of(TRY(capacity::fleet_stock(call.tx)));
                for (const protocol::InventoryEntry& entry : TRY(fleet::not_joined(call.tx))) {
                  ++capacity.delivered.nodes;
                  capacity.delivered.gpus += entry.gpus;

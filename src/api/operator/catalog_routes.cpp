@@ -24,7 +24,7 @@ void add_offer_routes(Routes& routes, const Service& service) {
   const auto view = [&](Tx& tx, const Result<catalog::Offer>& offer) -> Result<protocol::Offer> {
     return orders::view_of(service.policy, TRY(offer),
                            TRY(catalog::prices_at(tx, TRY(offer).id, tx.now())),
-                           TRY(orders::fleet_stock(tx)));
+                           TRY(capacity::fleet_stock(tx)));
   };
   routes.add(
       "POST", "/operator/v1/offers",

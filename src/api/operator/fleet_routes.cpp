@@ -1,10 +1,11 @@
 // The operator's nodes. In a path, a node's name will do for its id.
 #include "api/service.hpp"
 #include "control/capacity/spans.hpp"
+#include "control/capacity/stock.hpp"
 #include "control/fleet/joining.hpp"
 #include "control/insights/overview.hpp"
 #include "control/lifecycle/node_changes.hpp"
-#include "control/orders/stock.hpp"
+#include "control/scheduling/maintenance.hpp"
 
 namespace sublet::api {
 
@@ -39,13 +40,13 @@ void add_fleet_routes(Routes& routes, const Service& service) {
                  const protocol::SearchQuery& query) -> Result<protocol::Page<protocol::Node>> {
                return present(TRY(fleet::nodes(call.tx, query.search, TRY(page_of(query)))),
                               [&](const fleet::Node& node) {
-                                return orders::view_of(call.tx, service.policy, node);
+                                return capacity::view_of(call.tx, service.policy, node);
                               });
              });
   routes.add("GET", "/operator/v1/nodes/{id}", {"getNode", "Show a node", read_cloud},
              [&](Call& call, const Nothing&) -> Result<protocol::Node> {
-               return orders::view_of(call.tx, service.policy,
-                                      TRY(fleet::node(call.tx, call.id())));
+               return capacity::view_of(call.tx, service.policy,
+                                        TRY(fleet::node(call.tx, call.id())));
              });
   routes.add(
       "GET", "/operator/v1/nodes/{id}/attribution",
@@ -54,15 +55,16 @@ void add_fleet_routes(Routes& routes, const Service& service) {
         return insights::attribution(call.tx, TRY(fleet::node(call.tx, call.id())).id, query);
       });
   routes.add("PATCH", "/operator/v1/nodes/{id}",
-             {"changeNode", "Cordon or uncordon a node, or set its region", serve_customers, 200,
+             {"changeNode", "Cordon or uncordon a node, or say where it is", serve_customers, 200,
               Trace::with_input},
              [&](Call& call, const protocol::NodeChange& change) -> Result<protocol::Node> {
                fleet::Node node =
                    TRY(fleet::lock(call.tx, TRY(fleet::node(call.tx, call.id())).id));
                TRY(fleet::set_cordoned(call.tx, node, change.cordoned.value_or(node.cordoned)));
-               if (change.region) TRY(fleet::set_region(call.tx, node, *change.region));
+               if (change.cordoned == false) TRY(scheduling::end_drain(call.tx, node.id));
+               TRY(fleet::locate(call.tx, node, change));
                TRY(capacity::observe(call.tx, service.policy, node.id));
-               return orders::view_of(call.tx, service.policy, node);
+               return capacity::view_of(call.tx, service.policy, node);
              });
   routes.add("DELETE", "/operator/v1/nodes/{id}",
              {"removeNode", "Remove a node", administer_cloud, 200, Trace::with_input},

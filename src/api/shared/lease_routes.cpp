@@ -1,5 +1,6 @@
 // Reading and ending leases. In a tenant's path, a lease's name will do for its id.
 #include "api/service.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/lease_view.hpp"
@@ -24,10 +25,11 @@ void add_lease_routes(Routes& routes, const Service& service) {
              });
   routes.add("GET", routes.v1("/leases/{id}"), {"getLease", "Show a lease", reader},
              [&](Call& call, const protocol::LeaseQuery& query) -> Result<protocol::Lease> {
-               const leases::Lease lease = TRY(lease_in(call));
+               protocol::Lease lease =
+                   TRY(lifecycle::view_of(call.tx, service.policy, TRY(lease_in(call))));
                if (query.after_revision >= lease.revision)
                  call.wait_for(leases::topic_of(lease.id));
-               return lifecycle::view_of(call.tx, service.policy, lease);
+               return lease;
              });
   routes.add(
       "GET", routes.v1("/leases/{id}/timeline"),
@@ -41,7 +43,8 @@ void add_lease_routes(Routes& routes, const Service& service) {
              {"terminateLease", "Terminate a lease and wipe its disk",
               routes.either(Permission::run_leases, Permission::serve_customers)},
              [&](Call& call, const protocol::LeaseTermination& how) -> Result<protocol::Lease> {
-               leases::Lease lease = TRY(leases::lock(call.tx, TRY(lease_in(call))));
+               leases::Lease lease =
+                   TRY(leases::lock(call.tx, TRY(leases::leader_of(call.tx, TRY(lease_in(call))))));
                TRY(call.caller.is_staff
                        ? lifecycle::release(call.tx, lease,
                                             "Terminated by the operator. Nothing more is billed.")

@@ -1,10 +1,13 @@
 // Ordering, extending, stopping and starting leases. Staff can order and extend for a customer.
 #include "api/service.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/lease_view.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "control/orders/admission.hpp"
+#include "control/orders/quotes.hpp"
+#include "control/orders/restarts.hpp"
 
 namespace sublet::api {
 namespace {
@@ -12,11 +15,18 @@ namespace {
 using namespace control;
 using protocol::Permission;
 
-// A handler that makes one change to the locked lease, and replies with the lease.
+// A handler that makes one change to the locked lease, and replies with the lease. Only an export
+// is of one member; all else is asked of the leader.
 template <class Input, class Change>
 auto changing(const Service& service, Change change) {
   return [&service, change](Call& call, const Input& input) -> Result<protocol::Lease> {
     leases::Lease lease = TRY(leases::lock(call.tx, TRY(lease_in(call))));
+    bool is_export = lease.exporting.has_value();
+    if constexpr (std::is_same_v<Input, protocol::LeaseStart>) is_export = input.for_export;
+    if constexpr (std::is_same_v<Input, protocol::Extension> ||
+                  std::is_same_v<Input, protocol::Renewal>)
+      is_export = false;
+    if (!is_export) lease = TRY(leases::leader_of(call.tx, lease));
     TRY(change(call.tx, lease, input));
     return lifecycle::view_of(call.tx, service.policy, lease);
   };
@@ -29,12 +39,23 @@ void add_order_routes(Routes& routes, const Service& service) {
   routes.add("POST", routes.v1(routes.for_staff() ? "/organisations/{org}/leases" : "/leases"),
              {"orderLease", "Order a lease", buyer, 201},
              [&](Call& call, const protocol::LeaseOrder& order) -> Result<protocol::Lease> {
-               const leases::Lease lease = TRY(orders::place(
-                   call.tx, service.policy, service.keys.sealer, TRY(tenant_in(call)), order));
+               const identity::Tenant tenant = TRY(tenant_in(call));
+               std::optional<orders::Refusal> refusal;
+               const auto placed = orders::place(call.tx, service.policy, *service.placer,
+                                                 service.keys.sealer, tenant, order, refusal);
+               if (refusal) {
+                 call.visit.review_shortage = [&service, org = tenant.org, refusal] {
+                   return orders::review_refusal(service.database, service.policy, org,
+                                                 refusal->wish, refusal->shortage);
+                 };
+               }
+               const leases::Lease lease = TRY(placed);
                if (call.caller.is_staff)
                  TRY(leases::note(call.tx, lease, "The operator's staff ordered it for you."));
-               call.visit.trail.detail = fmt::format("{}: {} × {}, {}", lease.name, lease.eighths,
-                                                     lease.terms.offer, lease.pod.image);
+               call.visit.trail.detail =
+                   fmt::format("{}: {} × {}{}, {}", lease.name, lease.eighths, lease.terms.offer,
+                               lease.leader ? fmt::format(" on {} nodes", lease.needs.nodes) : "",
+                               lease.pod.image);
                return lifecycle::view_of(call.tx, service.policy, lease);
              });
   routes.add("POST", routes.v1("/leases/{id}/extend"),

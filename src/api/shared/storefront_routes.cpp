@@ -36,7 +36,7 @@ Result<protocol::Page<protocol::Offer>> list_offers(Call& call, const Policy& po
     recent.views.clear();
     recent.since = call.tx.now();
   }
-  std::optional<std::vector<orders::Stock>> fleet;
+  std::optional<std::vector<capacity::Stock>> fleet;
   const auto contract =
       buyer ? TRY(contracts::account(call.tx, *buyer)).contract : protocol::Contract();
   const store::PageRequest page = TRY(page_of(query));
@@ -48,7 +48,7 @@ Result<protocol::Page<protocol::Offer>> list_offers(Call& call, const Policy& po
             TRY(catalog::prices_at(call.tx, offer.id, call.tx.now()));
         protocol::Offer& known = recent.views[json::print(offer) + std::to_string(priced.version)];
         if (known.id.empty()) {
-          if (!fleet) fleet = TRY(orders::fleet_stock(call.tx));
+          if (!fleet) fleet = TRY(capacity::fleet_stock(call.tx));
           known = orders::view_of(policy, offer, priced, *fleet);
         }
         protocol::Offer view = known;

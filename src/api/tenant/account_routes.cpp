@@ -68,7 +68,8 @@ void add_account_routes(Routes& routes) {
                    key ? std::optional(key->expires_at) : std::nullopt};
                for (const leases::Lease& lease : TRY(leases::live_of(call.tx, *call.caller.org))) {
                  account.eighths_held += lease.wants_gpus() ? lease.eighths.count : 0;
-                 account.leases_held += lease.state == protocol::LeaseState::releasing ? 0 : 1;
+                 account.leases_held +=
+                     lease.state == protocol::LeaseState::releasing || lease.rank > 0 ? 0 : 1;
                }
                return account;
              });

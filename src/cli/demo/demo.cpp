@@ -139,7 +139,8 @@ class Demo {
                                        {"127.0.0.1", options_.port + 2},
                                        TRY(ports_for(folder)),
                                        simulated_,
-                                       options_.on_host_network});
+                                       options_.on_host_network,
+                                       options_.nodes > 1});
       TRY(nodes_.back().set_up());
     }
     return {};
@@ -222,7 +223,24 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
       }
       return true;
     }));
+    TRY(locate_nodes(admin));
     return open_offers(admin, gpu_model);
+  }
+
+  // Two to a leaf switch, unless the operator has said otherwise.
+  Result<> locate_nodes(Api& admin) const {
+    for (const DemoNode& node : nodes_) {
+      const std::string path = path_to("/operator/v1/nodes", node.plan().name);
+      if (nodes_.size() == 1 ||
+          TRY(admin.get<protocol::Node>(path)).location != protocol::Location())
+        continue;
+      TRY(admin.send<protocol::Node>(
+          "PATCH", path,
+          protocol::NodeChange{
+              .block = "a",
+              .switches = {{"spine-1", fmt::format("leaf-{}", (node.plan().number + 1) / 2)}}}));
+    }
+    return {};
   }
 
   Result<> publish() {

@@ -70,6 +70,33 @@ Path DemoNode::network_namespace() const {
   return "/run/sublet-demo-" + crypto::sha256_hex(plan_.folder.native()).substr(0, 12);
 }
 
+Path DemoNode::switch_namespace() const {
+  return "/run/sublet-demo-" +
+         crypto::sha256_hex(plan_.folder.parent_path().native()).substr(0, 12);
+}
+
+// A bridge in a namespace of its own stands in for the switch between the nodes.
+Result<> DemoNode::plug_into_switch() const {
+  const auto run_in = [](const Path& space, const std::string& script) -> Result<> {
+    const auto scope = TRY(host::NetworkScope::enter(space));
+    TRY(host::run({.arguments = {"ip", "-batch", "-"}, .input = script}));
+    return {};
+  };
+  if (!host::is_mounted(switch_namespace())) {
+    TRY(host::make_network_namespace(switch_namespace()));
+    TRY(run_in(switch_namespace(), "link add switch type bridge\nlink set switch up\n"));
+  }
+  if (run_in(network_namespace(), "link show fabric\n")) return {};
+  TRY(run_in(
+      switch_namespace(),
+      fmt::format(
+          "link add {0} type veth peer name fabric netns {1}\nlink set {0} master switch up\n",
+          plan_.name, network_namespace().native())));
+  return run_in(
+      network_namespace(),
+      fmt::format("address add 198.51.100.{}/24 dev fabric\nlink set fabric up\n", plan_.number));
+}
+
 Result<> DemoNode::write_settings() const {
   std::string toml =
       fmt::format("# Rewritten each time the demo starts.\ndata = {}\nserver = \"{}\"\n",
@@ -83,6 +110,7 @@ Result<> DemoNode::write_settings() const {
   if (!plan_.on_host_network) {
     toml += fmt::format("network.namespace = \"{}\"\nnetwork.uplink = \"uplink\"\n",
                         network_namespace().native());
+    if (plan_.has_neighbours) toml += "network.peer_link = \"fabric\"\n";
   }
   return host::write_file(settings_file(), toml);
 }
@@ -122,6 +150,7 @@ Result<> DemoNode::set_up() {
   if (plan_.simulated)
     TRY(host::run({host::helper_folder() / "sim/install-driver", plan_.folder / "driver"}));
   if (!plan_.on_host_network) TRY(make_network());
+  if (!plan_.on_host_network && plan_.has_neighbours) TRY(plug_into_switch());
   return import_image();
 }
 
@@ -144,8 +173,11 @@ Result<> DemoNode::take_down() {
   const auto settings = TRY(host::read_settings<agent::Settings>(settings_file()));
   const bool got_far = plan_.on_host_network || host::is_mounted(network_namespace());
   if (got_far) TRY(agent::take_down(TRY(agent::Layout::open(settings)), settings));
-  TRY(host::unmount_beneath(network_namespace()));
-  return host::remove_tree(network_namespace());
+  for (const Path& space : {network_namespace(), switch_namespace()}) {
+    TRY(host::unmount_beneath(space));
+    TRY(host::remove_tree(space));
+  }
+  return {};
 }
 
 }  // namespace sublet::cli

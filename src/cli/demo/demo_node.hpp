@@ -22,6 +22,7 @@ struct DemoNodePlan {
   PortRange ports;
   bool simulated = true;
   bool on_host_network = false;
+  bool has_neighbours = false;
 };
 
 class DemoNode {
@@ -43,6 +44,8 @@ class DemoNode {
   host::Path network_namespace() const;
   Result<> write_settings() const;
   Result<> make_network();
+  host::Path switch_namespace() const;
+  Result<> plug_into_switch() const;
   Result<> import_image() const;
 
   DemoNodePlan plan_;

@@ -1,7 +1,7 @@
 #include "cli/demo/shop_window.hpp"
 
 #include "cli/demo/demo_node.hpp"
-#include "control/catalog/offers.hpp"
+#include "planning/gpu_models.hpp"
 #include "protocol/billing.hpp"
 #include "protocol/identity.hpp"
 #include "protocol/storefront.hpp"
@@ -80,8 +80,9 @@ Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path
 
 Result<> open_offers(Api& admin, const std::string& gpu_model) {
   if (!TRY(admin.list<protocol::Offer>("/operator/v1/offers")).items.empty()) return {};
-  protocol::NewOffer offer{control::catalog::is_model("H100", gpu_model) ? "h100" : "gpu",
-                           gpu_model, *Money::parse("2.40")};
+  protocol::NewOffer offer{planning::is_model("H100", gpu_model) ? "h100" : "gpu", gpu_model,
+                           *Money::parse("2.40")};
+  offer.terms = {{protocol::Term::interruptible, *Money::parse("0.96")}};
   TRY(admin.send<protocol::Offer>("POST", "/operator/v1/offers", offer));
   offer.id += "-share";
   offer.isolation = protocol::Isolation::cooperative;

@@ -1,8 +1,7 @@
 #include "control/capacity/spans.hpp"
 
-#include "control/catalog/offers.hpp"
-#include "control/fleet/inventory.hpp"
-#include "control/leases/claims.hpp"
+#include "control/capacity/rooms.hpp"
+#include "planning/gpu_models.hpp"
 
 namespace sublet::control::capacity {
 namespace {
@@ -34,37 +33,40 @@ CapacityUse use_by(const leases::Lease& lease, bool online, bool faulty) {
   return standby ? CapacityUse::paid_standby : CapacityUse::paid;
 }
 
-CapacityUse why_unsold(const Policy& policy, const fleet::Node& node, const fleet::Gpu& gpu,
+CapacityUse why_unsold(const Policy& policy, const Stock& stock, const fleet::Gpu& gpu,
                        std::span<const OnSale> offers) {
+  const fleet::Node& node = stock.node;
   if (const auto fault = fault_of(node, gpu)) return *fault;
-  if (node.cordoned) return CapacityUse::cordoned;
+  if (node.cordoned || stock.is_in_maintenance()) return CapacityUse::cordoned;
   if (!fleet::off_sale_reasons(node, policy).empty()) return CapacityUse::off_sale;
+  if (stock.has_hold(leases::HoldKind::spare, gpu.uuid)) return CapacityUse::spare;
+  if (stock.has_hold(leases::HoldKind::pin, gpu.uuid) || stock.has_hold(leases::HoldKind::queue))
+    return CapacityUse::promised;
   const bool offered = std::ranges::any_of(offers, [&](const OnSale& offer) {
     return std::ranges::count(gpu.facts.classes, offer.isolation) > 0 &&
-           catalog::is_model(offer.gpu_model, gpu.facts.model);
+           planning::is_model(offer.gpu_model, gpu.facts.model);
   });
   return offered ? CapacityUse::unsold : CapacityUse::no_offer;
 }
 
-Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const fleet::Node& node) {
-  const auto claims = TRY(leases::claims_on(tx, node.id));
-  const auto live = TRY(leases::live_on(tx, node.id));
+Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const Stock& stock) {
+  const fleet::Node& node = stock.node;
   const auto offers =
       TRY(tx.select<OnSale>("SELECT DISTINCT gpu_model, isolation FROM offers WHERE on_sale = 1"));
   std::vector<Span> spans;
-  for (const fleet::Gpu& gpu : TRY(fleet::gpus_of(tx, node.id, node.id))) {
+  for (const fleet::Gpu& gpu : stock.gpus) {
     Span rest{.node = node.id,
               .gpu = gpu.uuid,
               .region = node.region,
               .gpu_model = gpu.facts.model,
-              .gpu_use = why_unsold(policy, node, gpu, offers),
+              .gpu_use = why_unsold(policy, stock, gpu, offers),
               .eighths = Eighths::kPerGpu};
     const bool faulty = fault_of(node, gpu).has_value();
     if (gpu.busy && !faulty) rest.gpu_use = CapacityUse::foreign_workload;
-    for (const leases::Claim& claim : claims) {
+    for (const leases::Claim& claim : stock.claims) {
       if (claim.gpu != gpu.uuid) continue;
-      const auto holder = std::ranges::find(live, claim.lease, &leases::Lease::id);
-      if (claim.quarantined || holder == live.end()) {
+      const leases::Lease* holder = stock.lease(claim.lease);
+      if (claim.quarantined || holder == nullptr) {
         if (!faulty) rest.gpu_use = CapacityUse::quarantined;
         continue;
       }
@@ -73,7 +75,7 @@ Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const flee
                        gpu.uuid,
                        node.region,
                        gpu.facts.model,
-                       use_by(*holder, node.online, faulty),
+                       use_by(*holder, node.online, faulty || stock.is_in_maintenance()),
                        claim.eighths.count,
                        holder->org,
                        holder->project,
@@ -88,7 +90,9 @@ Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const flee
 }  // namespace
 
 Result<> observe(Tx& tx, const Policy& policy, const NodeId& node, std::optional<Time> since) {
-  std::vector<Span> fresh = TRY(present_state(tx, policy, TRY(fleet::lock(tx, node))));
+  const Stock stock = TRY(lock_stock(tx, node));
+  TRY(file_room(tx, policy, stock));
+  std::vector<Span> fresh = TRY(present_state(tx, policy, stock));
   const auto open = TRY(tx.all<Span>("WHERE node = ? AND ended_at = ?", node, kOpen));
   // One instant for the whole node, and never before an open span, so that hours add up.
   Time at = since.value_or(tx.now());

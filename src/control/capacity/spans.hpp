@@ -31,7 +31,7 @@ struct Span {
 SUBLET_RECORD(Span, id, node, gpu, region, gpu_model, gpu_use, eighths, org, project, lease,
               began_at, ended_at)
 
-// Looks at the node, and starts a span for whatever has changed. It needs the node's lock.
+// Looks at the node, starts a span for whatever has changed, and files its room. Takes its lock.
 // `since` dates a change that is only noticed afterwards.
 Result<> observe(Tx& tx, const Policy& policy, const NodeId& node,
                  std::optional<Time> since = std::nullopt);

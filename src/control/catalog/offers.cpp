@@ -58,12 +58,6 @@ Result<> reprice(Tx& tx, const Offer& offer, const Prices& before, const Prices&
   return confirmed ? Result<>() : check_plausible(range, before, after);
 }
 
-std::string spaced(std::string_view name) {
-  std::string plain = text::lower(name);
-  std::ranges::replace(plain, '-', ' ');
-  return plain;
-}
-
 }  // namespace
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
@@ -142,14 +136,6 @@ Result<store::PageOf<Offer>> all_offers(Tx& tx, const store::PageRequest& page) 
 Result<store::PageOf<Offer>> offers_on_sale(Tx& tx, const std::optional<OrgId>& buyer,
                                             const store::PageRequest& page) {
   return store::page<Offer>(tx, page, kOnSale, buyer.value_or(OrgId()));
-}
-
-bool is_model(std::string_view wanted, std::string_view gpu_name) {
-  const std::string needed = spaced(wanted), name = spaced(gpu_name);
-  const auto have = text::words(name);
-  return std::ranges::all_of(text::words(needed), [&](std::string_view word) {
-    return std::ranges::count(have, word) > 0;
-  });
 }
 
 }  // namespace sublet::control::catalog

@@ -45,7 +45,4 @@ Result<store::PageOf<Offer>> all_offers(Tx& tx, const store::PageRequest& page);
 Result<store::PageOf<Offer>> offers_on_sale(Tx& tx, const std::optional<OrgId>& buyer,
                                             const store::PageRequest& page);
 
-// Whether every word of `wanted` is a word of the GPU's name, so "A10" is not "NVIDIA A100".
-bool is_model(std::string_view wanted, std::string_view gpu_name);
-
 }  // namespace sublet::control::catalog

@@ -37,6 +37,10 @@ Result<> tidy(Prices& prices) {
     if (std::ranges::count(prices.terms, term.term, &protocol::TermPrice::term) > 1)
       return invalid("terms: {} is there twice", name_of(term.term));
     TRY(about("terms", check_price(term.price_per_gpu_hour)));
+    if (term.term == protocol::Term::interruptible &&
+        term.price_per_gpu_hour >= prices.price_per_gpu_hour)
+      return invalid("terms: the interruptible price must be below the on-demand one, {}",
+                     prices.price_per_gpu_hour);
   }
   for (const protocol::MeterPrice& meter : prices.meters) {
     if (std::ranges::count(prices.meters, meter.meter, &protocol::MeterPrice::meter) > 1)

@@ -123,7 +123,7 @@ Result<Row> row_of(Tx& tx, const Invoice& invoice, const protocol::InvoiceLine& 
   };
   const std::string sku = fmt::format("{}/{}", line.offer.value_or("account"), name_of(line.item));
   row.insert(
-      {{"PricingCategory", "Standard"},
+      {{"PricingCategory", line.term == protocol::Term::interruptible ? "Dynamic" : "Standard"},
        {"PricingQuantity", line.units.text()},
        {"PricingUnit", std::string(service.unit)},
        {"ListUnitPrice", line.list_price.text()},

@@ -54,6 +54,19 @@ Result<> set_region(Tx& tx, Node& node, const std::string& region) {
   return tx.update(node);
 }
 
+Result<> locate(Tx& tx, Node& node, const protocol::NodeChange& change) {
+  const auto take = [](const std::optional<std::string>& given, std::optional<std::string>& name) {
+    if (given) name = given->empty() ? std::nullopt : given;
+    return name ? check_slug(*name) : Result<>();
+  };
+  TRY(about("block", take(change.block, node.block)));
+  TRY(about("nvlink_domain", take(change.nvlink_domain, node.nvlink_domain)));
+  node.switches = change.switches.value_or(node.switches);
+  if (node.switches.size() > 8) return invalid("switches: a path has at most 8");
+  for (const std::string& name : node.switches) TRY(about("switches", check_slug(name)));
+  return set_region(tx, node, change.region.value_or(node.region));
+}
+
 Result<> mark_silent(Tx& tx, const NodeId& id) {
   TRY(tx.execute("UPDATE nodes SET online = 0 WHERE id = ?", id));
   tx.after_commit([id] { log::warning("node went silent", {{"node", id}}); });

@@ -10,6 +10,7 @@ namespace sublet::control::fleet {
 struct Node {
   static constexpr std::string_view kTable = "nodes";
   bool is_healthy() const { return online && problems.empty(); }
+  protocol::Location location() const { return {region, block, switches, nvlink_domain}; }
 
   NodeId id;
   std::string name;
@@ -25,9 +26,12 @@ struct Node {
   int64_t sequence = 0;    // Of its last report.
   Time last_seen_at;
   std::string region = "default";
+  std::optional<std::string> block;
+  std::vector<std::string> switches;
+  std::optional<std::string> nvlink_domain;
 };
 SUBLET_RECORD(Node, id, name, ordinal, key_digest, seen_from, host, problems, online, cordoned,
-              removed, generation, sequence, last_seen_at, region)
+              removed, generation, sequence, last_seen_at, region, block, switches, nvlink_domain)
 
 // By id or name, among those that have not been removed.
 Result<Node> node(Tx& tx, std::string_view reference);
@@ -41,6 +45,7 @@ Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
 // These need the node's lock.
 Result<> set_cordoned(Tx& tx, Node& node, bool cordoned);
 Result<> set_region(Tx& tx, Node& node, const std::string& region);
+Result<> locate(Tx& tx, Node& node, const protocol::NodeChange& change);
 Result<> mark_silent(Tx& tx, const NodeId& id);
 Result<> remove(Tx& tx, const NodeId& id);
 

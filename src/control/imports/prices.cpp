@@ -62,8 +62,8 @@ Result<PriceRow> price_in(const csv::Row& row) {
     read.term = *term;
   } else if (!shape_of<Item>().from_text(&read.item, text::lower(item)) || !is_meter(read.item)) {
     return invalid(
-        "item: \"{}\" is neither a term (on demand, 3d, 7d, 30d, monthly) nor a meter (storage, "
-        "egress, address, vcpu, ram)",
+        "item: \"{}\" is neither a term (on demand, 3d, 7d, 30d, monthly, reserved, interruptible) "
+        "nor a meter (storage, egress, address, vcpu, ram)",
         text::printable(item));
   }
   const std::string_view unit = planning::unit_of(read.item).name;

@@ -8,6 +8,7 @@
 #include "control/capacity/spans.hpp"
 #include "control/catalog/offers.hpp"
 #include "control/fleet/deliveries.hpp"
+#include "planning/gpu_models.hpp"
 #include "planning/stretches.hpp"
 
 namespace sublet::control::insights {
@@ -116,7 +117,7 @@ class Accountant {
   bool is_wanted(const Span& span) const {
     return (!org_ || span.org == org_) && (!query_.project || span.project == query_.project) &&
            query_.region.value_or(span.region) == span.region &&
-           (!query_.gpu_model || catalog::is_model(*query_.gpu_model, span.gpu_model));
+           (!query_.gpu_model || planning::is_model(*query_.gpu_model, span.gpu_model));
   }
 
   std::string key_of(const Span& span) const {

@@ -1,8 +1,9 @@
 #include "control/insights/overview.hpp"
 
 #include <algorithm>
+#include "control/capacity/stock.hpp"
 #include "control/fleet/attribution.hpp"
-#include "control/orders/stock.hpp"
+#include "control/leases/holds.hpp"
 #include "control/storefront/settings.hpp"
 #include "planning/rating.hpp"
 
@@ -47,10 +48,12 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
           [&](const fleet::Node& node) { return fleet::off_sale_reasons(node, policy).empty(); }),
       .organisations = TRY(count("organisations")),
       .pending_organisations = TRY(count("organisations WHERE standing = 'pending'")),
-      .live_leases = TRY(count("leases WHERE ended_at IS NULL")),
+      .live_leases = TRY(count("leases WHERE ended_at IS NULL AND rank = 0")),
       .has_sold = TRY(count("(SELECT id FROM meters LIMIT 1) AS any_meter")) > 0,
       .open_tickets = TRY(count("tickets WHERE state = 'open'")),
-      .undelivered_mail = TRY(count("mail WHERE due_at IS NOT NULL"))};
+      .undelivered_mail = TRY(count("mail WHERE due_at IS NOT NULL")),
+      .queued_orders = TRY(count("leases WHERE state = 'queued' AND rank = 0")),
+      .reservations_at_risk = TRY(leases::reservations_at_risk(tx))};
   for (const Running& meter :
        TRY(tx.select<Running>("SELECT price_per_gpu_hour, eighths FROM meters WHERE settled = 0 "
                               "AND closed_at IS NULL"))) {
@@ -76,11 +79,11 @@ Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy
     holders[each.gpu].push_back(
         {each.lease, each.lease_name, each.org, each.organisation, each.eighths});
   }
-  for (const orders::Stock& stock : TRY(orders::gpu_stock(tx, std::move(nodes.rows)))) {
+  for (const capacity::Stock& stock : TRY(capacity::gpu_stock(tx, std::move(nodes.rows)))) {
     const fleet::Node& node = stock.node;
     protocol::MapNode& shown = map.items.emplace_back(
         node.id, node.name, stock.gpus.empty() ? "" : stock.gpus.front().facts.model, node.online,
-        node.cordoned, node.host.simulated, fleet::off_sale_reasons(node, policy));
+        node.cordoned, node.host.simulated, stock.off_sale_reasons(policy));
     for (const fleet::Gpu& gpu : stock.gpus)
       shown.gpus.push_back({gpu.facts.index, gpu.uuid, stock.state_of(gpu),
                             std::move(holders[gpu.uuid]), stock.view_of(gpu).isolation});

@@ -13,12 +13,13 @@ Result<std::vector<Claim>> claims_on(Tx& tx, const NodeId& node) {
   return tx.all<Claim>("WHERE node = ?", node);
 }
 
-Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus) {
+Result<std::vector<Claim>> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus) {
+  std::vector<Claim> claims;
   for (const std::string& gpu : gpus) {
     const Claim wanted{
         .gpu = gpu,
         .lease = lease.id,
-        .node = lease.node,
+        .node = *lease.node,
         .eighths = lease.eighths_of_each_gpu(),
         .isolation = lease.terms.isolation,
         .first_eighth = lease.hardware.share ? lease.hardware.share->first_eighth : std::nullopt};
@@ -28,8 +29,9 @@ Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus) {
       return fail(ErrorKind::contention, "contention", "{} was claimed meanwhile", gpu);
     }
     TRY(tx.insert(wanted));
+    claims.push_back(wanted);
   }
-  return {};
+  return claims;
 }
 
 Result<> give_up_claims(Tx& tx, const LeaseId& lease, std::span<const std::string> dirty) {

@@ -22,7 +22,7 @@ Result<std::vector<std::string>> gpus_of(Tx& tx, const LeaseId& lease);
 Result<std::vector<Claim>> claims_on(Tx& tx, const NodeId& node);
 
 // The one place that writes a claim. Fails with `contention` if a GPU is taken.
-Result<> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus);
+Result<std::vector<Claim>> claim(Tx& tx, const Lease& lease, std::span<const std::string> gpus);
 // Frees the lease's claims, except that those on `dirty` GPUs are quarantined.
 Result<> give_up_claims(Tx& tx, const LeaseId& lease, std::span<const std::string> dirty);
 Result<> lift_quarantine(Tx& tx, const Claim& claim);

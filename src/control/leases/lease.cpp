@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "control/fleet/nodes.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/leases/totals.hpp"
 #include "control/notifications/notices.hpp"
 
 namespace sublet::control::leases {
@@ -20,7 +21,7 @@ Result<> announce(Tx& tx, const Lease& lease, std::string_view message) {
       {LeaseState::ended, lease_ended},
       {LeaseState::failed, lease_failed}};
   const auto type = types.find(lease.state);
-  if (type == types.end()) return {};
+  if (type == types.end() || lease.rank > 0) return {};
   const bool failed = lease.state == LeaseState::failed;
   const bool by_mail =
       failed ? lease.failure->code != "cancelled"
@@ -43,6 +44,13 @@ bool Lease::failure_is_of_its_image() const {
           failure->code == "wrong_architecture" || failure->code == "command_failed");
 }
 
+std::optional<Time> Lease::planned_end(Time now) const {
+  if (!rental || rental->auto_renew) return std::nullopt;
+  if (rental->started || rental->booked) return rental->ends_at();
+  // Its term will start at hand-over.
+  return deadline.value_or(now) + (rental->ends_at() - rental->periods.back().from);
+}
+
 std::string topic_of(const LeaseId& id) { return id.text(); }
 
 Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id) {
@@ -62,7 +70,12 @@ Result<Lease> visible_to(Tx& tx, const identity::Tenant& tenant, std::string_vie
 
 Result<Lease> lock(Tx& tx, const Lease& lease) {
   TRY(identity::lock(tx, lease.org));
-  TRY(tx.lock(fleet::Node::kTable, lease.node.text()));
+  if (tx.connection().dialect() == store::Dialect::sqlite) return *TRY(find(tx, lease.id));
+  // Read again, since a lease that has not started may have been moved.
+  for (const NodeId& node : TRY(tx.select<NodeId>("SELECT node FROM leases WHERE (id = ? OR leader "
+                                                  "= ?) AND node IS NOT NULL ORDER BY node",
+                                                  lease.id, lease.whole())))
+    TRY(tx.lock(fleet::Node::kTable, node.text()));
   return *TRY(find(tx, lease.id));
 }
 
@@ -83,6 +96,7 @@ Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>&
                                   const store::PageRequest& page) {
   store::Where where = tenant ? tenant->rows() : store::Where();
   if (query.live) where.add("ended_at IS NULL");
+  if (!query.node) where.add("rank = 0");
   return store::page<Lease>(tx, page,
                             where.search("id", "name", query.search)
                                 .given("state = ?", query.state)
@@ -90,18 +104,37 @@ Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>&
                                 .given("node = ?", query.node));
 }
 
-Result<> create(Tx& tx, const Lease& lease) { return tx.insert(lease); }
+Result<> create(Tx& tx, Lease& lease) {
+  TRY(recount(tx, lease));
+  return tx.insert(lease);
+}
 
 Result<> save(Tx& tx, Lease& lease) {
   ++lease.revision;
   lease.due_at = tx.now();
   tx.notify(std::string(kReconcileTopic));
   tx.notify(topic_of(lease.id));
+  tx.notify(topic_of(lease.whole()));
+  TRY(recount(tx, lease));
   return tx.update(lease);
 }
 
 Result<> rest_until(Tx& tx, const LeaseId& id, std::optional<Time> when) {
   TRY(tx.execute("UPDATE leases SET due_at = ? WHERE id = ?", when, id));
+  return {};
+}
+
+Result<> look_by(Tx& tx, const LeaseId& id, Time when) {
+  TRY(tx.execute("UPDATE leases SET due_at = ? WHERE id = ? AND (due_at IS NULL OR due_at > ?)",
+                 when, id, when));
+  tx.notify(std::string(kReconcileTopic));
+  return {};
+}
+
+Result<> wake_all_on(Tx& tx, const NodeId& node) {
+  for (const LeaseId& id : TRY(tx.select<LeaseId>(
+           "SELECT COALESCE(leader, id) FROM leases WHERE node = ? AND ended_at IS NULL", node)))
+    TRY(look_by(tx, id, tx.now()));
   return {};
 }
 

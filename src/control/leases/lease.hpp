@@ -28,11 +28,13 @@ struct Terms {
   std::optional<protocol::Fee> setup_fee;
   std::optional<Percent> early_end;
   std::optional<protocol::AccountUse> use;
+  bool interruptible = false;
 
   Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
-              lends_idle_time, discount, list_price, meters, setup_fee, early_end, use)
+              lends_idle_time, discount, list_price, meters, setup_fee, early_end, use,
+              interruptible)
 
 // The fixed terms that were bought for a lease.
 struct Rental {
@@ -47,10 +49,12 @@ struct Rental {
   bool renewal_refused = false;
   int anchor_day = 1;  // Of the month. A monthly term comes back to it after a short month.
   Time next_at;        // Of a reminder, a renewal or the end.
-  std::optional<Time> impaired_at;  // The latest time that the lease became impaired.
+  std::optional<Time> impaired_at;           // The latest time that the lease became impaired.
+  bool booked = false;                       // The last period had its place before hand-over.
+  std::optional<Time> free_to_cancel_until;  // Of a reservation.
 };
 SUBLET_RECORD(Rental, periods, started, ended, auto_renew, standby, renewal_refused, anchor_day,
-              next_at, impaired_at)
+              next_at, impaired_at, booked, free_to_cancel_until)
 
 // A run with no GPUs, for copying data out.
 struct Export {
@@ -79,8 +83,35 @@ struct Hardware {
   bool simulated = false;
   protocol::Resources resources;
   std::optional<protocol::Share> share;
+  std::optional<protocol::Topology> topology;
 };
-SUBLET_RECORD(Hardware, gpu_model, simulated, resources, share)
+SUBLET_RECORD(Hardware, gpu_model, simulated, resources, share, topology)
+
+// What placement must find, kept because it may have to look again.
+struct Needs {
+  int64_t nodes = 1;
+  protocol::Closeness within{};
+  std::optional<std::string> region;
+  std::optional<int64_t> disk_bytes;
+};
+SUBLET_RECORD(Needs, nodes, within, region, disk_bytes)
+
+// It has pins, and takes their GPUs once they are clean and this time has come.
+struct Booking {
+  Time starts_at;
+  std::optional<std::string> risk;
+};
+SUBLET_RECORD(Booking, starts_at, risk)
+
+// What leases add to their organisation's totals. The GPUs and the price are of those with no term.
+struct Counted {
+  bool operator==(const Counted&) const = default;
+
+  int64_t leases = 0;
+  int64_t eighths = 0;
+  Money hourly;
+};
+SUBLET_RECORD(Counted, leases, eighths, hourly)
 
 struct Lease {
   static constexpr std::string_view kTable = "leases";
@@ -101,6 +132,12 @@ struct Lease {
     return state == LeaseState::stopped && (!address || (failure && !failure_is_of_its_image()));
   }
   bool failure_is_of_its_image() const;
+  // The id by which its owner knows it, whichever member this is.
+  const LeaseId& whole() const { return leader ? *leader : id; }
+  // Another member has a fault, so this one is not billed either.
+  bool waits_for_a_member() const { return failure && failure->code == "member_down"; }
+  // When it will want its GPUs no more, if that is known.
+  std::optional<Time> planned_end(Time now) const;
   Eighths eighths_of_each_gpu() const { return std::min(eighths, Eighths::gpus(1)); }
   bool was_policed_this_run() const { return incident && incident->run == run; }
 
@@ -114,7 +151,7 @@ struct Lease {
   Eighths eighths;
   PodSpec pod;
   std::optional<std::string> sealed;  // The secrets, until the lease is released.
-  NodeId node;
+  std::optional<NodeId> node;         // Empty until it is placed.
   Hardware hardware;
   std::optional<protocol::PodAddress> address;
   int64_t run = 0;
@@ -129,10 +166,17 @@ struct Lease {
   std::optional<protocol::Incident> incident;  // The latest.
   std::optional<Rental> rental;
   std::optional<Export> exporting;
+  std::optional<LeaseId> leader;  // Set on each member of a multi-node lease, rank 0 included.
+  int64_t rank = 0;
+  Needs needs;
+  std::optional<Booking> booking;
+  std::optional<protocol::Interruption> interruption;
+  std::optional<Counted> counted;  // As it was last saved.
 };
 SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
               hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
-              created_at, ended_at, incident, rental, exporting)
+              created_at, ended_at, incident, rental, exporting, leader, rank, needs, booking,
+              interruption, counted)
 
 constexpr std::string_view kReconcileTopic = "reconcile";
 std::string topic_of(const LeaseId& id);
@@ -140,7 +184,8 @@ std::string topic_of(const LeaseId& id);
 Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id);
 // By id, or else the newest with that name. Another tenant's lease is not found.
 Result<Lease> visible_to(Tx& tx, const identity::Tenant& tenant, std::string_view reference);
-// Locks the lease's organisation and node, and reads it afresh. Hold this before any change.
+// Locks the lease's organisation and all its members' nodes, and reads it afresh. Hold this before
+// any change.
 Result<Lease> lock(Tx& tx, const Lease& lease);
 Result<std::vector<Lease>> live_of(Tx& tx, const OrgId& org);
 Result<std::vector<Lease>> live_on(Tx& tx, const NodeId& node);
@@ -150,11 +195,16 @@ Result<store::PageOf<Lease>> list(Tx& tx, const std::optional<identity::Tenant>&
                                   const protocol::LeaseListQuery& query,
                                   const store::PageRequest& page);
 
-Result<> create(Tx& tx, const Lease& lease);
+Result<> create(Tx& tx, Lease& lease);
 // Saves a change, and has the reconciler look at it at once.
 Result<> save(Tx& tx, Lease& lease);
 // Leaves the lease alone until `when`, or until it next changes.
 Result<> rest_until(Tx& tx, const LeaseId& id, std::optional<Time> when);
+
+// Has the reconciler look at it no later than that.
+Result<> look_by(Tx& tx, const LeaseId& id, Time when);
+// Has it look now at the node's leases, by their leaders. Needs the node's lock.
+Result<> wake_all_on(Tx& tx, const NodeId& node);
 
 bool may_move(LeaseState from, LeaseState to);
 // Saves the lease in a new state, with a line on its timeline.

@@ -10,8 +10,8 @@ using protocol::RentalPeriod;
 RentalPeriod period_at(const Lease& lease, Time time) {
   if (!lease.rental) {
     const Money price = lease.terms.price_per_gpu_hour;
-    return {protocol::Term::on_demand, Time::min(), Time::max(), price,
-            lease.terms.list_price.value_or(price)};
+    return {lease.terms.interruptible ? protocol::Term::interruptible : protocol::Term::on_demand,
+            Time::min(), Time::max(), price, lease.terms.list_price.value_or(price)};
   }
   const auto& periods = lease.rental->periods;
   const auto found = std::ranges::find_if(periods, [&](auto& period) { return time < period.to; });
@@ -49,8 +49,9 @@ Money committed(const Lease& lease, Time from, Time to) {
   if (!lease.rental->started) {
     if (!lease.wants_gpus()) return {};
     periods = {periods.back()};
-    periods[0].to += from - periods[0].from;
-    periods[0].from = from;
+    const Duration shift = lease.rental->booked ? 0s : from - periods[0].from;
+    periods[0].to += shift;
+    periods[0].from += shift;
   }
   Money sum;
   for (const RentalPeriod& period : periods) {
@@ -63,7 +64,12 @@ Money committed(const Lease& lease, Time from, Time to) {
 }
 
 Money early_end_fee(const Lease& lease, Time now, int decimals) {
-  if (!lease.is_in_term() || lease.is_shut_out()) return {};
+  if (!lease.rental || lease.is_shut_out()) return {};
+  const Rental& rental = *lease.rental;
+  const bool is_let_down =
+      lease.booking && (lease.booking->risk || lease.booking->starts_at + 1min < now);
+  if (!rental.started && (is_let_down || rental.free_to_cancel_until.value_or(now) >= now))
+    return {};
   if (lease.state == LeaseState::impaired && lease.rental->impaired_at <= now - 1h) return {};
   return lease.terms.early_end.value_or(Percent()).of(committed(lease, now), decimals);
 }

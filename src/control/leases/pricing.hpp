@@ -16,7 +16,8 @@ Money price_per_hour(const Lease& lease, Time time);
 
 // What its fixed terms will cost between those times.
 Money committed(const Lease& lease, Time from, Time to = Time::max());
-// Nothing, while it is shut out or has been impaired for an hour.
+// Nothing, while it is shut out or has been impaired for an hour; or for a reservation that is
+// still far off, at risk or late.
 Money early_end_fee(const Lease& lease, Time now, int decimals);
 
 }  // namespace sublet::control::leases

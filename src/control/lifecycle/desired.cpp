@@ -9,7 +9,7 @@
 
 namespace sublet::control::lifecycle {
 
-Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
+Result<protocol::Desired> desired_state(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                                         const fleet::Node& node) {
   protocol::Desired desired{.generation = node.generation,
                             .pre_pull = TRY(catalog::images_to_pre_pull(tx))};
@@ -19,7 +19,7 @@ Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
         lease.id,        lease.org, lease.run, *lease.goal, TRY(leases::gpus_of(tx, lease.id)),
         lease.was_active};
     if (order.goal == protocol::Goal::running)
-      order.pod = TRY(products::pod_order(tx, sealer, lease));
+      order.pod = TRY(products::pod_order(tx, policy, sealer, lease));
     if (!lease.exporting) order.share = lease.hardware.share;
     desired.workloads.push_back(std::move(order));
   }
@@ -32,7 +32,9 @@ Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
 
 Result<> announce_access(Tx& tx, const OrgId& org) {
   std::set<NodeId> nodes;
-  for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) nodes.insert(lease.node);
+  for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) {
+    if (lease.goal) nodes.insert(*lease.node);
+  }
   for (const NodeId& node : nodes) TRY(fleet::desired_changed(tx, node));
   return {};
 }

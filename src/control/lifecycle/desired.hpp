@@ -6,7 +6,7 @@
 
 namespace sublet::control::lifecycle {
 
-Result<protocol::Desired> desired_state(Tx& tx, const crypto::Sealer& sealer,
+Result<protocol::Desired> desired_state(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                                         const fleet::Node& node);
 
 // Tells the nodes that run an organisation's pods that its SSH keys, or what they may reach, have

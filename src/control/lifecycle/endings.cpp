@@ -3,7 +3,10 @@
 #include "base/wording.hpp"
 #include "control/fleet/nodes.hpp"
 #include "control/identity/ssh_keys.hpp"
+#include "control/leases/asks.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/holds.hpp"
+#include "control/leases/members.hpp"
 #include "control/metering/meters.hpp"
 
 namespace sublet::control::lifecycle {
@@ -17,11 +20,12 @@ constexpr std::string_view kWhileShutOut =
     "Its disk is kept. Until it starts again, it is not billed, does not renew, and is free to "
     "terminate.";
 
-Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why,
-              const std::optional<std::string>& keeps = std::nullopt) {
+Result<> halt_member(Tx& tx, const Policy& policy, Lease& lease, std::string_view why,
+                     const std::optional<std::string>& keeps) {
+  lease.interruption.reset();
   TRY(close_meter(tx, lease));
   lease.goal = Goal::stopped;
-  TRY(fleet::desired_changed(tx, lease.node));
+  TRY(fleet::desired_changed(tx, *lease.node));
   // An export does not put off the day on which the disk is wiped.
   const auto exported = std::exchange(lease.exporting, std::nullopt);
   const Time until = exported && exported->kept_until ? *exported->kept_until
@@ -33,6 +37,37 @@ Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why,
                   : exported ? fmt::format("Its disk is kept until {}.", in_words(until))
                              : what_a_stop_keeps(policy, lease)),
       until - tx.now());
+}
+
+// A member that is up for export runs, and stops, by itself.
+Result<> halt(Tx& tx, const Policy& policy, Lease& lease, std::string_view why,
+              const std::optional<std::string>& keeps = std::nullopt) {
+  if (lease.exporting) return halt_member(tx, policy, lease, why, keeps);
+  return leases::each_member(tx, lease, [&](Lease& member) {
+    member.failure = lease.failure;
+    return halt_member(tx, policy, member, why, keeps);
+  });
+}
+
+Result<> release_member(Tx& tx, Lease& lease, std::string_view why) {
+  if (lease.state >= LeaseState::releasing) return {};
+  if (lease.state == LeaseState::queued)
+    TRY(leases::end_wait(tx, lease.id, leases::AskOutcome::gave_up));
+  TRY(close_meter(tx, lease));
+  lease.exporting.reset();
+  lease.booking.reset();
+  TRY(identity::remove_lease_keys(tx, lease.org, lease.id));
+  lease.sealed.reset();
+  if (lease.was_active) {
+    lease.failure.reset();
+  } else if (!lease.failure) {
+    lease.failure = {"cancelled", "it was terminated before it was ready"};
+  }
+  if (lease.goal) {
+    lease.goal = Goal::wiped;
+    TRY(fleet::desired_changed(tx, *lease.node));
+  }
+  return leases::move(tx, lease, LeaseState::releasing, why);
 }
 
 }  // namespace
@@ -59,23 +94,15 @@ Result<> shut_out(Tx& tx, const Policy& policy, Lease& lease, std::string_view w
 
 Result<> release(Tx& tx, Lease& lease, std::string_view why) {
   if (lease.state >= LeaseState::releasing) return {};
-  TRY(close_meter(tx, lease));
-  lease.exporting.reset();
-  TRY(identity::remove_lease_keys(tx, lease.org, lease.id));
-  lease.sealed.reset();
-  if (lease.was_active) {
-    lease.failure.reset();
-  } else if (!lease.failure) {
-    lease.failure = {"cancelled", "it was terminated before it was ready"};
-  }
-  if (lease.goal) {
-    lease.goal = Goal::wiped;
-    TRY(fleet::desired_changed(tx, lease.node));
-  }
-  return leases::move(tx, lease, LeaseState::releasing, why);
+  const auto failure = lease.failure;
+  return leases::each_member(tx, lease, [&](Lease& member) {
+    member.failure = failure;
+    return release_member(tx, member, why);
+  });
 }
 
 Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure failure) {
+  if (lease.rank > 0) failure.detail = fmt::format("on {}, {}", lease.name, failure.detail);
   const std::string why =
       fmt::format("It could not start: {}. Nothing is charged for the attempt.", failure.detail);
   lease.failure = std::move(failure);
@@ -87,11 +114,16 @@ Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure f
 Result<> vacate(Tx& tx, Lease& lease, std::span<const std::string> dirty) {
   TRY(metering::settle(tx, lease));
   lease.address.reset();
-  return leases::give_up_claims(tx, lease.id, dirty);
+  TRY(leases::give_up_claims(tx, lease.id, dirty));
+  TRY(leases::drop_holds_of(tx, lease.id));
+  // Others may be waiting for these GPUs, or be under notice for this lease's pins.
+  if (lease.node && (lease.terms.interruptible || !lease.goal || lease.rental))
+    TRY(leases::wake_all_on(tx, *lease.node));
+  return {};
 }
 
 Result<> finish(Tx& tx, Lease& lease, std::string_view message) {
-  TRY(fleet::desired_changed(tx, lease.node));
+  if (lease.goal) TRY(fleet::desired_changed(tx, *lease.node));
   return leases::move(tx, lease, lease.was_active ? LeaseState::ended : LeaseState::failed,
                       message);
 }

@@ -1,5 +1,6 @@
 // The two ways that a lease stops running. Both close the meter at once, and neither frees
-// anything until the node confirms. Each takes a locked lease and is safe to repeat.
+// anything until the node confirms. Each takes a locked lease, is done to all its members, and is
+// safe to repeat.
 #pragma once
 
 #include "control/leases/lease.hpp"
@@ -19,7 +20,7 @@ Result<> release(Tx& tx, leases::Lease& lease, std::string_view why);
 // Gives up on a start. A lease that has run before goes back to `stopped`, with its disk.
 Result<> abandon(Tx& tx, const Policy& policy, leases::Lease& lease, protocol::Failure failure);
 
-// Settles the bill and frees the claims and address, apart from `dirty` GPUs.
+// Settles the bill and frees the claims, holds and address, apart from `dirty` GPUs.
 Result<> vacate(Tx& tx, leases::Lease& lease, std::span<const std::string> dirty);
 // The last move of a releasing lease.
 Result<> finish(Tx& tx, leases::Lease& lease, std::string_view message);

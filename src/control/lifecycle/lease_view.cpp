@@ -2,7 +2,9 @@
 
 #include "control/fleet/nodes.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/pricing.hpp"
+#include "control/leases/queue.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "control/metering/meters.hpp"
@@ -27,7 +29,7 @@ Result<protocol::Rental> rental_of(Tx& tx, const Policy& policy, const leases::L
   const leases::Rental& rental = *lease.rental;
   protocol::Rental view{
       .periods = rental.periods,
-      .ends_at = rental.started ? std::optional(rental.ends_at()) : std::nullopt,
+      .ends_at = rental.started || rental.booked ? std::optional(rental.ends_at()) : std::nullopt,
       .ended = rental.ended,
       .auto_renew = rental.auto_renew,
       .held = leases::committed(lease, tx.now()),
@@ -37,9 +39,7 @@ Result<protocol::Rental> rental_of(Tx& tx, const Policy& policy, const leases::L
   return view;
 }
 
-}  // namespace
-
-Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Lease& lease) {
+Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::Lease& lease) {
   protocol::Lease view{.id = lease.id,
                        .name = lease.name,
                        .org = lease.org,
@@ -73,7 +73,16 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
                        .share = lease.hardware.share,
                        .price_per_hour = leases::price_per_hour(lease, tx.now()),
                        .meters = lease.terms.meters,
-                       .exporting = lease.exporting.has_value()};
+                       .exporting = lease.exporting.has_value(),
+                       .term = leases::period_at(lease, tx.now()).term,
+                       .nodes = lease.needs.nodes,
+                       .rank = lease.rank,
+                       .member_of = lease.rank > 0 ? lease.leader : std::nullopt,
+                       .topology = lease.hardware.topology,
+                       .interruption = lease.interruption};
+  if (lease.booking)
+    view.booking = {lease.booking->starts_at, lease.booking->risk,
+                    lease.rental ? lease.rental->free_to_cancel_until : std::nullopt};
   for (protocol::MeterPrice& meter : view.meters) meter.price = lease.terms.discounted(meter.price);
   if (lease.rental) view.rental = TRY(rental_of(tx, policy, lease));
   if (lease.was_policed_this_run()) view.incident = lease.incident;
@@ -82,12 +91,47 @@ Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Leas
   }
   if (const protocol::Observed* seen = lease.seen()) {
     view.exit_status = seen->exit_status;
-    if (lease.state == protocol::LeaseState::provisioning) view.progress = seen->progress;
+    if (lease.state == protocol::LeaseState::provisioning ||
+        lease.state == protocol::LeaseState::verifying)
+      view.progress = seen->progress;
   }
   if (lease.state == protocol::LeaseState::stopped) view.kept_until = lease.deadline;
   if (is_delivered(lease.state)) {
-    add_access(view, lease, fleet::ssh_address(TRY(fleet::node(tx, lease.node.text())), policy));
+    add_access(view, lease, fleet::ssh_address(TRY(fleet::node(tx, lease.node->text())), policy));
   }
+  return view;
+}
+
+// The leader's view becomes the whole lease's.
+void add_member(protocol::Lease& whole, const protocol::Lease& member) {
+  whole.members.push_back({member.id, member.name, member.rank, member.state, member.node,
+                           member.gpus, member.private_ip, member.ssh, member.topology,
+                           member.progress, member.failure});
+  if (member.rank == 0) return;
+  whole.gpus.insert(whole.gpus.end(), member.gpus.begin(), member.gpus.end());
+  whole.price_per_hour += member.price_per_hour;
+  whole.simulated |= member.simulated;
+  if (whole.rental) {
+    whole.rental->held += member.rental->held;
+    whole.rental->early_end_fee += member.rental->early_end_fee;
+  }
+  // It has started, and it has ended, when the last of them has.
+  if (!member.exporting && !whole.exporting && !is_delivered(member.state))
+    whole.state = std::min(whole.state, member.state);
+  if (!whole.progress && member.progress)
+    whole.progress = fmt::format("{}: {}", member.name, *member.progress);
+  whole.revision += member.revision;
+}
+
+}  // namespace
+
+Result<protocol::Lease> view_of(Tx& tx, const Policy& policy, const leases::Lease& lease) {
+  protocol::Lease view = TRY(member_view(tx, policy, lease));
+  if (lease.state == protocol::LeaseState::queued)
+    view.queue = {TRY(leases::place_in_queue(tx, lease)), *lease.deadline};
+  if (!lease.leader || lease.rank > 0) return view;
+  for (const leases::Lease& member : TRY(leases::members_of(tx, lease)))
+    add_member(view, TRY(member_view(tx, policy, member)));
   return view;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "control/capacity/spans.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/holds.hpp"
 #include "control/lifecycle/endings.hpp"
 
 namespace sublet::control::lifecycle {
@@ -38,9 +39,12 @@ Result<> reconsider(Tx& tx, Tenancy& tenancy) {
 
 Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force) {
   Tenancy tenancy = TRY(lock_tenancy(tx, node));
+  // A lease that has only pins here is moved, or its owner is told.
+  std::erase_if(tenancy.leases,
+                [](const leases::Lease& lease) { return lease.booking.has_value(); });
   if (!tenancy.leases.empty() && !force) {
     return fail(ErrorKind::conflict, "node_in_use",
-                "{} still has {}; cordon it and wait, or use force if it is lost for good",
+                "{} still has {}; drain it and wait, or use force if it is lost for good",
                 tenancy.node.name, text::count_of(std::ssize(tenancy.leases), "lease"));
   }
   for (leases::Lease& lease : tenancy.leases) {
@@ -50,6 +54,9 @@ Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool forc
   }
   for (const leases::Claim& claim : TRY(leases::claims_on(tx, node))) {
     TRY(leases::lift_quarantine(tx, claim));
+  }
+  for (const leases::Hold& hold : TRY(leases::holds_on(tx, node))) {
+    if (hold.kind != leases::HoldKind::pin) TRY(leases::drop_hold(tx, hold.id));
   }
   TRY(fleet::remove(tx, node));
   return capacity::observe(tx, policy, node);

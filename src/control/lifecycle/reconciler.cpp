@@ -12,8 +12,9 @@ Result<size_t> Reconciler::step_due_leases() {
   for (const leases::Lease& due : batch) {
     const Result<> stepped = database_.write([&](Tx& tx) -> Result<> {
       leases::Lease lease = TRY(leases::lock(tx, due));
+      if (!lease.counted) TRY(leases::save(tx, lease));
       TRY(step(tx, policy_, lease));
-      return capacity::observe(tx, policy_, lease.node);
+      return lease.node ? capacity::observe(tx, policy_, *lease.node) : Result<>();
     });
     if (stepped) continue;
     // One lease that cannot move must not hold up the others.

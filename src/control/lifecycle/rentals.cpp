@@ -4,8 +4,10 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "control/catalog/offers.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/pricing.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/lifecycle/bookings.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/metering/limits.hpp"
 #include "control/metering/till.hpp"
@@ -60,6 +62,28 @@ Result<> announce(Tx& tx, const Lease& lease, NoticeType type, std::string_view 
                                          std::move(message), "/leases/" + lease.id.text()});
 }
 
+// Gives each member the leader's term, and saves them all.
+Result<> save_term(Tx& tx, const Policy& policy, Lease& leader) {
+  return leases::each_member(tx, leader, [&](Lease& member) {
+    Rental rental = *leader.rental;
+    rental.standby = member.rental->standby;
+    rental.impaired_at = member.rental->impaired_at;
+    const bool is_longer = rental.ends_at() > member.rental->ends_at();
+    if (is_longer && member.state == protocol::LeaseState::stopped && member.deadline)
+      member.deadline = rental.ends_at() + policy.leases.keep_stopped;
+    member.rental = std::move(rental);
+    return leases::save(tx, member);
+  });
+}
+
+Result<> check_not_reserved(Tx& tx, const Policy& policy, std::span<const Lease> members,
+                            Time until) {
+  const auto latest = TRY(next_reservation(tx, policy, members));
+  if (!latest || until <= *latest) return {};
+  return fail(ErrorKind::conflict, "insufficient_capacity",
+              "its GPUs are reserved for another lease, so it must end by {}", in_words(*latest));
+}
+
 Result<> check_is_rental(const Lease& lease) {
   if (!lease.rental)
     return fail(ErrorKind::conflict, "no_term", "{} is rented on demand, so it has no term",
@@ -102,6 +126,7 @@ Result<bool> renew(Tx& tx, const Policy& policy, Lease& lease) {
 
 Result<> expire(Tx& tx, const Policy& policy, Lease& lease) {
   lease.rental->ended = true;
+  if (lease.leader) TRY(save_term(tx, policy, lease));
   if (is_delivered(lease.state) && !lease.exporting)
     return stop(tx, policy, lease, "Stopped, because its term has ended.");
   if (lease.wants_gpus()) return abandon(tx, policy, lease, {"term_ended", "its term has ended"});
@@ -116,8 +141,10 @@ Result<std::vector<RentalPeriod>> terms_on_sale(Tx& tx, const Lease& lease) {
   if (!TRY(catalog::find_offer(tx, lease.terms.offer))->on_sale) return terms;
   const protocol::PriceVersion now = TRY(catalog::prices_at(tx, lease.terms.offer, tx.now()));
   terms.reserve(now.prices.terms.size());
-  for (const auto& [term, list] : now.prices.terms)
-    terms.push_back({term, {}, {}, lease.terms.discounted(list), list, now.version});
+  for (const auto& [term, list] : now.prices.terms) {
+    if (is_fixed(term))
+      terms.push_back({term, {}, {}, lease.terms.discounted(list), list, now.version});
+  }
   return terms;
 }
 
@@ -140,15 +167,39 @@ Result<> add_term(Tx& tx, Lease& lease, Term term) {
   rental.periods.push_back(*bought);
   place(rental, from);
   rental.started = follows;
-  rental.ended = rental.renewal_refused = false;
+  rental.ended = rental.renewal_refused = rental.booked = false;
+  rental.free_to_cancel_until.reset();
   return {};
 }
 
-void start_term(const Policy& policy, Lease& lease, Time now) {
+Result<> book_term(Tx& tx, const Policy& policy, Lease& lease, Term term, Time start,
+                   std::optional<Time> end) {
+  if (end) {
+    const int64_t version = TRY(catalog::prices_at(tx, lease.terms.offer, tx.now())).version;
+    lease.rental = {{{term, start, *end, lease.terms.discounted(*lease.terms.list_price),
+                      *lease.terms.list_price, version}}};
+  } else {
+    TRY(add_term(tx, lease, term));
+    place(*lease.rental, start);
+  }
+  lease.rental->booked = true;
+  // A few minutes are always left, to put a mistake right.
+  if (start > tx.now() + 1s)
+    lease.rental->free_to_cancel_until =
+        std::clamp<Time>(tx.now() + 5min, start - policy.placement.free_cancel, start);
+  return {};
+}
+
+void start_term(const Policy& policy, Lease& lease, Time now, std::optional<Time> latest_end) {
   if (!lease.rental || lease.rental->started) return;
-  lease.rental->started = true;
-  place(*lease.rental, std::chrono::ceil<std::chrono::seconds>(now));
-  schedule(policy, *lease.rental, now);
+  Rental& rental = *lease.rental;
+  rental.started = true;
+  const Time from = std::chrono::ceil<std::chrono::seconds>(now);
+  if (!rental.booked) place(rental, from);
+  if (latest_end && *latest_end < rental.ends_at())
+    rental.periods.back().to =
+        std::max<Time>(std::chrono::floor<std::chrono::seconds>(*latest_end), from + 1s);
+  schedule(policy, rental, now);
 }
 
 Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<Term> term) {
@@ -166,31 +217,42 @@ Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<Term> 
   if (added.to > tx.now() + kMostAhead)
     return fail(ErrorKind::conflict, "limit_reached", "a lease can be extended up to {} ahead",
                 in_words(kMostAhead));
-  TRY(metering::check_affordable(tx, policy.billing, longer));
-
-  lease = std::move(longer);
+  std::vector<Lease> members = TRY(leases::members_of(tx, lease));
+  for (Lease& member : members) member.rental = longer.rental;
+  TRY(check_not_reserved(tx, policy, members, added.to));
+  TRY(metering::check_affordable(tx, policy.billing, members));
+  Money cost;
+  for (const Lease& member : members) cost += leases::committed(member, added.from);
+  lease.rental = longer.rental;
   if (lease.state == protocol::LeaseState::stopped && lease.deadline)
     lease.deadline = added.to + policy.leases.keep_stopped;
   schedule(policy, *lease.rental, tx.now());
-  TRY(leases::save(tx, lease));
-  return announce(
-      tx, lease, NoticeType::lease_extended, "was extended",
-      fmt::format("Extended by {} to {}, for {}.", describe(added.term), in_words(added.to),
-                  describe(policy.billing, leases::committed(lease, added.from))));
+  TRY(save_term(tx, policy, lease));
+  return announce(tx, lease, NoticeType::lease_extended, "was extended",
+                  fmt::format("Extended by {} to {}, for {}.", describe(added.term),
+                              in_words(added.to), describe(policy.billing, cost)));
 }
 
 Result<> set_renewal(Tx& tx, const Policy& policy, Lease& lease, bool auto_renew) {
   TRY(check_is_rental(lease));
-  if (std::exchange(lease.rental->auto_renew, auto_renew) == auto_renew) return {};
+  if (lease.rental->auto_renew == auto_renew) return {};
+  if (auto_renew && (lease.booking || !is_fixed(lease.rental->periods.back().term)))
+    return fail(ErrorKind::conflict, "wrong_state",
+                "{} can renew by itself once it is running on a fixed term", lease.name);
+  if (auto_renew)
+    TRY(check_not_reserved(tx, policy, TRY(leases::members_of(tx, lease)), Time::max()));
+  lease.rental->auto_renew = auto_renew;
   lease.rental->renewal_refused = false;
   schedule(policy, *lease.rental, tx.now());
   TRY(leases::note(tx, lease,
                    auto_renew ? "It will renew by itself." : "It will no longer renew by itself."));
-  return leases::save(tx, lease);
+  return save_term(tx, policy, lease);
 }
 
 Result<> terminate(Tx& tx, const Policy& policy, Lease& lease, bool accepts_fee) {
-  const Money fee = leases::early_end_fee(lease, tx.now(), policy.billing.currency_decimals);
+  Money fee;
+  for (const Lease& member : TRY(leases::members_of(tx, lease)))
+    fee += leases::early_end_fee(member, tx.now(), policy.billing.currency_decimals);
   if (fee == Money())
     return release(tx, lease, "Terminating at your request. Nothing more is billed.");
   if (!accepts_fee) {

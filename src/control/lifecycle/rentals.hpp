@@ -1,5 +1,5 @@
 // The life of a fixed term: bought, started, extended, renewed and ended. Each takes a locked
-// lease.
+// lease; those that save it take its leader, and do the same to all its members.
 #pragma once
 
 #include "control/leases/lease.hpp"
@@ -9,8 +9,13 @@ namespace sublet::control::lifecycle {
 
 // Adds a term at the offer's price of today. The caller checks that it is affordable, and saves.
 Result<> add_term(Tx& tx, leases::Lease& lease, protocol::Term term);
-// At hand-over. The caller saves.
-void start_term(const Policy& policy, leases::Lease& lease, Time now);
+// The same for a lease's first term, from a time that is set beforehand; to `end` if one is given.
+Result<> book_term(Tx& tx, const Policy& policy, leases::Lease& lease, protocol::Term term,
+                   Time start, std::optional<Time> end);
+// At hand-over. If it is so late that it would run into a reservation, it is cut short. The caller
+// saves.
+void start_term(const Policy& policy, leases::Lease& lease, Time now,
+                std::optional<Time> latest_end);
 
 // Of a term that is running. It changes nothing if it is refused.
 Result<> extend(Tx& tx, const Policy& policy, leases::Lease& lease,

@@ -9,6 +9,7 @@
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/gpu_use.hpp"
+#include "control/leases/holds.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
@@ -111,7 +112,8 @@ Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
       tx.now() - before.last_seen_at > policy.fleet.silent_after)
     return {};
   for (const Lease& lease : tenancy.leases) {
-    if (!lease.rental || !lease.rental->standby) continue;
+    if (!lease.rental || !lease.rental->standby || TRY(leases::is_in_maintenance(tx, before.id)))
+      continue;
     const bool all_there =
         std::ranges::all_of(TRY(leases::gpus_of(tx, lease.id)), [&](const std::string& gpu) {
           return std::ranges::count(report.gpus, gpu, &protocol::GpuFacts::uuid) > 0;

@@ -61,7 +61,11 @@ Result<Organisation> suspend(Tx& tx, const Policy& policy, const OrgId& org,
   return identity::change_organisation(tx, org, [&](Organisation& changed) -> Result<> {
     changed.suspension_reason = text::trim(reason);
     if (std::exchange(changed.standing, Standing::suspended) == Standing::suspended) return {};
-    for (Lease& lease : TRY(lock_leases(tx, org))) TRY(hold(tx, policy, lease));
+    for (const Lease& listed : TRY(lock_leases(tx, org))) {
+      // Stopping one member changes the others.
+      Lease lease = TRY(leases::lock(tx, listed));
+      TRY(hold(tx, policy, lease));
+    }
     return announce(
         tx, changed, NoticeType::organisation_suspended, "has been suspended",
         fmt::format("Your leases are stopped and are not billed. Their disks are kept. You can "

@@ -1,11 +1,17 @@
 #include "control/lifecycle/steps.hpp"
 
 #include "base/wording.hpp"
+#include "control/capacity/spans.hpp"
 #include "control/fleet/nodes.hpp"
+#include "control/leases/asks.hpp"
 #include "control/leases/claims.hpp"
+#include "control/leases/holds.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/lifecycle/bookings.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/lifecycle/interruptions.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "control/metering/meters.hpp"
 
@@ -21,7 +27,8 @@ using protocol::Phase;
 Result<> wait(Tx& tx, const Lease& lease) {
   std::optional<Time> until = lease.deadline;
   if (lease.exporting) until = std::min(until.value_or(Time::max()), lease.exporting->until);
-  if (lease.is_in_term()) until = std::min(until.value_or(Time::max()), lease.rental->next_at);
+  if (lease.is_in_term() && lease.rank == 0)
+    until = std::min(until.value_or(Time::max()), lease.rental->next_at);
   return leases::rest_until(tx, lease.id, until);
 }
 
@@ -40,13 +47,21 @@ Result<> wait_for_start(Tx& tx, const Policy& policy, Lease& lease) {
                                                  in_words(policy.leases.start_timeout))});
 }
 
+Result<> queued(Tx& tx, const Policy& policy, Lease& lease) {
+  if (!is_overdue(tx, lease)) return wait(tx, lease);
+  return abandon(tx, policy, lease,
+                 {"wait_expired", fmt::format("no room came free in {}",
+                                              in_words(*lease.deadline - lease.created_at))});
+}
+
 // A lease that is started again waits here until its last run is gone.
 Result<> reserved(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.booking) return keep_booking(tx, policy, lease);
   if (lease.goal && !lease.is_seen(Phase::stopped)) return wait_for_start(tx, policy, lease);
   TRY(metering::settle(tx, lease));
   ++lease.run;
   lease.goal = protocol::Goal::running;
-  TRY(fleet::desired_changed(tx, lease.node));
+  TRY(fleet::desired_changed(tx, *lease.node));
   return move(tx, lease, LeaseState::provisioning, "The node is preparing the pod.",
               policy.leases.start_timeout);
 }
@@ -56,41 +71,81 @@ Result<> provisioning(Tx& tx, const Policy& policy, Lease& lease) {
   if (!lease.is_seen(Phase::checking) && !lease.is_seen(Phase::ready)) {
     return wait_for_start(tx, policy, lease);
   }
-  return move(tx, lease, LeaseState::verifying, "Checking the GPUs, the network and SSH.",
+  return move(tx, lease, LeaseState::verifying,
+              lease.leader && !lease.exporting
+                  ? "Checking the GPUs, SSH and the links between the members."
+                  : "Checking the GPUs, the network and SSH.",
               policy.leases.start_timeout);
+}
+
+// Members that are still being prepared have deadlines of their own.
+Result<> wait_for_members(Tx& tx, const Policy& policy, Lease& lease,
+                          std::span<const Lease> members) {
+  if (!is_overdue(tx, lease)) return wait(tx, lease);
+  for (const Lease& member : members) {
+    if (member.state < LeaseState::verifying || !is_overdue(tx, member))
+      return leases::rest_until(tx, lease.id, std::max(*member.deadline, tx.now() + 5s));
+  }
+  return abandon(
+      tx, policy, lease,
+      {"members_unreachable", fmt::format("its members could not reach each other for {}",
+                                          in_words(policy.leases.start_timeout))});
 }
 
 // The meter opens here, so a customer never pays for a pod that they could not log in to.
 Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
-  if (!lease.is_seen(Phase::ready)) return wait_for_start(tx, policy, lease);
+  const auto members = lease.exporting ? std::vector{lease} : TRY(leases::members_of(tx, lease));
+  if (!std::ranges::all_of(members, [](const Lease& member) {
+        return member.state == LeaseState::verifying && member.is_seen(Phase::ready);
+      }))
+    return members.size() == 1 ? wait_for_start(tx, policy, lease)
+                               : wait_for_members(tx, policy, lease, members);
   if (lease.exporting) {
     return move(tx, lease, LeaseState::active,
                 fmt::format("It is up for export until {}. Nothing is billed.",
                             in_words(lease.exporting->until)));
   }
-  start_term(policy, lease, tx.now());
-  TRY(metering::open(tx, lease));
-  return move(tx, lease, LeaseState::active, "The checks passed. Billing starts now.");
+  TRY(leases::record_fulfilment(tx, lease.whole()));
+  const std::optional<Time> latest_end =
+      lease.rental ? TRY(next_reservation(tx, policy, members)) : std::nullopt;
+  const Time now = tx.now();
+  return leases::each_member(tx, lease, [&](Lease& member) -> Result<> {
+    start_term(policy, member, now, latest_end);
+    TRY(metering::open(tx, member));
+    return move(tx, member, LeaseState::active, "The checks passed. Billing starts now.");
+  });
 }
 
 Result<std::optional<Failure>> fault_of(Tx& tx, const Lease& lease) {
-  if (!TRY(fleet::lock(tx, lease.node)).online) {
+  if (!TRY(fleet::lock(tx, *lease.node)).online) {
     return Failure{"node_silent", "its node has stopped reporting"};
   }
-  if (lease.is_seen(Phase::ready)) return std::nullopt;
-  return reported_failure(lease);
+  if (!lease.is_seen(Phase::ready)) return reported_failure(lease);
+  if (!lease.leader || lease.exporting) return std::nullopt;
+  // Part of a cluster is of no use. A dead container does not count, since its tenant can cause
+  // that.
+  for (const Lease& member : TRY(leases::members_of(tx, lease))) {
+    if (member.id != lease.id && member.failure && !member.waits_for_a_member() &&
+        member.failure->code != "pod_down")
+      return Failure{"member_down", fmt::format("its member {} has a fault", member.name)};
+  }
+  return std::nullopt;
 }
 
 Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
-  if (lease.seen()->exit_status && lease.pod.on_exit != protocol::OnExit::keep) {
+  if (lease.rank == 0 && lease.seen()->exit_status && lease.pod.on_exit != protocol::OnExit::keep) {
     return lease.pod.on_exit == protocol::OnExit::stop
                ? stop(tx, policy, lease, "Stopped, because its command ended.")
                : release(tx, lease, "Terminating, because its command ended.");
   }
   const std::optional<Failure> fault = TRY(fault_of(tx, lease));
   if (fault == lease.failure) return wait(tx, lease);
+  const bool was_own = lease.failure && !lease.waits_for_a_member();
   lease.failure = fault;
+  if (lease.leader && (was_own || (fault && !lease.waits_for_a_member())))
+    TRY(leases::each_member(
+        tx, lease, [&](Lease& member) { return leases::look_by(tx, member.id, tx.now()); }));
   if (!fault) return move(tx, lease, LeaseState::active, "It has recovered.");
   if (lease.state == LeaseState::impaired) return leases::save(tx, lease);
   if (lease.rental) lease.rental->impaired_at = tx.now();
@@ -122,14 +177,16 @@ Result<> stopped(Tx& tx, Lease& lease) {
   }
   TRY(close_meter(tx, lease));
   TRY(vacate(tx, lease, lease.seen()->gpus_in_use));
-  TRY(fleet::desired_changed(tx, lease.node));
+  TRY(fleet::desired_changed(tx, *lease.node));
   TRY(leases::note(tx, lease, "The node confirmed the stop, and the GPUs were given up."));
   return leases::save(tx, lease);
 }
 
 // There is no deadline here: only the node's word, or the operator's, ends a lease.
-Result<> releasing(Tx& tx, Lease& lease) {
+Result<> releasing(Tx& tx, const Policy& policy, Lease& lease) {
   if (!lease.goal) {
+    for (const NodeId& node : TRY(leases::drop_holds_of(tx, lease.id)))
+      TRY(capacity::observe(tx, policy, node));
     TRY(vacate(tx, lease, {}));
     return finish(tx, lease, "Nothing had been started.");
   }
@@ -145,10 +202,9 @@ Result<> over(Tx& tx, const Policy& policy, const Lease& lease) {
   return wait(tx, lease);
 }
 
-}  // namespace
-
-Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
-  if (lease.is_in_term() && lease.rental->next_at <= tx.now()) return keep_term(tx, policy, lease);
+Result<> step_by_state(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.rank == 0 && lease.is_in_term() && lease.rental->next_at <= tx.now())
+    return keep_term(tx, policy, lease);
   if (lease.exporting && lease.exporting->until <= tx.now()) {
     return is_delivered(lease.state)
                ? stop(tx, policy, lease, "Stopped, because the time for an export is up.")
@@ -156,7 +212,7 @@ Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
   }
   switch (lease.state) {
     case LeaseState::queued:
-      return wait(tx, lease);
+      return queued(tx, policy, lease);
     case LeaseState::reserved:
       return reserved(tx, policy, lease);
     case LeaseState::provisioning:
@@ -169,12 +225,20 @@ Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
     case LeaseState::stopped:
       return stopped(tx, lease);
     case LeaseState::releasing:
-      return releasing(tx, lease);
+      return releasing(tx, policy, lease);
     case LeaseState::ended:
     case LeaseState::failed:
       return over(tx, policy, lease);
   }
   return {};
+}
+
+}  // namespace
+
+Result<> step(Tx& tx, const Policy& policy, Lease& lease) {
+  const std::optional<Time> next_notice = TRY(review_interruption(tx, policy, lease));
+  TRY(step_by_state(tx, policy, lease));
+  return next_notice ? leases::look_by(tx, lease.id, *next_notice) : Result<>();
 }
 
 }  // namespace sublet::control::lifecycle

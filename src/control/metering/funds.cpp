@@ -34,7 +34,7 @@ Result<protocol::Balance> balance(Tx& tx, const Policy& policy, const OrgId& org
                             .overdue = funds.account.overdue,
                             .data_kept_for = policy.leases.keep_stopped};
   for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) {
-    if (lease.wants_gpus() && !lease.rental)
+    if (lease.wants_gpus() && !lease.rental && lease.node)
       balance.spend_per_hour += leases::price_per_hour(lease, tx.now());
   }
   if (balance.spend_per_hour == Money()) return balance;

@@ -3,6 +3,7 @@
 #include "base/wording.hpp"
 #include "control/catalog/offers.hpp"
 #include "control/leases/pricing.hpp"
+#include "control/leases/totals.hpp"
 #include "control/metering/budgets.hpp"
 #include "control/metering/till.hpp"
 
@@ -11,15 +12,6 @@ namespace {
 
 using leases::Lease;
 using protocol::Failure;
-
-// The least that a lease will cost before it can be stopped, or by `until` if that is sooner.
-Money least_cost(const BillingPolicy& policy, const Lease& lease, Time now,
-                 Time until = Time::max()) {
-  if (lease.rental) return leases::committed(lease, now, until);
-  return lease.wants_gpus()
-             ? leases::price_per_hour(lease, now).scaled(policy.least_credit / 1s, 3600)
-             : Money();
-}
 
 struct Lapse {
   static constexpr std::string_view kTable = "promotions";
@@ -116,21 +108,31 @@ Result<> check_outlasting(Tx& tx, const BillingPolicy& policy, Funds funds,
 
 }  // namespace
 
-Result<> check_affordable(Tx& tx, const BillingPolicy& policy, const Lease& lease) {
+Result<> check_affordable(Tx& tx, const BillingPolicy& policy, std::span<const Lease> members) {
   const Time now = tx.now();
+  const Lease& lease = members.front();
   const Funds funds = TRY(Funds::of(tx, lease.org));
-  std::vector<Lease> all = TRY(leases::live_of(tx, lease.org));
-  std::erase_if(all, [&](const Lease& other) { return other.id == lease.id; });
-  all.push_back(lease);
+  const std::vector<Lease> all = TRY(leases::rentals_with(tx, members));
 
+  // What leases will cost before they can be stopped.
   const Money fee = TRY(setup_fee_due(tx, lease));
   Money hourly, needed = fee, in_project = fee, in_pilot = fee;
+  const auto add = [&](const ProjectId& project, const std::string& offer, Money least,
+                       Money this_month) {
+    needed += least;
+    if (project == lease.project) in_project += this_month;
+    if (offer == lease.terms.offer) in_pilot += least;
+  };
+  for (const leases::Total& total : TRY(leases::totals_with(tx, members))) {
+    const Money least = total.counted.hourly.scaled(policy.least_credit / 1s, 3600);
+    hourly += total.counted.hourly;
+    add(total.project, total.offer, least, least);
+  }
   for (const Lease& each : all) {
-    if (each.wants_gpus()) hourly += leases::price_per_hour(each, now);
-    needed += least_cost(policy, each, now);
-    if (each.project == lease.project)
-      in_project += least_cost(policy, each, now, Month::of(now).ends());
-    if (each.terms.offer == lease.terms.offer) in_pilot += least_cost(policy, each, now);
+    if (each.wants_gpus() && leases::may_overlap(each, lease, now))
+      hourly += leases::price_per_hour(each, now);
+    add(each.project, each.terms.offer, leases::committed(each, now),
+        leases::committed(each, now, Month::of(now).ends()));
   }
   TRY(check_pilot(tx, policy, funds, lease, in_pilot));
   if (fee + leases::price_per_hour(lease, now) + leases::committed(lease, now) == Money())

@@ -164,13 +164,14 @@ Result<> cut(Tx& tx, const Lease& lease, Time before) {
 Result<> record(Tx& tx, const BillingPolicy& policy, const Lease& lease,
                 const protocol::Evidence& evidence) {
   auto meter = TRY(meter_of(tx, lease));
-  const std::optional<Time> zero = TRY(zero_of(tx, lease.node, evidence.boot));
+  const std::optional<Time> zero = TRY(zero_of(tx, *lease.node, evidence.boot));
   if (!meter || meter->id != id_of_run(lease.id, evidence.run) || !zero) return {};
   const bool same_boot = evidence.boot == meter->boot;
   const int64_t from_ms = std::max(evidence.from_ms, same_boot ? meter->boot_covered_ms : 0);
   const bool continues = same_boot && from_ms == meter->boot_covered_ms;
   meter->boot = evidence.boot;
   meter->boot_covered_ms = evidence.to_ms;
+  if (lease.waits_for_a_member()) return tx.update(*meter);
   return cover(tx, policy, lease, *meter, *zero + Duration(from_ms),
                *zero + Duration(evidence.to_ms), continues);
 }

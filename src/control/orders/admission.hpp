@@ -1,20 +1,20 @@
 // Admits a lease: quota, credit, placement and claim, in one transaction.
 #pragma once
 
-#include "control/leases/lease.hpp"
-#include "control/policy/policy.hpp"
+#include "base/crypto.hpp"
+#include "control/scheduling/placer.hpp"
 
 namespace sublet::control::orders {
 
-Result<leases::Lease> place(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
-                            const identity::Tenant& tenant, const protocol::LeaseOrder& given);
+struct Refusal {
+  protocol::Wish wish;
+  protocol::Shortage shortage;
+};
 
-// Starts a locked, stopped lease again on the node that has its disk. Safe to repeat.
-Result<> restart(Tx& tx, const Policy& policy, leases::Lease& lease,
-                 const protocol::LeaseStart& start);
-
-// Adds a term to a locked lease. If its last has ended, this also starts it again.
-Result<> extend(Tx& tx, const Policy& policy, leases::Lease& lease,
-                std::optional<protocol::Term> term);
+// Returns its rank 0, which is reserved, or else queued if the order may wait. If it fails for want
+// of room, it sets `refusal`.
+Result<leases::Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
+                            const crypto::Sealer& sealer, const identity::Tenant& tenant,
+                            const protocol::LeaseOrder& given, std::optional<Refusal>& refusal);
 
 }  // namespace sublet::control::orders

@@ -26,16 +26,32 @@ void promise(std::map<Eighths, ShareSize>& sizes, const ShareSize& size) {
 }
 
 // How many leases of that size the node could take.
-int64_t count_room(const planning::NodeRoom& room, Eighths size, int64_t disk_per_gpu) {
+int64_t count_room(const planning::Room& room, planning::Demand demand, Eighths size,
+                   const catalog::Offer& offer) {
+  demand.gpus = size;
+  if (offer.disk_gib_per_gpu)
+    demand.disk_bytes = planning::disk_for(*offer.disk_gib_per_gpu * kGiB, size);
+  if (obstacle(room, demand)) return 0;
   int64_t fits = 0;
-  for (const planning::FreeGpu& gpu : room.free_gpus) fits += planning::count_fits(gpu, size.count);
-  return std::min(fits, room.free_disk_bytes / planning::disk_for(disk_per_gpu, size));
+  for (const planning::FreeGpu& gpu : fitting_cards(room, demand))
+    fits += planning::count_fits(gpu, size.count);
+  return std::min(fits, free_disk(room, demand) / disk_for(room, demand));
+}
+
+// As an on-demand order would find it, which interrupts whoever can be interrupted.
+planning::Room room_of(const Policy& policy, const capacity::Stock& stock) {
+  planning::Room room = stock.room(policy);
+  for (planning::Card& card : room.cards)
+    std::erase_if(card.holders,
+                  [](const planning::Holder& holder) { return holder.yields.has_value(); });
+  return room;
 }
 
 }  // namespace
 
 protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
-                        const protocol::PriceVersion& priced, std::span<const Stock> fleet) {
+                        const protocol::PriceVersion& priced,
+                        std::span<const capacity::Stock> fleet) {
   protocol::Offer view{.id = offer.id,
                        .product = offer.product,
                        .isolation = offer.isolation,
@@ -56,24 +72,30 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                        .early_end = offer.early_end,
                        .private_to = offer.private_to,
                        .pilot = offer.pilot};
-  const Wanted wanted{offer.gpu_model, offer.isolation};
   std::map<Eighths, ShareSize> sizes;
-  for (const Stock& stock : fleet) {
-    const auto room = stock.room(policy, wanted);
-    if (!room) continue;
+  for (const capacity::Stock& stock : fleet) {
+    const planning::Room room = room_of(policy, stock);
+    const planning::Demand demand{
+        .gpu_model = offer.gpu_model,
+        .isolation = offer.isolation,
+        .period = {stock.now},
+        .undisturbed = {stock.now, stock.now + policy.placement.drain_ahead},
+        .disk_period = {stock.now}};
+    if (room.off_sale || cards_for(room, demand) == 0) continue;
     const int64_t disk =
-        offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : room->usual_disk_bytes_per_gpu;
-    const int64_t free = count_room(*room, Eighths::gpus(1), disk) / offer.lot * offer.lot;
+        offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : disk_for(room, demand);
+    const int64_t free = count_room(room, demand, Eighths::gpus(1), offer) / offer.lot * offer.lot;
     view.available_gpus += free;
     view.largest_available = std::max(
         view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : free);
     view.simulated = view.simulated || stock.node.host.simulated;
-    for (const fleet::Gpu& gpu : stock.gpus) {
-      if (!wanted.is_met_by(gpu)) continue;
+    for (size_t card = 0; const fleet::Gpu& gpu : stock.gpus) {
+      if (!serves(room.kinds[room.cards[card++].kind], demand) || !gpu.present) continue;
       promise(view, gpu.facts, disk);
-      for (const ShareSize& size : sizes_of(gpu.facts, offer.isolation)) promise(sizes, size);
+      for (const ShareSize& size : capacity::sizes_of(gpu.facts, offer.isolation))
+        promise(sizes, size);
     }
-    for (auto& [eighths, size] : sizes) size.available += count_room(*room, eighths, disk);
+    for (auto& [eighths, size] : sizes) size.available += count_room(room, demand, eighths, offer);
   }
   for (const auto& [eighths, size] : sizes) view.sizes.push_back(size);
   return view;

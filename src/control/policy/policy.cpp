@@ -1,11 +1,12 @@
 #include "control/policy/policy.hpp"
 
 #include "base/ids.hpp"
+#include "base/text.hpp"
 
 namespace sublet::control {
 
 Result<> check(const Policy& policy) {
-  const auto& [billing, leases, fleet, nodes, audit, webhooks, site] = policy;
+  const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement] = policy;
   TRY(about("billing.issuer", check_label(billing.issuer)));
   if (billing.currency.size() != 3 ||
       billing.currency.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
@@ -24,6 +25,11 @@ Result<> check(const Policy& policy) {
   if (leases.sample_every < 1s || leases.sample_every % 1s != 0s ||
       leases.keep_samples < leases.sample_every) {
     return invalid("leases: sample_every must be whole seconds, and keep_samples at least as long");
+  }
+  if (placement.patience < 1s) return invalid("placement.patience: use at least 1s");
+  for (const auto& [name, value] : placement.member_env) {
+    if (!text::is_word(name, "_"))
+      return invalid("placement.member_env: \"{}\" is not a variable name", text::printable(name));
   }
   if (audit.keep < 90 * 24h) return invalid("audit.keep: use at least 90d");
   if (fleet.report_every < 100ms || fleet.silent_after < 2 * fleet.report_every) {

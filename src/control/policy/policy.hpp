@@ -46,6 +46,18 @@ struct FleetPolicy {
 SUBLET_RECORD(FleetPolicy, report_every, silent_after, sell_simulated, pod_network, ports,
               keep_attribution)
 
+struct PlacementPolicy {
+  Duration turnaround = 10min;  // Planned between two leases of a GPU.
+  Duration notice = 2min;
+  Duration longest_wait = 24h;
+  Duration patience = 1h;  // After each, a waiting order has twice as many nodes kept for it.
+  Duration drain_ahead = 24h;
+  Duration free_cancel = 24h;
+  std::map<std::string, std::string> member_env;
+};
+SUBLET_RECORD(PlacementPolicy, turnaround, notice, longest_wait, patience, drain_ahead, free_cancel,
+              member_env)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -85,6 +97,7 @@ struct Policy {
   AuditPolicy audit;
   WebhookPolicy webhooks;
   Site site;
+  PlacementPolicy placement;
 };
 
 Result<> check(const Policy& policy);

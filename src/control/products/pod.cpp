@@ -6,7 +6,10 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "control/identity/ssh_keys.hpp"
+#include "control/leases/members.hpp"
+#include "net/certificates.hpp"
 #include "protocol/image_name.hpp"
+#include "protocol/pod_contract.hpp"
 
 namespace sublet::control::products {
 namespace {
@@ -17,8 +20,9 @@ constexpr size_t kMostOrderBytes = 120 * kKiB;
 struct Secrets {
   protocol::Environment env;
   std::optional<protocol::RegistryLogin> registry_login;
+  std::optional<std::string> member_key;
 };
-SUBLET_RECORD(Secrets, env, registry_login)
+SUBLET_RECORD(Secrets, env, registry_login, member_key)
 
 Result<> check_names(const protocol::Environment& variables) {
   for (const auto& [name, value] : variables) {
@@ -48,6 +52,35 @@ Result<int> take_free(Random& random, int first, int count, std::set<int>& taken
     if (taken.insert(candidate).second) return candidate;
   }
   return internal("placement chose a node with no free port or address");
+}
+
+// The customer's own variables stand, then the operator's. torchrun reads those that begin PET_.
+Result<> add_members(Tx& tx, const Policy& policy, const leases::Lease& lease,
+                     protocol::PodOrder& order) {
+  for (const leases::Lease& member : TRY(leases::members_of(tx, lease))) {
+    const fleet::Node node = *TRY(tx.find<fleet::Node>("WHERE id = ?", member.node));
+    order.members.push_back(
+        {member.name, member.address.value().ip,
+         node.host.peer_address.value_or(IpRange::parse(node.seen_from).value_or(IpRange()))});
+  }
+  order.env.insert(policy.placement.member_env.begin(), policy.placement.member_env.end());
+  const protocol::Environment launcher{{"MASTER_ADDR", order.members.front().ip.text()},
+                                       {"MASTER_PORT", "29500"},
+                                       {"NNODES", std::to_string(lease.needs.nodes)},
+                                       {"NODE_RANK", std::to_string(lease.rank)},
+                                       {"NPROC_PER_NODE", std::to_string(lease.eighths.whole())}};
+  for (const auto& [name, value] : launcher) {
+    const std::string chosen = order.env.try_emplace(name, value).first->second;
+    order.env.try_emplace("PET_" + name, chosen);
+  }
+  const std::string host_file =
+      fmt::format("{}/{}", protocol::pod::kFiles, protocol::pod::kHostFile);
+  order.env.insert({{"WORLD_SIZE", std::to_string(lease.needs.nodes * lease.eighths.whole())},
+                    {"NCCL_SOCKET_IFNAME", "eth0"},
+                    {"GLOO_SOCKET_IFNAME", "eth0"},
+                    {"HOSTFILE", host_file},
+                    {"OMPI_MCA_orte_default_hostfile", host_file}});
+  return {};
 }
 
 }  // namespace
@@ -83,14 +116,18 @@ Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
   return pod;
 }
 
-std::string seal_secrets(Tx& tx, const crypto::Sealer& sealer, const protocol::LeaseOrder& order) {
-  return sealer.seal(json::print(Secrets{order.secrets, order.registry_login}), tx.random());
+Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
+                                 const protocol::LeaseOrder& order) {
+  Secrets secrets{order.secrets, order.registry_login};
+  if (order.nodes > 1) secrets.member_key = TRY(net::make_key());
+  return sealer.seal(json::print(secrets), tx.random());
 }
 
 Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fleet::Node& node,
+                                          std::span<const leases::Lease> neighbours,
                                           const leases::PodSpec& pod) {
   std::set<int> slots, ports;
-  for (const leases::Lease& other : TRY(leases::live_on(tx, node.id))) {
+  for (const leases::Lease& other : neighbours) {
     if (!other.address) continue;
     slots.insert(other.address->slot);
     for (const protocol::PortMapping& mapping : other.address->ports)
@@ -109,7 +146,7 @@ Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fl
   return address;
 }
 
-Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
+Result<protocol::PodOrder> pod_order(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                                      const leases::Lease& lease) {
   Secrets secrets = TRY(json::parse<Secrets>(TRY(sealer.open(*lease.sealed))));
   secrets.env.insert(lease.pod.env.begin(), lease.pod.env.end());
@@ -123,7 +160,12 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
       .authorized_keys = TRY(identity::authorized_keys(tx, lease.org, lease.project, lease.id)),
       .resources = lease.hardware.resources,
       .address = *lease.address,
-      .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail};
+      .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail,
+      .interruption = lease.interruption};
+  if (lease.leader && !lease.exporting) {
+    order.member_key = secrets.member_key;
+    TRY(add_members(tx, policy, lease, order));
+  }
   if (lease.exporting) {
     order.entrypoint.emplace();
     order.command.clear();

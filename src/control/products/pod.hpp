@@ -7,14 +7,16 @@
 namespace sublet::control::products {
 
 Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order);
-std::string seal_secrets(Tx& tx, const crypto::Sealer& sealer, const protocol::LeaseOrder& order);
+Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
+                                 const protocol::LeaseOrder& order);
 
 // A free address and free ports on the node. They are picked at random, so that one is seldom
 // handed on while old clients still knock. Needs the node's lock.
 Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fleet::Node& node,
+                                          std::span<const leases::Lease> neighbours,
                                           const leases::PodSpec& pod);
 
-Result<protocol::PodOrder> pod_order(Tx& tx, const crypto::Sealer& sealer,
+Result<protocol::PodOrder> pod_order(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                                      const leases::Lease& lease);
 
 }  // namespace sublet::control::products

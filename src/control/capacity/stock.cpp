@@ -1,43 +1,21 @@
-#include "control/orders/stock.hpp"
+#include "control/capacity/stock.hpp"
 
 #include <algorithm>
 
-namespace sublet::control::orders {
+namespace sublet::control::capacity {
 namespace {
 
 using protocol::GpuState;
 
-const leases::Lease* holder_of(const Stock& stock, const LeaseId& id) {
-  const auto lease = std::ranges::find(stock.leases, id, &leases::Lease::id);
-  return lease == stock.leases.end() ? nullptr : &*lease;
-}
-
-// A GPU has one class at a time, since a weaker neighbour would undo a stronger one's promise.
-std::optional<planning::FreeGpu> room_on(const Stock& stock, const fleet::Gpu& gpu,
-                                         const Wanted& wanted) {
-  if (gpu.busy) return std::nullopt;
-  planning::FreeGpu room{.uuid = gpu.uuid,
-                         .numa_node = gpu.facts.numa_node,
-                         .index = gpu.facts.index,
-                         .mig_profiles = gpu.facts.mig_profiles};
-  for (const leases::Claim& claim : stock.claims) {
-    if (claim.gpu != gpu.uuid) continue;
-    if (claim.quarantined || claim.isolation != wanted.isolation) return std::nullopt;
-    if (const leases::Lease* holder = holder_of(stock, claim.lease);
-        claim.isolation == protocol::Isolation::team &&
-        (holder == nullptr || holder->org != wanted.buyer)) {
-      return std::nullopt;
-    }
-    room.free_eighths -= claim.eighths.count;
-    room.taken |= planning::eighths_from(claim.first_eighth.value_or(0), claim.eighths.count);
-  }
-  return room.free_eighths > 0 ? std::optional(room) : std::nullopt;
-}
-
 // Gives each row to its node's stock.
 template <class Row>
 void deal(std::vector<Row> rows, std::span<Stock> fleet, std::vector<Row> Stock::* list) {
-  std::map<NodeId, Stock*> by_node;
+  if (fleet.size() == 1) {
+    std::erase_if(rows, [&](const Row& row) { return row.node != fleet.front().node.id; });
+    fleet.front().*list = std::move(rows);
+    return;
+  }
+  std::map<std::optional<NodeId>, Stock*> by_node;
   for (Stock& stock : fleet) by_node[stock.node.id] = &stock;
   for (Row& row : rows) {
     if (const auto stock = by_node.find(row.node); stock != by_node.end())
@@ -52,9 +30,8 @@ void add(protocol::CapacityCount& count, int64_t gpus) {
 
 }  // namespace
 
-bool Wanted::is_met_by(const fleet::Gpu& gpu) const {
-  return gpu.present && std::ranges::count(gpu.facts.classes, isolation) > 0 &&
-         catalog::is_model(gpu_model, gpu.facts.model);
+std::string pool_of(std::string_view region, std::string_view gpu_model) {
+  return fmt::format("{}/{}", region, gpu_model);
 }
 
 std::vector<protocol::ShareSize> sizes_of(const protocol::GpuFacts& gpu,
@@ -82,7 +59,9 @@ protocol::Gpu Stock::view_of(const fleet::Gpu& gpu) const {
 
 GpuState Stock::state_of(const fleet::Gpu& gpu) const {
   if (!gpu.present) return GpuState::missing;
-  GpuState state = gpu.busy ? GpuState::busy : GpuState::free;
+  GpuState state = gpu.busy                                      ? GpuState::busy
+                   : has_hold(leases::HoldKind::spare, gpu.uuid) ? GpuState::spare
+                                                                 : GpuState::free;
   for (const leases::Claim& claim : claims) {
     if (claim.gpu != gpu.uuid) continue;
     if (claim.quarantined) return GpuState::quarantined;
@@ -91,48 +70,80 @@ GpuState Stock::state_of(const fleet::Gpu& gpu) const {
   return state;
 }
 
-std::optional<planning::NodeRoom> Stock::room(const Policy& policy, const Wanted& wanted) const {
-  if (!fleet::off_sale_reasons(node, policy).empty()) return std::nullopt;
-  planning::NodeRoom room{.node = node.id,
-                          .cuda = node.host.cuda_version,
-                          .free_disk_bytes = node.host.disk_bytes,
-                          .free_ports = fleet::port_range(node, policy).size(),
-                          .free_addresses = kAddressesPerNode - 2};
-  for (const fleet::Gpu& gpu : gpus) {
-    if (!wanted.is_met_by(gpu)) continue;
-    ++room.gpus;
-    if (auto free = room_on(*this, gpu, wanted)) room.free_gpus.push_back(*std::move(free));
+const leases::Lease* Stock::lease(const LeaseId& id) const {
+  const auto found = std::ranges::find(leases, id, &leases::Lease::id);
+  return found == leases.end() ? nullptr : &*found;
+}
+
+bool Stock::has_hold(leases::HoldKind kind, const std::optional<std::string>& gpu) const {
+  return std::ranges::any_of(
+      holds, [&](const leases::Hold& hold) { return hold.kind == kind && hold.gpu == gpu; });
+}
+
+bool Stock::is_in_maintenance() const {
+  return std::ranges::any_of(holds, [&](const leases::Hold& hold) {
+    return hold.kind == leases::HoldKind::maintenance && hold.covers(now);
+  });
+}
+
+std::vector<std::string> Stock::off_sale_reasons(const Policy& policy) const {
+  std::vector<std::string> reasons = fleet::off_sale_reasons(node, policy);
+  if (is_in_maintenance()) reasons.emplace_back("it is in maintenance");
+  return reasons;
+}
+
+bool Stock::is_clear_for(const leases::Hold& pin) const {
+  return std::ranges::none_of(claims, [&](const leases::Claim& claim) {
+    return claim.gpu == pin.gpu &&
+           (pin.evicts.empty() || std::ranges::count(pin.evicts, claim.lease) > 0);
+  });
+}
+
+std::optional<std::string> Stock::doubt_about(const Policy& policy, const leases::Hold& hold,
+                                              std::optional<Time> horizon) const {
+  if (!hold.gpu) return std::nullopt;
+  if (node.removed) return "its node was removed";
+  if (!node.is_healthy()) return node.online ? "its node has a fault" : "its node is not reporting";
+  const auto gpu = std::ranges::find(gpus, *hold.gpu, &fleet::Gpu::uuid);
+  const GpuState state = gpu == gpus.end() ? GpuState::missing : state_of(*gpu);
+  if (state == GpuState::missing) return "one of its GPUs is missing";
+  if (state == GpuState::quarantined || state == GpuState::busy)
+    return "one of its GPUs is not clean";
+  if (hold.kind == leases::HoldKind::spare) {
+    const bool stands =
+        off_sale_reasons(policy).empty() && hold.note == pool_of(node.region, gpu->facts.model);
+    return stands ? std::nullopt : std::optional("it has left its pool");
   }
-  if (room.gpus == 0) return std::nullopt;
-  // A quarter, so that stopped leases can keep their disks without taking GPUs off sale.
-  room.usual_disk_bytes_per_gpu =
-      std::max(node.host.disk_bytes / 4 / std::ssize(gpus) / kMiB, int64_t{256}) * kMiB;
-  int64_t buyers_disk = 0;
-  bool buyer_keeps_disks = false;
-  for (const leases::Lease& lease : leases) {
-    room.free_disk_bytes -= lease.hardware.resources.disk_bytes;
-    buyers_disk += lease.org == wanted.buyer ? lease.hardware.resources.disk_bytes : 0;
-    buyer_keeps_disks |= lease.org == wanted.buyer && lease.state == protocol::LeaseState::stopped;
-    if (!lease.address) continue;
-    room.free_ports -= std::ssize(lease.address->ports);
-    --room.free_addresses;
+  const Time from = std::max(hold.begins_at, now);
+  const planning::Period needed{
+      from, horizon.value_or(hold.ends_at.value_or(from + policy.placement.drain_ahead))};
+  for (const leases::Hold& window : holds) {
+    if (window.kind == leases::HoldKind::maintenance &&
+        needed.meets({window.begins_at, window.ends_at}))
+      return "its node is due for maintenance";
   }
-  // Kept disks are free of charge, so no one customer may fill a node with them.
-  if (buyer_keeps_disks)
-    room.free_disk_bytes = std::min(room.free_disk_bytes, node.host.disk_bytes / 2 - buyers_disk);
-  room.free_disk_bytes = std::max<int64_t>(room.free_disk_bytes, 0);
-  return room;
+  if (now > hold.begins_at + policy.placement.notice + 2min && !is_clear_for(hold))
+    return "its GPUs have not been given up";
+  return std::nullopt;
 }
 
 Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes) {
   std::vector<Stock> fleet;
   if (nodes.empty()) return fleet;
-  for (fleet::Node& node : nodes) fleet.push_back({.node = std::move(node)});
+  for (fleet::Node& node : nodes) fleet.push_back({tx.now(), std::move(node)});
   const auto [first, last] = std::minmax(fleet.front().node.id, fleet.back().node.id);
   deal(TRY(fleet::gpus_of(tx, first, last)), fleet, &Stock::gpus);
   deal(TRY(tx.all<leases::Claim>("WHERE node BETWEEN ? AND ?", first, last)), fleet,
        &Stock::claims);
+  deal(TRY(tx.all<leases::Hold>("WHERE node BETWEEN ? AND ? AND (kind <> 'maintenance' OR ends_at "
+                                "IS NULL OR ends_at > ?)",
+                                first, last, tx.now())),
+       fleet, &Stock::holds);
   return fleet;
+}
+
+Result<Stock> lock_stock(Tx& tx, const NodeId& node) {
+  return stock_of(tx, TRY(fleet::lock(tx, node)));
 }
 
 Result<Stock> stock_of(Tx& tx, fleet::Node node) {
@@ -153,12 +164,13 @@ Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& 
                       .name = node.name,
                       .online = node.online,
                       .cordoned = node.cordoned,
-                      .off_sale_reasons = fleet::off_sale_reasons(node, policy),
+                      .off_sale_reasons = stock.off_sale_reasons(policy),
                       .ssh_address = fleet::ssh_address(node, policy),
                       .ports = fleet::port_range(node, policy),
                       .host = node.host,
                       .last_seen_at = node.last_seen_at,
-                      .region = node.region};
+                      .region = node.region,
+                      .location = node.location()};
   view.on_sale = view.off_sale_reasons.empty();
   for (const fleet::Gpu& gpu : stock.gpus) view.gpus.push_back(stock.view_of(gpu));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
@@ -173,13 +185,13 @@ protocol::Capacity capacity_of(std::span<const Stock> fleet) {
     int64_t healthy = 0, reserved = 0, active = 0;
     for (const fleet::Gpu& gpu : stock.gpus) {
       const GpuState state = stock.state_of(gpu);
-      if (stock.node.is_healthy() && (state == GpuState::free || state == GpuState::leased))
+      if (stock.node.is_healthy() &&
+          (state == GpuState::free || state == GpuState::leased || state == GpuState::spare))
         ++healthy;
       if (state != GpuState::leased) continue;
       ++reserved;
       active += std::ranges::any_of(stock.claims, [&](const leases::Claim& claim) {
-        const leases::Lease* holder =
-            claim.gpu == gpu.uuid ? holder_of(stock, claim.lease) : nullptr;
+        const leases::Lease* holder = claim.gpu == gpu.uuid ? stock.lease(claim.lease) : nullptr;
         return holder != nullptr && holder->state == protocol::LeaseState::active;
       });
     }
@@ -192,4 +204,4 @@ protocol::Capacity capacity_of(std::span<const Stock> fleet) {
   return capacity;
 }
 
-}  // namespace sublet::control::orders
+}  // namespace sublet::control::capacity

@@ -1,0 +1,156 @@
+#include "control/capacity/rooms.hpp"
+
+#include "base/crypto.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+
+namespace sublet::control::capacity {
+namespace {
+
+using leases::HoldKind;
+using leases::Lease;
+
+planning::Holder holder_for(const Lease& lease, bool is_pin, planning::Period period) {
+  const bool is_team = lease.terms.isolation == protocol::Isolation::team;
+  return {is_pin,
+          lease.eighths_of_each_gpu().count,
+          lease.terms.isolation,
+          lease.hardware.share ? lease.hardware.share->first_eighth : std::nullopt,
+          is_team ? std::optional(lease.org) : std::nullopt,
+          period};
+}
+
+planning::Holder claim_of(const Policy& policy, const Lease& lease, Time now) {
+  std::optional<Time> until = lease.wants_gpus() ? lease.planned_end(now) : Time();
+  if (until) *until += policy.placement.turnaround;
+  planning::Holder holder = holder_for(lease, false, {Time(), until});
+  if (!lease.terms.interruptible) return holder;
+  const bool is_going =
+      !lease.wants_gpus() ||
+      (lease.interruption && lease.interruption->cause == protocol::InterruptionCause::reclaimed);
+  holder.yields = lease.whole();
+  holder.loss = is_going ? 0 : lease.eighths.count * lease.needs.nodes;
+  return holder;
+}
+
+planning::Card card_of(const Policy& policy, const Stock& stock, const fleet::Gpu& gpu) {
+  planning::Card card{.unusable = !gpu.present, .spare = stock.has_hold(HoldKind::spare, gpu.uuid)};
+  bool is_dedicated = false;
+  for (const leases::Claim& claim : stock.claims) {
+    if (claim.gpu != gpu.uuid) continue;
+    const Lease* lease = claim.quarantined ? nullptr : stock.lease(claim.lease);
+    card.unusable |= lease == nullptr;
+    is_dedicated |= !is_share(claim.isolation);
+    if (lease != nullptr) card.holders.push_back(claim_of(policy, *lease, stock.now));
+  }
+  // A dedicated lease's own work makes its GPU busy.
+  card.unusable |= gpu.busy && !is_dedicated;
+  for (const leases::Hold& hold : stock.holds) {
+    const Lease* lease =
+        hold.kind == HoldKind::pin && hold.gpu == gpu.uuid ? stock.lease(*hold.lease) : nullptr;
+    if (lease != nullptr)
+      card.holders.push_back(holder_for(*lease, true, {hold.begins_at, hold.ends_at}));
+  }
+  return card;
+}
+
+planning::DiskUse disk_of(const Policy& policy, const Lease& lease, Time now) {
+  const bool is_stopped = lease.state == protocol::LeaseState::stopped;
+  std::optional<Time> until = lease.planned_end(now);
+  if (until) *until += policy.leases.keep_stopped;
+  if (is_stopped && !lease.is_in_term()) until = lease.deadline;
+  // One that should have been wiped by now still takes up its space.
+  if (until && *until <= now) until.reset();
+  return {lease.hardware.resources.disk_bytes,
+          {lease.booking ? lease.booking->starts_at : Time(), until},
+          lease.org,
+          is_stopped};
+}
+
+}  // namespace
+
+planning::Room Stock::room(const Policy& policy) const {
+  planning::Room room{.node = node.id,
+                      .location = node.location(),
+                      .cuda = node.host.cuda_version,
+                      .off_sale = !fleet::off_sale_reasons(node, policy).empty(),
+                      .disk_bytes = node.host.disk_bytes,
+                      .free_ports = fleet::port_range(node, policy).size(),
+                      .free_addresses = kAddressesPerNode - 2};
+  room.cards.reserve(gpus.size());
+  for (const fleet::Gpu& gpu : gpus) {
+    const planning::CardKind kind{gpu.facts.model, gpu.facts.classes, gpu.facts.mig_profiles};
+    room.cards.push_back(card_of(policy, *this, gpu));
+    room.cards.back().kind =
+        static_cast<int>(std::ranges::find(room.kinds, kind) - room.kinds.begin());
+    if (room.cards.back().kind == std::ssize(room.kinds)) room.kinds.push_back(kind);
+  }
+  room.disks.reserve(leases.size());
+  for (const Lease& lease : leases) {
+    room.disks.push_back(disk_of(policy, lease, now));
+    if (!lease.address && !lease.booking) continue;
+    room.free_ports -= 1 + std::ssize(lease.pod.ports);
+    --room.free_addresses;
+  }
+  for (const leases::Hold& hold : holds) {
+    if (hold.kind == HoldKind::maintenance) room.windows.push_back({hold.begins_at, hold.ends_at});
+    if (hold.kind == HoldKind::queue) room.kept_for = hold.lease;
+  }
+  return room;
+}
+
+Result<bool> file_room(Tx& tx, const Policy& policy, const Stock& stock) {
+  const planning::Room room = stock.room(policy);
+  const bool evictable = std::ranges::any_of(
+      stock.leases, [](const Lease& lease) { return lease.terms.interruptible; });
+  const bool in_doubt = std::ranges::any_of(stock.holds, [&](const leases::Hold& hold) {
+    return stock.doubt_about(policy, hold).has_value();
+  });
+  return TRY(tx.execute(
+             "INSERT INTO rooms (node, outline, place, evictable, in_doubt, room) VALUES (?, ?, ?, "
+             "?, ?, ?) "
+             "ON CONFLICT (node) DO UPDATE SET outline = excluded.outline, place = excluded.place, "
+             "evictable = excluded.evictable, in_doubt = excluded.in_doubt, room = excluded.room "
+             "WHERE rooms.room <> excluded.room OR rooms.in_doubt <> excluded.in_doubt OR "
+             "rooms.outline <> excluded.outline",
+             stock.node.id, crypto::sha256_hex(json::print(room.outline())).substr(0, 20),
+             fmt::format("{}/{}", room.location.block.value_or(""),
+                         text::join(room.location.switches, "/")),
+             evictable, in_doubt, json::print(room, json::Writing::skip_empty))) > 0;
+}
+
+Result<std::vector<planning::Room>> rooms(Tx& tx, Rooms which) {
+  std::vector<planning::Room> all;
+  for (const std::string& stored :
+       TRY(tx.select<std::string>(fmt::format("SELECT room FROM rooms {} ORDER BY node",
+                                              which == Rooms::all ? "" : "WHERE evictable = 1"))))
+    all.push_back(TRY(json::parse<planning::Room>(stored)));
+  return all;
+}
+
+Result<std::vector<std::string>> outlines(Tx& tx) {
+  return tx.select<std::string>(
+      "WITH RECURSIVE found (outline) AS (SELECT MIN(outline) FROM rooms UNION ALL "
+      "SELECT (SELECT MIN(outline) FROM rooms WHERE outline > found.outline) FROM found WHERE "
+      "outline IS NOT NULL) "
+      "SELECT outline FROM found WHERE outline IS NOT NULL");
+}
+
+Result<std::optional<NodeId>> first_node_with(Tx& tx, const std::string& outline) {
+  const auto found = TRY(tx.select<NodeId>(
+      "SELECT node FROM rooms WHERE outline = ? ORDER BY place, node LIMIT 1", outline));
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+Result<std::optional<planning::Room>> outline_named(Tx& tx, const std::string& outline) {
+  const auto found =
+      TRY(tx.select<std::string>("SELECT room FROM rooms WHERE outline = ? LIMIT 1", outline));
+  if (found.empty()) return std::nullopt;
+  return TRY(json::parse<planning::Room>(found.front())).outline();
+}
+
+Result<std::vector<NodeId>> doubtful_nodes(Tx& tx) {
+  return tx.select<NodeId>("SELECT node FROM rooms WHERE in_doubt = 1");
+}
+
+}  // namespace sublet::control::capacity

@@ -1,0 +1,53 @@
+#include "control/scheduling/demands.hpp"
+
+namespace sublet::control::scheduling {
+
+planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Time now) {
+  const PlacementPolicy& rules = policy.placement;
+  const bool is_booked = lease.rental && lease.rental->booked && !lease.rental->started;
+  const Time from = is_booked && lease.rental->periods.back().from > now + 1s
+                        ? lease.rental->periods.back().from
+                        : now;
+  std::optional<Time> end;
+  if (lease.rental && !lease.rental->auto_renew) {
+    const protocol::RentalPeriod& last = lease.rental->periods.back();
+    end = is_booked || lease.rental->started
+              ? last.to
+              : now + policy.leases.start_timeout + (last.to - last.from);
+  }
+  planning::Demand demand{.gpu_model = lease.terms.gpu_model,
+                          .isolation = lease.terms.isolation,
+                          .buyer = lease.org,
+                          .gpus = lease.eighths,
+                          .nodes = lease.needs.nodes,
+                          .disk_bytes = lease.needs.disk_bytes,
+                          .ports = 1 + std::ssize(lease.pod.ports),
+                          .min_cuda = lease.pod.min_cuda,
+                          .region = lease.needs.region,
+                          .within = lease.needs.within,
+                          .is_future = from > now,
+                          .period = {from},
+                          .undisturbed = {from, end.value_or(from + rules.drain_ahead)},
+                          .disk_period = {from},
+                          .may_evict = from == now && !lease.terms.interruptible};
+  if (end) {
+    demand.period.until = *end + rules.turnaround;
+    demand.disk_period.until = *end + policy.leases.keep_stopped;
+  }
+  if (lease.terms.interruptible) {
+    // It must at least have the time to start before it is given notice.
+    demand.period.until = demand.undisturbed.until =
+        now + policy.leases.start_timeout + rules.notice + rules.turnaround;
+    demand.overtakes = [](const LeaseId&) { return true; };
+  }
+  return demand;
+}
+
+std::unexpected<Error> no_room(const protocol::Shortage& shortage) {
+  if (shortage.constraint == protocol::Constraint::cuda)
+    return fail(ErrorKind::conflict, "cuda_too_old", "{}", shortage.detail);
+  return fail(ErrorKind::conflict, "insufficient_capacity", "there is no room: {}",
+              shortage.detail);
+}
+
+}  // namespace sublet::control::scheduling
