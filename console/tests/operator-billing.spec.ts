@@ -347,7 +347,7 @@ test("a private offer is ordered for its customer, and is in the capacity accoun
 
     await test.step("the accounts", async () => {
       await page.getByRole("link", { name: "demo-1" }).click();
-      await open(page, "Set region", { Region: "eu-north" });
+      await open(page, "Set location", { Region: "eu-north" });
       await confirm(page, "Save");
       await goTo(page, "Capacity");
       await expect(statOf(page, "Delivered now")).toContainText("8 GPUs");

@@ -11,6 +11,7 @@ const LISTS = {
   map: "No nodes yet",
   nodes: "No nodes yet",
   leases: "No live leases",
+  schedule: "Nothing is planned in this period",
   capacity: "No GPUs in this period",
   offers: "Nothing is on sale yet",
   templates: null,
@@ -31,6 +32,7 @@ const LISTS = {
 
 // Tabs that show something which no list above does.
 const TABS = {
+  schedule: ["Queue", "Pools", "Maintenance", "Demand"],
   capacity: ["Reconciliation", "Inventory"],
   billing: ["Payments", "Credit notes", "Closes and exports", "Seller and tax"],
   // The customer's Billing tab is checked with its data, among the billing tests.

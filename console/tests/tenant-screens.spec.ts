@@ -50,6 +50,7 @@ test("each list says when it is empty", async ({ page, install }) => {
     Overview: "Get started",
     Launch: "Nothing is on sale yet",
     Leases: "No leases yet",
+    Calendar: "Nothing is planned in this period",
     "SSH keys": "No SSH keys",
     Tickets: "No tickets yet",
     Billing: "No payments yet",
@@ -141,7 +142,8 @@ test("each screen is presentable, and says when it cannot load", async ({ page, 
   await expect(page.getByRole("list", { name: "Conversation" }).locator("li")).toHaveCount(3);
 
   const invoice = await demo.operator("POST", "invoices", { org });
-  const lists = "overview launch leases ssh-keys tickets billing usage invoices members projects";
+  const lists =
+    "overview launch leases calendar ssh-keys tickets billing usage invoices members projects";
   const settings = "api-keys webhooks audit profile";
   for (const path of [...`${lists} ${settings}`.split(" "), ticket, `invoices/${invoice.id}`]) {
     await expectErrorState(page, `${demo.url}/${path}`);

@@ -1,4 +1,5 @@
 // A failed request, as the RFC 9457 document that the server sent or would have sent.
+import type { Tenant } from "./clients";
 
 export class Problem extends Error {
   constructor(
@@ -6,6 +7,8 @@ export class Problem extends Error {
     readonly code: string,
     readonly detail: string,
     readonly requestId?: string,
+    /** Set when an order found no room. */
+    readonly shortage?: Tenant<"Shortage">,
   ) {
     super(detail);
   }
@@ -22,9 +25,10 @@ export function unreachable(): Problem {
 }
 
 export function problemFrom(status: number, body: unknown): Problem {
-  const sent = (typeof body === "object" && body ? body : {}) as Record<string, string | undefined>;
+  const sent = (typeof body === "object" && body ? body : {}) as Partial<Tenant<"Problem">>;
   const detail = sent.detail ?? `The server answered with status ${status}.`;
-  return new Problem(status, sent.code ?? "unknown", detail, sent.request_id);
+  const shortage = sent.shortage ?? undefined;
+  return new Problem(status, sent.code ?? "unknown", detail, sent.request_id, shortage);
 }
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {

@@ -11,7 +11,7 @@ import { formatGpus, formatUnits, plural } from "../format/quantity";
 import { formatMonth, formatUtcTime } from "../format/time";
 import classes from "./Invoice.module.css";
 import { LineEvents } from "./LineEvents";
-import { BASE_UNITS, isMeter, TERM_NAMES } from "./terms";
+import { BASE_UNITS, isFixedTerm, isMeter, TERM_NAMES } from "./terms";
 
 type Invoice = Tenant<"Invoice">;
 type Line = Tenant<"InvoiceLine">;
@@ -29,7 +29,7 @@ function describeWorking(line: Line, currency: string): string | null {
   return [
     `${quantity} at ${formatExactMoney(unit_price, currency)} per ${unit}`,
     compare(list_price, unit_price) > 0 && `down from ${formatExactMoney(list_price, currency)}`,
-    term && term !== "on_demand" && `on a term of ${TERM_NAMES[term]}`,
+    term && term !== "on_demand" && (isFixedTerm(term) ? `on a term of ${TERM_NAMES[term]}` : term),
     isMeter(item) &&
       included > 0 &&
       `after ${formatUnits(scaled("1", included, BASE_UNITS[item].inUnit), unit)} included`,

@@ -1,11 +1,12 @@
 // What renting will cost, worked out before it is ordered.
 import type { Tenant } from "../api/clients";
 import { scaled, sum, times } from "../format/decimal";
-import { BASE_UNITS, isMeter, type Item, type Term } from "./terms";
+import { BASE_UNITS, isFixedTerm, isMeter, type Item, type Term } from "./terms";
 
 /** How long a term is if it begins then. A month ends on the same day of the next, or on its last. */
 function hoursOf(term: Term, from: number): number {
-  if (term !== "monthly") return 24 * { on_demand: 0, days_3: 3, days_7: 7, days_30: 30 }[term];
+  if (!isFixedTerm(term)) return 0;
+  if (term !== "monthly") return 24 * { days_3: 3, days_7: 7, days_30: 30 }[term];
   const start = new Date(from);
   const daysIn = (monthsOn: number) =>
     new Date(Date.UTC(start.getUTCFullYear(), start.getUTCMonth() + monthsOn + 1, 0)).getUTCDate();

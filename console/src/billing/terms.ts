@@ -4,7 +4,7 @@ import { formatExactMoney } from "../format/money";
 import { formatUnits } from "../format/quantity";
 
 export type Term = Tenant<"TermPrice">["term"];
-export type FixedTerm = Exclude<Term, "on_demand">;
+export type FixedTerm = Exclude<Term, "on_demand" | "reserved" | "interruptible">;
 export type Item = Tenant<"MeterPrice">["meter"];
 export type Meter = Exclude<Item, "gpu" | "fee" | "promotion">;
 
@@ -14,9 +14,28 @@ export const TERM_NAMES: Record<Term, string> = {
   days_7: "7 days",
   days_30: "30 days",
   monthly: "1 month",
+  reserved: "Reserved",
+  interruptible: "Interruptible",
+};
+
+/** What a term with no length of its own means, in a line. */
+export const TERM_NOTES: Partial<Record<Term, string>> = {
+  on_demand: "Stop at any time",
+  interruptible: "May end at short notice",
+  reserved: "For a period you choose",
 };
 
 export const FIXED_TERMS: FixedTerm[] = ["days_3", "days_7", "days_30", "monthly"];
+
+/** Whether it has a length of its own. `reserved` is for a period that the order gives. */
+export function isFixedTerm(term: Term): term is FixedTerm {
+  return FIXED_TERMS.some((fixed) => fixed === term);
+}
+
+/** Whether it has an end, and its whole cost is held from credit. */
+export function isPrepaid(term: Term): boolean {
+  return isFixedTerm(term) || term === "reserved";
+}
 
 export const ITEM_NAMES: Record<Item, string> = {
   gpu: "GPU time",

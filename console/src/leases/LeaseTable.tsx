@@ -10,7 +10,17 @@ import { When } from "../display/When";
 import { formatDuration } from "../format/time";
 import { useProjects } from "../members/projects";
 import { CLASS_NAMES } from "./isolation";
-import { describeGpus, describeRental, hourlyCost, type LeaseState } from "./lease";
+import {
+  describeGpus,
+  describeNext,
+  describeRental,
+  hourlyCost,
+  isBooked,
+  noticeOf,
+  type Lease,
+  type LeaseState,
+} from "./lease";
+import { LeaseBadge } from "./LeaseBadge";
 
 export interface LeaseFilter {
   live?: boolean;
@@ -19,6 +29,24 @@ export interface LeaseFilter {
   project?: string;
   org?: string;
   node?: string;
+}
+
+function State({ lease }: { lease: Lease }) {
+  const next = describeNext(lease);
+  return (
+    <>
+      <Group gap={6}>
+        <LeaseBadge lease={lease} />
+        {isBooked(lease) && lease.booking?.risk && <StateBadge state="at_risk" color="yellow" />}
+        {noticeOf(lease) && <StateBadge state="on_notice" color="yellow" />}
+      </Group>
+      {next && (
+        <Text size="xs" c="dimmed" mt={2}>
+          {next}
+        </Text>
+      )}
+    </>
+  );
 }
 
 export function LeaseTable({
@@ -56,7 +84,7 @@ export function LeaseTable({
             </TwoLines>
           ),
         },
-        { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
+        { header: "State", cell: (lease) => <State lease={lease} /> },
         isOperatorConsole &&
           !filter.org && {
             header: "Customer",

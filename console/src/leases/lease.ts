@@ -1,9 +1,9 @@
 // Facts that follow from a lease's fields.
 import type { Tenant } from "../api/clients";
-import { meterFacts } from "../billing/terms";
+import { meterFacts, TERM_NAMES } from "../billing/terms";
 import { formatPrice } from "../format/money";
 import { formatBytes, formatGpus } from "../format/quantity";
-import { formatDate } from "../format/time";
+import { formatDate, formatTime } from "../format/time";
 import { canLend, CLASS_NAMES, describeLending } from "./isolation";
 
 export type Lease = Tenant<"Lease">;
@@ -22,8 +22,18 @@ export const LEASE_STATES: LeaseState[] = [
   "failed",
 ];
 
-export function isStarting({ state }: Lease): boolean {
-  return ["queued", "reserved", "provisioning", "verifying"].includes(state);
+/** Whether it is a reservation that has not yet taken its GPUs. */
+export function isBooked({ state, booking }: Lease): boolean {
+  return state === "reserved" && booking !== null;
+}
+
+/** Whether it is in the queue or booked, as it may be for hours or months. */
+export function isWaiting(lease: Lease): boolean {
+  return lease.state === "queued" || isBooked(lease);
+}
+
+export function isStarting(lease: Lease): boolean {
+  return ["reserved", "provisioning", "verifying"].includes(lease.state) && !isBooked(lease);
 }
 
 /** Whether the customer has the pod, and its meter is open. */
@@ -44,22 +54,41 @@ export function hourlyCost(lease: Lease): string {
   return formatPrice(lease.price_per_hour, lease.currency);
 }
 
-export function describeGpus(lease: Lease): string {
-  return `${formatGpus(lease.gpu_count)} × ${lease.gpu_model}`;
+/** The notice that it has been given, until that is carried out. */
+export function noticeOf(lease: Lease): Lease["interruption"] {
+  return isEnding(lease) || lease.state === "stopped" ? null : lease.interruption;
+}
+
+export function describeGpus({ gpu_count, gpu_model, offer, nodes, member_of }: Lease): string {
+  // The model is not known until it is placed.
+  const each = `${formatGpus(gpu_count)} × ${gpu_model || offer}`;
+  return nodes > 1 && !member_of ? `${nodes} nodes of ${each}` : each;
+}
+
+/** What is next for it, in a few words for a list. Null if nothing is planned. */
+export function describeNext(lease: Lease): string | null {
+  const { queue, booking } = lease;
+  const notice = noticeOf(lease);
+  if (notice) return `${notice.cause === "reclaimed" ? "Ends" : "Stops"} ${formatTime(notice.at)}`;
+  if (queue) return `Number ${queue.position}, until ${formatTime(queue.until)}`;
+  return booking && isBooked(lease) ? `Starts ${formatTime(booking.starts_at)}` : null;
 }
 
 /** Null on demand, and once the lease is over. */
 export function describeRental(lease: Lease): string | null {
-  const { rental } = lease;
-  if (!rental?.ends_at || isFinal(lease)) return null;
+  const { rental, term } = lease;
+  if (isFinal(lease)) return null;
+  if (term === "interruptible") return TERM_NAMES[term];
+  if (!rental?.ends_at) return null;
   const verb = rental.ended ? "Term ended" : rental.auto_renew ? "Renews" : "Term ends";
   return `${verb} ${formatDate(rental.ends_at)}`;
 }
 
 /** What a lease was sold as, for a list of facts. */
-export function termsOf({ offer, isolation, share, billed_by, meters, currency }: Lease) {
+export function termsOf({ offer, isolation, share, billed_by, term, meters, currency }: Lease) {
   return {
     Offer: offer,
+    Term: term === "interruptible" && "Interruptible: it may be terminated at short notice",
     Isolation: CLASS_NAMES[isolation],
     "GPU memory": share && formatBytes(share.memory_bytes),
     "GPU time": share && canLend(isolation) && describeLending(share.lends_idle_time),

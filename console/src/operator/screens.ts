@@ -1,6 +1,7 @@
 // Every screen of the operator console: its path, who may open it, and its place in the navigation.
 import {
   Box,
+  CalendarRange,
   ChartArea,
   ChartLine,
   FileUp,
@@ -52,6 +53,7 @@ export const SECTIONS = [
     screen("/nodes/:id", () => import("./nodes/NodePage")),
     screen("/leases", () => import("./leases/LeasesPage"), "Leases", Box),
     screen("/leases/:id", () => import("./leases/LeasePage")),
+    screen("/schedule", () => import("./schedule/SchedulePage"), "Schedule", CalendarRange),
     screen("/capacity", () => import("./capacity/CapacityPage"), "Capacity", ChartArea),
     screen("/profile", () => import("../accounts/ProfilePage")),
   ]),

@@ -1,6 +1,7 @@
 // The screens of someone who is signed in, and the permission that each needs.
 import {
   Boxes,
+  CalendarDays,
   ChartColumn,
   FolderKanban,
   KeyRound,
@@ -33,6 +34,7 @@ const SCREENS: Record<string, [Permission, ComponentType]> = {
   "/launch": ["run_leases", lazy(() => import("./launch/LaunchPage"))],
   "/leases": ["read_leases", lazy(() => import("./leases/LeasesPage"))],
   "/leases/:id": ["read_leases", lazy(() => import("./leases/LeasePage"))],
+  "/calendar": ["read_leases", lazy(() => import("./CalendarPage"))],
   "/ssh-keys": ["read_leases", lazy(() => import("./SshKeysPage"))],
   "/billing": ["read_invoices", lazy(() => import("./billing/BillingPage"))],
   "/usage": ["read_account", lazy(() => import("./billing/UsagePage"))],
@@ -53,6 +55,7 @@ const GROUPS: NavGroup[] = [
       { label: "Overview", href: "/overview", icon: LayoutDashboard },
       { label: "Launch", href: "/launch", icon: Rocket },
       { label: "Leases", href: "/leases", icon: Boxes },
+      { label: "Calendar", href: "/calendar", icon: CalendarDays },
       { label: "SSH keys", href: "/ssh-keys", icon: KeySquare },
       { label: "Tickets", href: "/tickets", icon: LifeBuoy },
     ],

@@ -61,3 +61,11 @@ export function useSshKeys() {
     select: (keys) => keys.filter(({ lease }) => !lease),
   });
 }
+
+export function useAvailability() {
+  return useQuery({
+    queryKey: ["availability"],
+    queryFn: () => call(tenantApi.GET("/v1/availability")),
+    refetchInterval: 3 * LIVE_MS,
+  });
+}

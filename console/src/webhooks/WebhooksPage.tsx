@@ -32,6 +32,7 @@ const TYPES: NoticeType[] = isOperatorConsole
       "reconciliation_flagged",
     ]
   : [
+      "lease_placed",
       "lease_active",
       "lease_impaired",
       "lease_stopped",
@@ -40,6 +41,8 @@ const TYPES: NoticeType[] = isOperatorConsole
       "lease_expiring",
       "lease_extended",
       "lease_policed",
+      "lease_interruption",
+      "reservation_at_risk",
       "credit_posted",
       "balance_low",
       "budget_reached",

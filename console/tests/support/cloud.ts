@@ -61,13 +61,13 @@ export class Demo extends Cloud {
     return new Demo(await freePorts());
   }
 
-  /** `settings` are more lines of the server's TOML, with dotted keys. */
-  async start(settings = "") {
+  /** `settings` are more lines of the server's TOML, with dotted keys. Nodes are `demo-1` and on. */
+  async start(settings = "", nodes = 1) {
     const file = join(this.folder, "demo.json");
     const more = join(this.folder, "settings.toml");
     writeFileSync(more, settings);
     const options = ["--data", this.folder, "--port", String(this.port), "--settings", more];
-    this.program = new Program("demo", ...options);
+    this.program = new Program("demo", ...options, "--nodes", String(nodes));
     await this.program.until(() => existsSync(file));
     const facts = JSON.parse(readFileSync(file, "utf8"));
     [this.operatorKey, this.image, this.tenants] = [facts.operator_key, facts.image, facts.tenants];

@@ -5,7 +5,7 @@ import { Tag } from "lucide-react";
 import { useLocation } from "wouter";
 import { call, everyPage, operatorApi, type Operator } from "../../api/clients";
 import { costOfTerm, costPerHour } from "../../billing/costs";
-import { TERM_NAMES, type Term } from "../../billing/terms";
+import { isFixedTerm, TERM_NAMES, type Term } from "../../billing/terms";
 import { Empty, Loaded } from "../../display/states";
 import { useNow } from "../../display/When";
 import { formatExactMoney, formatMoney } from "../../format/money";
@@ -22,8 +22,10 @@ import { pathOf, type Customer } from "./customer";
 
 type Offer = Operator<"Offer">;
 
+/** This form asks for no period, so it cannot order at the reserved price. */
 function pricesOf({ terms, terms_only, price_per_gpu_hour }: Offer): Operator<"TermPrice">[] {
-  return terms_only ? terms : [{ term: "on_demand", price_per_gpu_hour }, ...terms];
+  const others = terms.filter(({ term }) => term !== "reserved");
+  return terms_only ? others : [{ term: "on_demand", price_per_gpu_hour }, ...others];
 }
 
 /** The fields that choosing an offer fills in: the least of it, on its shortest term. */
@@ -45,7 +47,7 @@ function Quote({ offer, term, gpus }: { offer: Offer; term: Term; gpus: number }
     <Text role="status">
       The GPUs cost <b>{formatExactMoney(costPerHour(price, rented), currency)} an hour</b> before
       tax.
-      {term !== "on_demand" &&
+      {isFixedTerm(term) &&
         ` The term’s ${formatMoney(costOfTerm(price, rented, now), currency)} is held from their credit.`}
       {offer.meters.length > 0 && " The offer’s meters are extra."}
       {setup_fee &&
@@ -89,7 +91,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
             ...typed,
             ...(template ? { template } : { image: image.trim() }),
             gpus: Number(typed.gpus),
-            auto_renew: typed.auto_renew && typed.term !== "on_demand",
+            auto_renew: typed.auto_renew && isFixedTerm(typed.term),
             name: orNull(typed.name),
             project: orNull(typed.project),
             ssh_public_key: orNull(typed.ssh_public_key),
@@ -141,7 +143,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
           {...form.getInputProps("term")}
         />
       </SimpleGrid>
-      {term !== "on_demand" && (
+      {isFixedTerm(term) && (
         <Checkbox
           label="Renew automatically"
           {...form.getInputProps("auto_renew", { type: "checkbox" })}

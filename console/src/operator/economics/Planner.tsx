@@ -91,6 +91,7 @@ export function Planner({ measured, picker }: { measured: Economics; picker: Rea
     form.setValues({ costs });
     setStart({ ...start, costs });
   });
+  // eslint-disable-next-line react-hooks/set-state-in-effect -- The form cannot be reset in a render.
   useEffect(() => follow(), [measured.plan]);
 
   const isStale = whatIf ? differ(planOf(form.values), whatIf.plan) : isEdited;

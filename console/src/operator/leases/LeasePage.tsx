@@ -14,11 +14,22 @@ import { formatBytes, formatGpus, humanise, plural } from "../../format/quantity
 import { formatDuration, formatTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { Incident } from "../../leases/Incident";
-import { hourlyCost, isEnding, isFinal, termsOf, type Lease } from "../../leases/lease";
+import {
+  describeGpus,
+  hourlyCost,
+  isEnding,
+  isFinal,
+  isWaiting,
+  termsOf,
+  type Lease,
+} from "../../leases/lease";
+import { Members } from "../../leases/Members";
+import { PlacementNotices } from "../../leases/PlacementNotices";
 import { LeaseTimeline } from "../../leases/Timeline";
+import { Topology } from "../../leases/Topology";
 import { TicketTable } from "../../support/TicketTable";
 import { LoadedPage } from "../controls/LoadedPage";
-import { CustomerLink, NodeLink } from "../links";
+import { CustomerLink, LeaseLink, NodeLink } from "../links";
 import { LIVE_MS, nodeQuery } from "../queries";
 import { Rental } from "./Rental";
 
@@ -35,15 +46,21 @@ function Terminate({ lease }: { lease: Lease }) {
       }
       done="The lease is being terminated."
     >
-      The pod of {lease.organisation} ends, and its disk is wiped for good. To stop a customer’s
-      pods and keep their data, suspend the customer instead.
+      {isWaiting(lease)
+        ? `The order of ${lease.organisation} is cancelled, and will not start.`
+        : `The pod of ${lease.organisation} ends, and its disk is wiped for good. To stop a customer’s pods and keep their data, suspend the customer instead.`}
+      {lease.nodes > 1 && ` This applies to all ${lease.nodes} nodes of the lease.`}
       {lease.rental && !lease.rental.ended && " The rest of its term is not charged."}
     </ConfirmButton>
   );
 }
 
+function NamedNode({ id }: { id: string }) {
+  const name = useQuery(nodeQuery(id)).data?.name;
+  return name ? <NodeLink id={id} name={name} /> : <Mono>{id}</Mono>;
+}
+
 function Details({ lease }: { lease: Lease }) {
-  const node = useQuery(nodeQuery(lease.node));
   const { cpu_millis, memory_bytes, disk_bytes } = lease.resources;
   return (
     <Panel title="Details">
@@ -51,16 +68,17 @@ function Details({ lease }: { lease: Lease }) {
         facts={{
           Id: <Mono>{lease.id}</Mono>,
           Customer: <CustomerLink id={lease.org} name={lease.organisation} />,
-          Node: node.data ? (
-            <NodeLink id={lease.node} name={node.data.name} />
-          ) : (
-            <Mono>{lease.node}</Mono>
+          Node: lease.node ? <NamedNode id={lease.node} /> : "None",
+          "Member of": lease.member_of && (
+            <LeaseLink id={lease.member_of} name={`A lease of ${lease.nodes} nodes`} />
           ),
           ...termsOf(lease),
           Image: <Mono>{lease.image}</Mono>,
           Command: lease.command.length > 0 && <Mono>{lease.command.join(" ")}</Mono>,
           "Exit status": lease.exit_status,
-          Resources: `${plural(cpu_millis / 1000, "CPU")}, ${formatBytes(memory_bytes)} RAM, ${formatBytes(disk_bytes)} disk`,
+          Resources:
+            lease.node &&
+            `${plural(cpu_millis / 1000, "CPU")}, ${formatBytes(memory_bytes)} RAM, ${formatBytes(disk_bytes)} disk`,
           "Private IP": lease.private_ip,
           SSH: lease.ssh && `${lease.ssh.host}:${lease.ssh.port}`,
           Ports: lease.ports
@@ -111,8 +129,13 @@ export default function LeasePage() {
             </Alert>
           )}
           <Incident lease={lease} />
+          <PlacementNotices lease={lease} />
           <Stats>
-            <Stat label="GPUs" value={formatGpus(lease.gpu_count)} note={lease.gpu_model} />
+            <Stat
+              label="GPUs"
+              value={formatGpus(lease.gpu_count * (lease.member_of ? 1 : lease.nodes))}
+              note={lease.nodes > 1 ? describeGpus(lease) : lease.gpu_model}
+            />
             <Stat
               label="Price per hour"
               value={hourlyCost(lease)}
@@ -122,9 +145,11 @@ export default function LeasePage() {
           </Stats>
           <Columns aside={<Details lease={lease} />}>
             <Rental lease={lease} />
+            <Members lease={lease} />
             <Panel title="Timeline">
               <LeaseTimeline lease={lease} />
             </Panel>
+            <Topology lease={lease} />
             <Panel title="Tickets" flush>
               <TicketTable
                 filter={{ org: lease.org, lease: lease.id }}

@@ -3,9 +3,10 @@ import { NativeSelect, Switch, Text } from "@mantine/core";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import { costOfTerm, extrasPerHour } from "../../billing/costs";
-import { TERM_NAMES } from "../../billing/terms";
+import { isFixedTerm, TERM_NAMES } from "../../billing/terms";
 import { Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
+import { times } from "../../format/decimal";
 import { formatMoney } from "../../format/money";
 import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
@@ -24,8 +25,8 @@ function Extend({ lease, rental: { extensions, periods, ends_at, ended } }: Prop
   if (!usual || !ends_at) return null;
   const from = Math.max(now, Date.parse(ends_at));
   const rented = {
-    gpus: lease.gpu_count,
-    extrasPerHour: extrasPerHour(lease.meters, lease.resources),
+    gpus: lease.gpu_count * lease.nodes,
+    extrasPerHour: times(extrasPerHour(lease.meters, lease.resources), lease.nodes),
   };
   const choices = extensions.map((price) => ({
     value: price.term,
@@ -90,12 +91,15 @@ function Renewal({ lease: { id }, rental }: Props) {
 }
 
 export function Rental({ lease, lease: { rental } }: { lease: Lease }) {
-  const mayChange = useCan()("manage_money") && !isEnding(lease);
+  const mayChange = useCan()("manage_money") && !isEnding(lease) && !lease.member_of;
   if (!rental) return null;
   return (
-    <Panel title="Term" actions={mayChange && <Extend {...{ lease, rental }} />}>
+    <Panel
+      title={lease.term === "reserved" ? "Reservation" : "Term"}
+      actions={mayChange && <Extend {...{ lease, rental }} />}
+    >
       <RentalFacts lease={lease} />
-      {mayChange && !rental.ended && <Renewal {...{ lease, rental }} />}
+      {mayChange && !rental.ended && isFixedTerm(lease.term) && <Renewal {...{ lease, rental }} />}
     </Panel>
   );
 }

@@ -3,6 +3,7 @@ import {
   Check,
   CircleSlash,
   CircleX,
+  LifeBuoy,
   ShieldAlert,
   TriangleAlert,
   User,
@@ -30,6 +31,12 @@ export const CONDITIONS: Record<Condition, Wording> = {
     colour: "blue",
   },
   free: { label: "Free", meaning: "It is healthy, and can be sold.", icon: Check, colour: "green" },
+  spare: {
+    label: "Spare",
+    meaning: "It is kept off sale as headroom, to stand in for one that fails.",
+    icon: LifeBuoy,
+    colour: "teal",
+  },
   off_sale: {
     label: "Off sale",
     meaning: "Nothing holds it, but its node takes no new leases.",

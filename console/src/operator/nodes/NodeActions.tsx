@@ -1,4 +1,4 @@
-// Cordoning and removing a node.
+// Cordoning, draining and removing a node.
 import { Button, Checkbox, Text } from "@mantine/core";
 import { useLocation } from "wouter";
 import { call, operatorApi, type Operator } from "../../api/clients";
@@ -6,8 +6,9 @@ import { Mono } from "../../display/Copy";
 import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
 import { Allowed } from "../controls/Allowed";
+import { Drain } from "./Drain";
 
-export function NodeActions({ node: { id, name, cordoned } }: { node: Operator<"Node"> }) {
+export function NodeActions({ node, node: { id, name, cordoned } }: { node: Operator<"Node"> }) {
   const [, navigate] = useLocation();
   const path = { id };
   const cordon = useAction(
@@ -26,6 +27,7 @@ export function NodeActions({ node: { id, name, cordoned } }: { node: Operator<"
         <Button variant="default" aria-busy={cordon.busy} onClick={() => cordon.run()}>
           {cordoned ? "Uncordon" : "Cordon"}
         </Button>
+        <Drain node={node} />
       </Allowed>
       <Allowed to="administer_cloud">
         <FormButton

@@ -1,5 +1,5 @@
 // One node.
-import { Alert, List, SimpleGrid } from "@mantine/core";
+import { Alert, List, SimpleGrid, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Box, TriangleAlert } from "lucide-react";
 import { useParams } from "wouter";
@@ -12,33 +12,26 @@ import { When } from "../../display/When";
 import { formatBytes } from "../../format/quantity";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Attribution } from "../attribution/Attribution";
-import { Allowed } from "../controls/Allowed";
 import { LoadedPage } from "../controls/LoadedPage";
 import { LIVE_MS, nodeQuery } from "../queries";
+import { Maintenance } from "../schedule/Maintenance";
 import { NodeActions } from "./NodeActions";
 import { NodeBadge } from "./NodeBadge";
 import { NodeClasses } from "./NodeClasses";
 import { NodeGpus } from "./NodeGpus";
 import { NodeImages } from "./NodeImages";
-import { NodeRegion } from "./NodeRegion";
+import { NodeLocation } from "./NodeLocation";
 import { UnknownWorkloads } from "./UnknownWorkloads";
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   return (
-    <Panel
-      title="Host"
-      actions={
-        <Allowed to="serve_customers">
-          <NodeRegion node={node} />
-        </Allowed>
-      }
-    >
+    <Panel title="Host">
       <Facts
         facts={{
           Id: <Mono>{node.id}</Mono>,
-          Region: node.region || "Not set",
           "Host name": host.hostname,
           "SSH address": node.ssh_address,
+          "Peer address": host.peer_address,
           Ports: node.ports,
           Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
           CPUs: host.cpus,
@@ -93,8 +86,12 @@ export default function NodePage() {
           <NodeClasses node={node} />
           <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
             <Host node={node} />
-            <NodeImages node={node} />
+            <Stack gap="lg">
+              <NodeLocation node={node} />
+              <NodeImages node={node} />
+            </Stack>
           </SimpleGrid>
+          <Maintenance node={node} />
           <Panel title="Live leases" flush>
             <LeaseTable
               filter={{ node: node.id, live: true }}

@@ -30,6 +30,7 @@ import {
 import {
   AudienceFields,
   ConfirmationField,
+  FlexibleFields,
   MeterFields,
   PilotFields,
   StartFields,
@@ -96,6 +97,7 @@ function SaleFields({ form, offer }: { form: ApiForm<Draft>; offer?: Offer }) {
         )}
       </SimpleGrid>
       <TermFields form={form} />
+      <FlexibleFields form={form} />
       <MeterFields form={form} />
     </>
   );

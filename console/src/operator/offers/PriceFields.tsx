@@ -20,7 +20,7 @@ export function TermFields({ form }: Props) {
     <Fold
       title="Fixed terms"
       hint="Rentals of days or months"
-      startsOpen={Object.values(form.values.terms).some(Boolean)}
+      startsOpen={FIXED_TERMS.some((term) => form.values.terms[term])}
     >
       <FieldGroup form={form} path="terms">
         <Text c="dimmed">The price of a GPU-hour on each term. An empty one is not sold.</Text>
@@ -44,6 +44,30 @@ export function TermFields({ form }: Props) {
         label="Sell it only on these terms"
         {...form.getInputProps("terms_only", { type: "checkbox" })}
       />
+    </Fold>
+  );
+}
+
+export function FlexibleFields({ form }: Props) {
+  const { reserved, interruptible } = form.values.terms;
+  return (
+    <Fold
+      title="Reserved and interruptible"
+      hint="Prices per GPU-hour"
+      startsOpen={Boolean(reserved || interruptible)}
+    >
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
+        <MoneyInput
+          label={TERM_NAMES.reserved}
+          description={`For a period that the customer chooses. If empty, ${form.values.terms_only ? "it is not sold" : "the on-demand price applies"}.`}
+          {...form.getInputProps("terms.reserved")}
+        />
+        <MoneyInput
+          label={TERM_NAMES.interruptible}
+          description="For leases that end when their GPUs are wanted. If empty, it is not sold."
+          {...form.getInputProps("terms.interruptible")}
+        />
+      </SimpleGrid>
     </Fold>
   );
 }

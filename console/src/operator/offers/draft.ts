@@ -2,7 +2,7 @@
 import type { FormValidateInput } from "@mantine/form";
 import type { Operator } from "../../api/clients";
 import { hasCode, Problem } from "../../api/problem";
-import { FIXED_TERMS, METER_UNITS, type FixedTerm, type Meter } from "../../billing/terms";
+import { FIXED_TERMS, METER_UNITS, type Meter, type Term } from "../../billing/terms";
 import { amount, unlessEmpty, wholeNumber } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { canLend, isShare, type Isolation } from "../../leases/isolation";
@@ -13,13 +13,15 @@ export type Offer = Operator<"Offer">;
 
 export const METERS = Object.keys(METER_UNITS) as Meter[];
 
+const PRICED_TERMS = [...FIXED_TERMS, "reserved", "interruptible"] satisfies Term[];
+
 function each<Key extends string, Value>(keys: Key[], value: (key: Key) => Value) {
   return Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, Value>;
 }
 
 /** With no `offer`, a new one's. */
 export function draftOf(offer?: Offer) {
-  const priceOf = (term: FixedTerm) => offer?.terms.find((price) => price.term === term);
+  const priceOf = (term: Term) => offer?.terms.find((price) => price.term === term);
   return {
     id: offer?.id ?? "",
     gpu_model: offer?.gpu_model ?? "",
@@ -29,7 +31,7 @@ export function draftOf(offer?: Offer) {
     disk_gib_per_gpu: String(offer?.disk_gib_per_gpu ?? ""),
     lends_idle_time: offer?.lends_idle_time ?? true,
     lot: String(offer?.lot ?? 1),
-    terms: each(FIXED_TERMS, (term) => priceOf(term)?.price_per_gpu_hour ?? ""),
+    terms: each(PRICED_TERMS, (term) => priceOf(term)?.price_per_gpu_hour ?? ""),
     terms_only: offer?.terms_only ?? false,
     early_end: offer?.early_end ?? "",
     meters: each(METERS, (meter) => {
@@ -64,7 +66,7 @@ export function rulesFor(offer?: Offer): FormValidateInput<Draft> {
     // The API cannot put a disk size back to the default.
     disk_gib_per_gpu: offer?.disk_gib_per_gpu ? wholeNumber : unlessEmpty(wholeNumber),
     lot: (text, { isolation }) => (isShare(isolation) ? null : wholeNumber(text)),
-    terms: each(FIXED_TERMS, () => unlessEmpty(amount)),
+    terms: each(PRICED_TERMS, () => unlessEmpty(amount)),
     terms_only: (isSet, { terms }) =>
       isSet && !Object.values(terms).join("").trim() ? "Give at least one term a price." : null,
     early_end: offer ? percentage : unlessEmpty(percentage),
@@ -92,7 +94,7 @@ export function rulesFor(offer?: Offer): FormValidateInput<Draft> {
 function pricesOf({ price_per_gpu_hour, terms, meters, setup_fee: fee }: Draft) {
   return {
     price_per_gpu_hour: price_per_gpu_hour.trim(),
-    terms: FIXED_TERMS.map((term) => ({ term, price_per_gpu_hour: terms[term].trim() })).filter(
+    terms: PRICED_TERMS.map((term) => ({ term, price_per_gpu_hour: terms[term].trim() })).filter(
       (term) => term.price_per_gpu_hour,
     ),
     meters: METERS.map((meter) => ({

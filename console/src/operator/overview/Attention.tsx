@@ -1,9 +1,11 @@
 // What is waiting for staff.
 import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
 import {
+  CalendarX,
   CircleCheck,
   Cpu,
   LifeBuoy,
+  ListOrdered,
   Mail,
   MessageSquareWarning,
   ReceiptText,
@@ -31,6 +33,22 @@ export function Attention({
   const open = useOpenInvoices().data ?? [];
   const flagged = useFlaggedDays();
   const waiting = [
+    {
+      count: overview.reservations_at_risk,
+      noun: "reservation",
+      rest: "at risk",
+      href: "/schedule",
+      Icon: CalendarX,
+      colour: "red",
+    },
+    {
+      count: overview.queued_orders,
+      noun: "order",
+      rest: "waiting for room",
+      href: "/schedule?tab=queue",
+      Icon: ListOrdered,
+      colour: "blue",
+    },
     {
       count: overview.pending_organisations,
       noun: "sign-up",

@@ -5,21 +5,24 @@ import { useCan } from "../../accounts/session";
 import type { Tenant } from "../../api/clients";
 import { costOfTerm, costPerHour, type Rented } from "../../billing/costs";
 import { describeTax } from "../../billing/taxes";
-import { TERM_NAMES } from "../../billing/terms";
+import { isPrepaid, TERM_NAMES } from "../../billing/terms";
 import { WayToPay } from "../../billing/WayToPay";
 import { Sums } from "../../display/Sums";
 import { useNow } from "../../display/When";
-import { compare, isZero, negate, percentOf, sum } from "../../format/decimal";
+import { compare, isZero, negate, percentOf, scaled, sum } from "../../format/decimal";
 import { formatMoney, formatPrice } from "../../format/money";
+import { formatDuration } from "../../format/time";
 import { describeCreditSpan, secondsOfCredit, spendable } from "../billing/credit";
 import { useBalance, useBillingAccount } from "../queries";
 import type { Offer } from "../storefront/offers";
 import classes from "./Launch.module.css";
+import { secondsOfPeriod, type Wished } from "./wish";
 
 interface Props {
   offer: Offer;
   price: Tenant<"TermPrice">;
   rented: Rented;
+  wish: Wished;
 }
 
 function dependsOnUse({ meter, included }: Tenant<"MeterPrice">): boolean {
@@ -66,13 +69,19 @@ function OnDemand({ offer, price, rented }: Props) {
   );
 }
 
-function ForTerm({ offer, price, rented }: Props) {
+function ForTerm({ offer, price, rented, wish }: Props) {
   const { currency, setup_fee } = offer;
   const balance = useBalance().data;
   const account = useBillingAccount(useCan()("read_invoices")).data;
-  const cost = costOfTerm(price, rented, useNow());
+  const now = useNow();
+  const reserved = price.term === "reserved";
+  const seconds = secondsOfPeriod(wish, now);
+  if (reserved && seconds === 0) return <Text c="dimmed">Choose a period to see its cost.</Text>;
+  const cost = reserved
+    ? scaled(costPerHour(price, rented), seconds, 3600)
+    : costOfTerm(price, rented, wish.starts_at ? Date.parse(wish.starts_at) : now);
   const charges = [
-    { label: "Held for the term", amount: cost },
+    { label: `Held for the ${reserved ? "period" : "term"}`, amount: cost },
     ...(setup_fee ? [{ label: "Setup fee", amount: setup_fee.amount }] : []),
   ];
   const net = sum(charges.map(({ amount }) => amount));
@@ -86,7 +95,7 @@ function ForTerm({ offer, price, rented }: Props) {
       <Headline
         offer={offer}
         amount={formatMoney(cost, currency)}
-        span={`for ${TERM_NAMES[price.term]}`}
+        span={`for ${reserved ? formatDuration(seconds) : TERM_NAMES[price.term]}`}
       />
       <Sums
         currency={currency}
@@ -109,5 +118,5 @@ function ForTerm({ offer, price, rented }: Props) {
 }
 
 export function Cost(props: Props) {
-  return props.price.term === "on_demand" ? <OnDemand {...props} /> : <ForTerm {...props} />;
+  return isPrepaid(props.price.term) ? <ForTerm {...props} /> : <OnDemand {...props} />;
 }

@@ -2,17 +2,18 @@
 import {
   Alert,
   Badge,
-  Checkbox,
   Group,
   NativeSelect,
-  NumberInput,
   SimpleGrid,
   Stack,
   Text,
   TextInput,
 } from "@mantine/core";
+import { useRef, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { call, tenantApi } from "../../api/clients";
+import { Problem } from "../../api/problem";
+import { isFixedTerm, isPrepaid } from "../../billing/terms";
 import { Simulated } from "../../display/badges";
 import { Columns, Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
@@ -20,6 +21,7 @@ import { plural } from "../../format/quantity";
 import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
 import { useApiForm } from "../../forms/useApiForm";
 import { CLASS_NAMES, isShare } from "../../leases/isolation";
+import type { Shortage, Wish } from "../../leases/placement";
 import { useProjects } from "../../members/projects";
 import { useMayRunIn } from "../organisation/access";
 import { useSshKeys } from "../queries";
@@ -28,10 +30,7 @@ import {
   describeOffer,
   describeUnit,
   isAvailable,
-  mostOf,
   priceOf,
-  priceOn,
-  pricesOf,
   titleOf,
   unitOf,
   type Offer,
@@ -40,18 +39,14 @@ import { OfferBadges } from "../storefront/PriceTerms";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
 import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
-import {
-  fieldsOf,
-  orderOf,
-  OWN_IMAGE,
-  rentedUnder,
-  sizeOf,
-  type Draft,
-  type Template,
-} from "./order";
+import { NoRoom } from "./NoRoom";
+import { fieldsOf, orderOf, OWN_IMAGE, sizeOf, type Draft, type Template } from "./order";
+import { QuotePanel } from "./QuotePanel";
 import { SharePicker } from "./SharePicker";
+import { RegionField, SizeFields } from "./SizeFields";
 import { Summary } from "./Summary";
-import { TermChoices } from "./TermChoices";
+import { WhenPanel } from "./WhenPanel";
+import { draftOf, MOST_NODES, usualPeriod, wishOf } from "./wish";
 
 function OfferCard({ offer }: { offer: Offer }) {
   return (
@@ -63,6 +58,8 @@ function OfferCard({ offer }: { offer: Offer }) {
         </Text>{" "}
         {describeUnit(offer)}
         {offer.terms_only && ", on a fixed term"}
+        {offer.terms.some(({ term }) => term === "interruptible") &&
+          `, or ${priceOf(offer, unitOf(offer), "interruptible")} if interruptible`}
       </Text>
 
       <Text size="xs" c="dimmed" mt={2} mb={8}>
@@ -104,16 +101,31 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const offerOf = (id: string | null) => offers.find((offer) => offer.id === id);
   const sellsShares = (id: string) => isShare(offerOf(id)?.isolation ?? null);
   const lotOf = (id: string) => offerOf(id)?.lot ?? 1;
-  // The term that was chosen is kept, in case a later choice of offer has it.
-  function termOf(draft: Draft) {
-    const offer = offerOf(draft.offer);
-    return offer ? priceOn(offer, draft.term).term : draft.term;
+  const wishFrom = (draft: Draft) => wishOf(draft, offerOf(draft.offer));
+  const [refusal, setRefusal] = useState<{ wish: string; shortage: Shortage }>();
+  const element = useRef<HTMLFormElement>(null);
+
+  async function order(draft: Draft, wait?: string) {
+    const body = { ...orderOf(draft, offerOf(draft.offer)), wait };
+    try {
+      const { id } = await call(tenantApi.POST("/v1/leases", { body }));
+      navigate(`/leases/${id}`);
+    } catch (error) {
+      if (!(error instanceof Problem && error.shortage)) throw error;
+      setRefusal({ wish: JSON.stringify(wishFrom(draft)), shortage: error.shortage });
+    }
   }
+
   const suggested = offerOf(linked) ?? offers.find(isAvailable) ?? offers[0];
-  const form = useApiForm<Draft, { id: string }>({
+  const form = useApiForm<Draft, unknown>({
     initialValues: {
       ...sizeOf(suggested),
       ...fieldsOf(templates[0]),
+      ...usualPeriod(now),
+      nodes: 1,
+      within: "region",
+      region: "",
+      later: false,
       term: "on_demand",
       auto_renew: false,
       image: "",
@@ -134,9 +146,24 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
         if (Number(gpus) < lot) return `Ask for at least ${lot}.`;
         return Number(gpus) % lot === 0 ? null : `Ask for a multiple of ${lot}.`;
       },
+      nodes: (nodes, { offer }) =>
+        sellsShares(offer) || (Number(nodes) >= 1 && Number(nodes) <= MOST_NODES)
+          ? null
+          : `Ask for 1 to ${MOST_NODES}.`,
+      starts_at(_, draft) {
+        const { term, starts_at } = wishFrom(draft);
+        const needed = isFixedTerm(term) && draft.later && !sellsShares(draft.offer);
+        return needed && !starts_at ? "Choose when it starts." : null;
+      },
+      ends_at(_, draft) {
+        const { term, starts_at = "", ends_at } = wishFrom(draft);
+        if (term !== "reserved") return null;
+        if (!ends_at) return "Choose when it ends.";
+        return ends_at > starts_at ? null : "It must end after it starts.";
+      },
       on_exit: (on_exit, draft) =>
-        on_exit === "terminate" && termOf(draft) !== "on_demand"
-          ? "A lease on a fixed term cannot terminate itself. Keep it running, or stop it."
+        on_exit === "terminate" && isPrepaid(wishFrom(draft).term)
+          ? "A lease on a fixed term or a reservation cannot terminate itself. Keep it running, or stop it."
           : null,
       image: (image, { template }) =>
         template === OWN_IMAGE && !image.trim() ? "Name an image." : null,
@@ -147,13 +174,22 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       http_ports: parses(parsePorts),
       ports: parses(parsePorts),
     },
-    fieldFor: { insufficient_capacity: "gpus", registry_login: "username" },
-    submit: (draft) => call(tenantApi.POST("/v1/leases", { body: orderOf(draft, termOf(draft)) })),
-    onDone: ({ id }) => navigate(`/leases/${id}`),
+    fieldFor: { registry_login: "username" },
+    submit: (draft) => order(draft),
   });
 
   const draft = form.values;
   const offer = offerOf(draft.offer);
+  const wish = wishFrom(draft);
+  function take(alternative: Wish) {
+    form.setValues(draftOf(alternative));
+    setRefusal(undefined);
+    element.current?.querySelector<HTMLElement>("[type=submit]")?.focus();
+  }
+  async function wait(span: string) {
+    if (form.validate().hasErrors) throw new Error("First correct the marked fields below.");
+    await order(form.getValues(), span);
+  }
   function chooseOffer(id: string) {
     // A number of whole GPUs means the same under another offer of them.
     const keepsSize =
@@ -165,119 +201,95 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const saved = keys.filter(({ project }) => !project || project === draft.project).length;
   const image = templateOf(draft.template)?.image ?? draft.image;
   return (
-    <form onSubmit={form.send} noValidate>
-      <Columns
-        aside={
-          offer ? (
-            <Summary form={form} offer={offer} image={image} />
-          ) : (
-            <Alert color="yellow">That offer has been taken off sale. Choose another.</Alert>
-          )
-        }
-      >
-        <Panel title="GPUs">
-          <Stack>
-            <Choices
-              size="wide"
-              label="Offer"
-              value={draft.offer}
-              onChange={chooseOffer}
-              choices={offers.map((one) => ({ value: one.id, card: <OfferCard offer={one} /> }))}
-            />
-            {offer && isShare(offer.isolation) ? (
-              <SharePicker
-                offer={offer}
-                term={termOf(draft)}
-                gpus={Number(draft.gpus)}
-                onChange={(gpus) => form.setFieldValue("gpus", gpus)}
-              />
+    <>
+      {refusal?.wish === JSON.stringify(wish) && (
+        <NoRoom shortage={refusal.shortage} onTake={take} onWait={wait} />
+      )}
+      <form ref={element} onSubmit={form.send} noValidate>
+        <Columns
+          aside={
+            offer ? (
+              <Summary form={form} offer={offer} wish={wish} image={image} />
             ) : (
-              <NumberInput
-                label="Number of GPUs"
-                description={
-                  offer &&
-                  `${offer.lot > 1 ? `Sold in lots of ${offer.lot}. ` : ""}One pod can have up to ${mostOf(offer)} right now.`
-                }
-                styles={{ wrapper: { width: 120 } }}
-                min={lotOf(draft.offer)}
-                step={lotOf(draft.offer)}
-                clampBehavior="none"
-                allowDecimal={false}
-                allowNegative={false}
-                {...form.getInputProps("gpus")}
-              />
-            )}
-          </Stack>
-        </Panel>
-        {offer && offer.terms.length > 0 && (
-          <Panel title="Term">
+              <Alert color="yellow">That offer has been taken off sale. Choose another.</Alert>
+            )
+          }
+        >
+          <Panel title="GPUs">
             <Stack>
-              <TermChoices
-                prices={pricesOf(offer)}
-                rented={rentedUnder(offer, draft)}
-                from={now}
-                currency={offer.currency}
-                value={termOf(draft)}
-                onChange={(term) => form.setFieldValue("term", term)}
+              <Choices
+                size="wide"
+                label="Offer"
+                value={draft.offer}
+                onChange={chooseOffer}
+                choices={offers.map((one) => ({ value: one.id, card: <OfferCard offer={one} /> }))}
               />
-              {termOf(draft) !== "on_demand" && (
-                <Checkbox
-                  label="Renew automatically"
-                  description="Buys the same term again an hour before each ends, at the price of the day."
-                  {...form.getInputProps("auto_renew", { type: "checkbox" })}
+              {offer && isShare(offer.isolation) ? (
+                <SharePicker
+                  offer={offer}
+                  term={wish.term}
+                  gpus={Number(draft.gpus)}
+                  onChange={(gpus) => form.setFieldValue("gpus", gpus)}
+                />
+              ) : (
+                offer && <SizeFields form={form} offer={offer} />
+              )}
+              <RegionField form={form} />
+            </Stack>
+          </Panel>
+          {offer && <WhenPanel form={form} offer={offer} wish={wish} />}
+          {offer && wish.gpus > 0 && (wish.nodes > 1 || wish.starts_at || wish.ends_at) && (
+            <QuotePanel offer={offer} wish={wish} onChange={form.setValues} />
+          )}
+          <Panel title="Image">
+            <Stack>
+              <Choices
+                label="Template"
+                value={draft.template}
+                onChange={(id) => form.setValues(fieldsOf(templateOf(id)))}
+                choices={[
+                  ...templates.map((one) => ({ value: one.id, card: <ImageCard {...one} /> })),
+                  { value: OWN_IMAGE, card: OWN_CARD },
+                ]}
+              />
+              {draft.template === OWN_IMAGE && (
+                <TextInput
+                  label="Image name"
+                  description="With no registry in the name, it comes from Docker Hub."
+                  placeholder="nvidia/cuda:12.8.0-runtime-ubuntu24.04"
+                  {...VERBATIM}
+                  {...form.getInputProps("image")}
                 />
               )}
             </Stack>
           </Panel>
-        )}
-        <Panel title="Image">
-          <Stack>
-            <Choices
-              label="Template"
-              value={draft.template}
-              onChange={(id) => form.setValues(fieldsOf(templateOf(id)))}
-              choices={[
-                ...templates.map((one) => ({ value: one.id, card: <ImageCard {...one} /> })),
-                { value: OWN_IMAGE, card: OWN_CARD },
-              ]}
-            />
-            {draft.template === OWN_IMAGE && (
-              <TextInput
-                label="Image name"
-                description="With no registry in the name, it comes from Docker Hub."
-                placeholder="nvidia/cuda:12.8.0-runtime-ubuntu24.04"
-                {...VERBATIM}
-                {...form.getInputProps("image")}
+          <Panel title="Name and access">
+            <Stack>
+              <SimpleGrid cols={{ base: 1, xs: 2 }}>
+                <TextInput
+                  label="Name"
+                  placeholder="Made up if left empty"
+                  autoComplete="off"
+                  autoCapitalize="none"
+                  {...form.getInputProps("name")}
+                />
+                <NativeSelect label="Project" data={projects} {...form.getInputProps("project")} />
+              </SimpleGrid>
+              <PublicKeyField
+                label="SSH public key"
+                rows={2}
+                description={
+                  saved > 0
+                    ? `Optional: ${plural(saved, "saved key")} will open this pod anyway.`
+                    : "Optional: with no key, use the browser terminal, or save a key later."
+                }
+                {...form.getInputProps("ssh_public_key")}
               />
-            )}
-          </Stack>
-        </Panel>
-        <Panel title="Name and access">
-          <Stack>
-            <SimpleGrid cols={{ base: 1, xs: 2 }}>
-              <TextInput
-                label="Name"
-                placeholder="Made up if left empty"
-                autoComplete="off"
-                autoCapitalize="none"
-                {...form.getInputProps("name")}
-              />
-              <NativeSelect label="Project" data={projects} {...form.getInputProps("project")} />
-            </SimpleGrid>
-            <PublicKeyField
-              label="SSH public key"
-              rows={2}
-              description={
-                saved > 0
-                  ? `Optional: ${plural(saved, "saved key")} will open this pod anyway.`
-                  : "Optional: with no key, use the browser terminal, or save a key later."
-              }
-              {...form.getInputProps("ssh_public_key")}
-            />
-          </Stack>
-        </Panel>
-        <Advanced form={form} />
-      </Columns>
-    </form>
+            </Stack>
+          </Panel>
+          <Advanced form={form} />
+        </Columns>
+      </form>
+    </>
   );
 }

@@ -2,7 +2,7 @@
 import { Text } from "@mantine/core";
 import type { Tenant } from "../../api/clients";
 import { costOfTerm, type Rented } from "../../billing/costs";
-import { TERM_NAMES, type Term } from "../../billing/terms";
+import { TERM_NAMES, TERM_NOTES, type Term } from "../../billing/terms";
 import { formatExactMoney, formatMoney } from "../../format/money";
 import { Choices } from "./Choices";
 
@@ -32,9 +32,8 @@ export function TermChoices({ prices, rented, from, currency, value, onChange }:
               {formatExactMoney(price.price_per_gpu_hour, currency)} per GPU-hour
             </Text>
             <Text size="xs" c="dimmed">
-              {price.term === "on_demand"
-                ? "Stop at any time"
-                : `${formatMoney(costOfTerm(price, rented, from), currency)} in all`}
+              {TERM_NOTES[price.term] ??
+                `${formatMoney(costOfTerm(price, rented, from), currency)} in all`}
             </Text>
           </>
         ),

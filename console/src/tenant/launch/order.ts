@@ -1,21 +1,17 @@
 // From what is typed on the launch screen to an order.
 import type { Tenant } from "../../api/clients";
 import { extrasPerHour, type Rented } from "../../billing/costs";
-import type { Term } from "../../billing/terms";
 import { times } from "../../format/decimal";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
 import { leastOf, type Offer } from "../storefront/offers";
+import { wishOf, type WishDraft } from "./wish";
 
 export type Template = Tenant<"Template">;
 
 /** No template can have this id. */
 export const OWN_IMAGE = "(own)";
 
-export interface Draft {
-  offer: string;
-  gpus: number | string;
-  term: Term;
-  auto_renew: boolean;
+export interface Draft extends WishDraft {
   template: string;
   image: string;
   name: string;
@@ -46,21 +42,19 @@ export function sizeOf(offer: Offer | undefined) {
   return { offer: offer?.id ?? "", gpus: free?.gpus ?? (offer ? leastOf(offer) : 1) };
 }
 
-/** A pod may get more than the offer's least resources, and then pays for what it gets. */
-export function rentedUnder({ meters, per_gpu }: Offer, draft: Draft): Rented {
-  const gpus = Number(draft.gpus) || 0;
+/** On all its nodes. A pod may get more than the offer's least resources, and then pays for what it gets. */
+export function rentedUnder(offer: Offer, draft: Draft): Rented {
+  const { meters, per_gpu } = offer;
+  const gpus = (Number(draft.gpus) || 0) * wishOf(draft, offer).nodes;
   return { gpus, extrasPerHour: per_gpu ? times(extrasPerHour(meters, per_gpu), gpus) : "0" };
 }
 
-export function orderOf(draft: Draft, term: Term) {
-  const { offer, template, on_exit, username, password } = draft;
+export function orderOf(draft: Draft, offer: Offer | undefined) {
+  const { template, on_exit, username, password } = draft;
   const own = template === OWN_IMAGE;
   return {
-    offer,
+    ...wishOf(draft, offer),
     on_exit,
-    term,
-    auto_renew: term !== "on_demand" && draft.auto_renew,
-    gpus: Number(draft.gpus),
     ...(own ? { image: draft.image.trim() } : { template }),
     name: draft.name.trim() || undefined,
     project: draft.project || undefined,

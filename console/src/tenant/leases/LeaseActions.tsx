@@ -1,11 +1,11 @@
 // Stopping, starting and terminating a lease, and asking for help with it.
-import { CirclePause, HardDriveDownload, Play, Trash2 } from "lucide-react";
+import { CirclePause, HardDriveDownload, Play, Trash2, X } from "lucide-react";
 import { useCan } from "../../accounts/session";
 import { call, tenantApi } from "../../api/clients";
 import { isZero } from "../../format/decimal";
 import { formatMoney } from "../../format/money";
 import { ConfirmButton } from "../../forms/ConfirmButton";
-import { hourlyCost, isDelivered, isEnding, type Lease } from "../../leases/lease";
+import { hourlyCost, isDelivered, isEnding, isWaiting, type Lease } from "../../leases/lease";
 import { useMayRunIn } from "../organisation/access";
 import { NewTicketButton } from "../tickets/NewTicket";
 
@@ -13,15 +13,18 @@ export function LeaseActions({ lease }: { lease: Lease }) {
   const { id, name, state, rental } = lease;
   const params = { path: { id } };
   const mayRun = useMayRunIn()(lease.project);
+  // A member's page knows only its own part of a price or a fee, and a change is made to all.
+  const mayChange = mayRun && !lease.member_of;
   const start = (body: { for_export?: boolean }) =>
     call(tenantApi.POST("/v1/leases/{id}/start", { params, body }));
   // A fee is accepted only if it was shown.
   const fee = rental && !isZero(rental.early_end_fee) ? rental.early_end_fee : null;
   const termination = { ...params, query: fee ? { end_term: true } : {} };
+  const terminate = () => call(tenantApi.DELETE("/v1/leases/{id}", { params: termination }));
   return (
     <>
       {useCan()("use_support") && <NewTicketButton about={lease} />}
-      {mayRun && isDelivered(lease) && (
+      {(mayChange || (mayRun && lease.exporting)) && isDelivered(lease) && (
         <ConfirmButton
           variant="default"
           leftSection={<CirclePause size={16} />}
@@ -44,7 +47,7 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           its command. This is free, and needs no credit.
         </ConfirmButton>
       )}
-      {mayRun && state === "stopped" && !rental?.ended && (
+      {mayChange && state === "stopped" && !rental?.ended && (
         <ConfirmButton
           leftSection={<Play size={16} />}
           label="Start"
@@ -57,14 +60,36 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           , and its command runs from the beginning.
         </ConfirmButton>
       )}
-      {mayRun && !isEnding(lease) && (
+      {mayChange && isWaiting(lease) && (
+        <ConfirmButton
+          danger
+          variant="light"
+          leftSection={<X size={16} />}
+          label={state === "queued" ? "Leave the queue" : "Cancel reservation"}
+          title={state === "queued" ? `Take ${name} out of the queue?` : `Cancel ${name}?`}
+          action={terminate}
+        >
+          {fee ? (
+            <>
+              The time for cancelling it free has passed, so this costs{" "}
+              <b>{formatMoney(fee, lease.currency)}</b>, before tax.
+            </>
+          ) : (
+            "This costs nothing."
+          )}{" "}
+          {state === "queued"
+            ? "It loses its place."
+            : "Its GPUs go back on sale, and the credit held for it is released."}
+        </ConfirmButton>
+      )}
+      {mayChange && !isEnding(lease) && !isWaiting(lease) && (
         <ConfirmButton
           danger
           variant="light"
           leftSection={<Trash2 size={16} />}
           label="Terminate"
           title={`Terminate ${name}?`}
-          action={() => call(tenantApi.DELETE("/v1/leases/{id}", { params: termination }))}
+          action={terminate}
         >
           {fee && (
             <>
@@ -72,7 +97,9 @@ export function LeaseActions({ lease }: { lease: Lease }) {
               <b>{formatMoney(fee, lease.currency)}</b>, before tax.{" "}
             </>
           )}
-          Billing stops and its disk is wiped. This cannot be undone.
+          Billing stops and{" "}
+          {lease.nodes > 1 ? `the disks of all ${lease.nodes} members are` : "its disk is"} wiped.
+          This cannot be undone.
         </ConfirmButton>
       )}
     </>

@@ -1,13 +1,14 @@
 // One lease: its state as it changes, the ways into it, and what it is doing.
 import { Alert, Loader, Tabs } from "@mantine/core";
-import { CircleAlert, Info } from "lucide-react";
+import { CircleAlert, Hourglass, Info } from "lucide-react";
 import { useState } from "react";
 import { useParams } from "wouter";
 import { sentence } from "../../api/problem";
-import { Simulated, StateBadge } from "../../display/badges";
+import { Simulated } from "../../display/badges";
 import { Mono } from "../../display/Copy";
 import { Columns, Facts, Panel } from "../../display/Panel";
-import { Loaded } from "../../display/states";
+import { Empty, Loaded } from "../../display/states";
+import { TextLink } from "../../display/TextLink";
 import { humanise } from "../../format/quantity";
 import { formatDuration, formatTime } from "../../format/time";
 import { joinWords } from "../../forms/parsing";
@@ -17,10 +18,15 @@ import {
   hourlyCost,
   isDelivered,
   isStarting,
+  isWaiting,
   termsOf,
   type Lease,
 } from "../../leases/lease";
+import { LeaseBadge } from "../../leases/LeaseBadge";
+import { Members } from "../../leases/Members";
+import { PlacementNotices } from "../../leases/PlacementNotices";
 import { LeaseTimeline } from "../../leases/Timeline";
+import { Topology } from "../../leases/Topology";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
 import { useMayRunIn } from "../organisation/access";
@@ -38,12 +44,22 @@ function Notices({ lease }: { lease: Lease }) {
   const { failure, progress, exit_status, exporting } = lease;
   return (
     <>
+      {lease.member_of && (
+        <Alert color="gray" role="note" icon={<Info size={18} />}>
+          This pod is rank {lease.rank} of{" "}
+          <TextLink inline href={`/leases/${lease.member_of}`}>
+            a lease of {lease.nodes} nodes
+          </TextLink>
+          . Its members are stopped, started, extended and terminated together, from that page.
+        </Alert>
+      )}
+      <PlacementNotices lease={lease} />
       {isStarting(lease) && (
         <Alert color="blue" role="status" icon={<Loader size={16} color="blue" />} title="Starting">
           {progress && sentence(progress)} {!exporting && "Billing starts once you can log in."}
         </Alert>
       )}
-      {failure && lease.state !== "stopped" && (
+      {failure && failure.code !== "cancelled" && lease.state !== "stopped" && (
         <Alert color={isDelivered(lease) ? "yellow" : "red"} icon={<CircleAlert size={18} />}>
           {sentence(failure.detail)}
         </Alert>
@@ -80,7 +96,7 @@ function Details({ lease }: { lease: Lease }) {
         "Billed time": formatDuration(lease.billed_seconds),
         Project: useProjects().nameOf(lease.project),
         ...termsOf(lease),
-        Resources: describeResources(lease.resources),
+        Resources: lease.node && describeResources(lease.resources),
         Image: mono(lease.image),
         Command: mono(joinWords(lease.command)),
         "Exit status": lease.exit_status,
@@ -122,12 +138,16 @@ export default function LeasePage() {
   return (
     <Page
       title={known?.name ?? "Lease"}
-      back={{ href: "/leases", label: "Leases" }}
+      back={
+        known?.member_of
+          ? { href: `/leases/${known.member_of}`, label: "The whole lease" }
+          : { href: "/leases", label: "Leases" }
+      }
       badges={
         known && (
           <>
             <span role="status" aria-label="State" style={{ display: "flex" }}>
-              <StateBadge state={known.state} />
+              <LeaseBadge lease={known} />
             </span>
             {known.simulated && <Simulated />}
           </>
@@ -153,11 +173,22 @@ export default function LeasePage() {
                 </>
               }
             >
+              <Members lease={lease} />
               <Connect lease={lease} />
+              {/* Logs and charts poll, which is wasted on a lease that may wait for months. */}
               <Panel flush>
-                <Inside lease={lease} />
+                {isWaiting(lease) ? (
+                  <Empty
+                    icon={Hourglass}
+                    title="Not started yet"
+                    text="Its terminal, logs and charts appear here when it starts. You can close this page meanwhile."
+                  />
+                ) : (
+                  <Inside key={lease.id} lease={lease} />
+                )}
               </Panel>
-              <GpuCharts lease={lease} />
+              {!isWaiting(lease) && <GpuCharts lease={lease} />}
+              <Topology lease={lease} />
             </Columns>
           </>
         )}

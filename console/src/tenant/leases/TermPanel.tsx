@@ -3,8 +3,10 @@ import { Stack, Switch, Text } from "@mantine/core";
 import { CalendarPlus } from "lucide-react";
 import { call, tenantApi, type Tenant } from "../../api/clients";
 import { costOfTerm, extrasPerHour } from "../../billing/costs";
+import { isFixedTerm } from "../../billing/terms";
 import { Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
+import { times } from "../../format/decimal";
 import { formatMoney } from "../../format/money";
 import { formatTime } from "../../format/time";
 import { FormButton } from "../../forms/FormButton";
@@ -25,8 +27,8 @@ function Extend({ lease, rental: { extensions, periods, ends_at, ended } }: Prop
   if (!suggested || !ends_at) return null;
   const from = ended ? now : Date.parse(ends_at);
   const rented = {
-    gpus: lease.gpu_count,
-    extrasPerHour: extrasPerHour(lease.meters, lease.resources),
+    gpus: lease.gpu_count * lease.nodes,
+    extrasPerHour: times(extrasPerHour(lease.meters, lease.resources), lease.nodes),
   };
   return (
     <FormButton
@@ -94,14 +96,19 @@ function Renewal({ lease: { id }, rental }: Props) {
 }
 
 export function TermPanel({ lease }: { lease: Lease }) {
-  const mayChange = useMayRunIn()(lease.project) && !isEnding(lease);
+  const mayChange = useMayRunIn()(lease.project) && !isEnding(lease) && !lease.member_of;
   const { rental } = lease;
   if (!rental) return null;
   return (
-    <Panel title="Term" actions={mayChange && <Extend lease={lease} rental={rental} />}>
+    <Panel
+      title={lease.term === "reserved" ? "Reservation" : "Term"}
+      actions={mayChange && <Extend lease={lease} rental={rental} />}
+    >
       <Stack>
         <RentalFacts lease={lease} />
-        {mayChange && !rental.ended && <Renewal lease={lease} rental={rental} />}
+        {mayChange && !rental.ended && isFixedTerm(lease.term) && (
+          <Renewal lease={lease} rental={rental} />
+        )}
       </Stack>
     </Panel>
   );

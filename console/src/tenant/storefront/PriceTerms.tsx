@@ -1,9 +1,17 @@
 // What an offer costs beyond its headline: its terms, its meters and its conditions.
 import { Badge, Text } from "@mantine/core";
-import { meterFacts, TERM_NAMES } from "../../billing/terms";
+import { meterFacts, TERM_NAMES, TERM_NOTES } from "../../billing/terms";
 import { formatMoney } from "../../format/money";
 import { formatDate } from "../../format/time";
-import { describeEarlyEnd, describeUnit, priceOf, unitOf, type Offer } from "./offers";
+import {
+  describeEarlyEnd,
+  describeUnit,
+  priceOf,
+  sellsTerms,
+  unitOf,
+  waysToRent,
+  type Offer,
+} from "./offers";
 import classes from "./Storefront.module.css";
 
 /** What sets this customer's offer apart from the public's. */
@@ -35,15 +43,16 @@ export function conditionsOf({ meters, setup_fee, pilot, currency }: Offer) {
 }
 
 export function PriceTerms({ offer }: { offer: Offer }) {
+  const listed = waysToRent(offer).filter((price) => offer.terms.includes(price));
   const conditions = Object.entries({
     ...conditionsOf(offer),
-    "Ending a term early": offer.terms.length > 0 && describeEarlyEnd(offer),
+    "Ending a term early": sellsTerms(offer) && describeEarlyEnd(offer),
   }).filter(([, text]) => text);
   return (
     <>
       {offer.terms.length > 0 && (
         <ul className={classes.sizes} aria-label={`Terms of ${offer.id}`}>
-          {offer.terms.map(({ term }) => (
+          {listed.map(({ term }) => (
             <li key={term}>
               <Text fw={650}>{TERM_NAMES[term]}</Text>
               <Text size="xs" c="dimmed">
@@ -52,6 +61,11 @@ export function PriceTerms({ offer }: { offer: Offer }) {
                 </Text>{" "}
                 {describeUnit(offer)}
               </Text>
+              {TERM_NOTES[term] && (
+                <Text size="xs" c="dimmed">
+                  {TERM_NOTES[term]}
+                </Text>
+              )}
             </li>
           ))}
         </ul>

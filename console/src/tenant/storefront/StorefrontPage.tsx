@@ -11,7 +11,7 @@ import { CLASS_NAMES } from "../../leases/isolation";
 import { useOffers, useTiers } from "../queries";
 import { TierTable } from "../tickets/TierTable";
 import { IsolationTerms } from "./IsolationTerms";
-import type { Offer } from "./offers";
+import { sellsTerms, type Offer } from "./offers";
 import { PriceList } from "./PriceList";
 import { PublicFrame } from "./PublicFrame";
 import classes from "./Storefront.module.css";
@@ -63,9 +63,7 @@ function Hero({ offers }: { offers: Offer[] }) {
       <h1>{brand.tagline ?? headlineFor(offers)}</h1>
       <p>
         Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and{" "}
-        {offers.some(({ terms }) => terms.length > 0)
-          ? "see the whole cost before you start"
-          : "pay only while it runs"}
+        {offers.some(sellsTerms) ? "see the whole cost before you start" : "pay only while it runs"}
         .
       </p>
       <Group justify="center">

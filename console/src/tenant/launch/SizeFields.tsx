@@ -1,0 +1,78 @@
+// How many whole GPUs an order takes, on how many nodes, and where.
+import { NativeSelect, NumberInput, SimpleGrid } from "@mantine/core";
+import type { ApiForm } from "../../forms/useApiForm";
+import { CLOSENESS_NAMES } from "../../leases/placement";
+import { useAvailability } from "../queries";
+import { mostOf, type Offer } from "../storefront/offers";
+import type { Draft } from "./order";
+import { MOST_NODES } from "./wish";
+
+interface Props {
+  form: ApiForm<Draft>;
+  offer: Offer;
+}
+
+const COUNT = {
+  styles: { wrapper: { width: 120 } },
+  clampBehavior: "none",
+  allowDecimal: false,
+  allowNegative: false,
+} as const;
+
+const CLOSENESS = Object.entries(CLOSENESS_NAMES).map(([value, label]) => ({ value, label }));
+
+function describeRoom(offer: Offer): string {
+  const lots = offer.lot > 1 ? `Sold in lots of ${offer.lot}. ` : "";
+  const most = mostOf(offer);
+  return most > 0
+    ? `${lots}One pod can have up to ${most} right now.`
+    : `${lots}None is free now, but you can queue or reserve.`;
+}
+
+export function SizeFields({ form, offer }: Props) {
+  const several = Number(form.values.nodes) > 1;
+  return (
+    <SimpleGrid cols={{ base: 1, xs: 2 }}>
+      <NumberInput
+        label={several ? "Number of GPUs on each node" : "Number of GPUs"}
+        description={describeRoom(offer)}
+        min={offer.lot}
+        step={offer.lot}
+        {...COUNT}
+        {...form.getInputProps("gpus")}
+      />
+      <NumberInput
+        label="Number of nodes"
+        description="One pod on each. You get all of them or none."
+        min={1}
+        max={MOST_NODES}
+        {...COUNT}
+        {...form.getInputProps("nodes")}
+      />
+      {several && (
+        <NativeSelect
+          label="Keep the nodes within"
+          description="Closer is faster, and harder to find room for."
+          data={CLOSENESS}
+          {...form.getInputProps("within")}
+        />
+      )}
+    </SimpleGrid>
+  );
+}
+
+/** Nothing, where there is only one region. */
+export function RegionField({ form }: { form: ApiForm<Draft> }) {
+  const known = useAvailability().data?.items.map(({ region }) => region) ?? [];
+  const regions = [...new Set([...known, form.values.region])].filter(Boolean).sort();
+  if (regions.length < 2 && !form.values.region) return null;
+  return (
+    <SimpleGrid cols={{ base: 1, xs: 2 }}>
+      <NativeSelect
+        label="Region"
+        data={[{ value: "", label: "Any region" }, ...regions]}
+        {...form.getInputProps("region")}
+      />
+    </SimpleGrid>
+  );
+}

@@ -1,0 +1,94 @@
+// The part of the launch form that decides where an order goes, when, and at what price.
+import { isFixedTerm, type Term } from "../../billing/terms";
+import { isShare } from "../../leases/isolation";
+import type { Closeness, Wish } from "../../leases/placement";
+import { priceOn, type Offer } from "../storefront/offers";
+
+export const MOST_NODES = 256;
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
+
+/** A choice that the offer or the term has no use for is kept, in case a later one has. */
+export interface WishDraft {
+  offer: string;
+  gpus: number | string;
+  nodes: number | string;
+  within: Closeness;
+  region: string;
+  term: Term;
+  auto_renew: boolean;
+  /** Whether a fixed term begins at `starts_at`. */
+  later: boolean;
+  /** As a `datetime-local` input holds them, in the browser's zone. */
+  starts_at: string;
+  ends_at: string;
+}
+
+/** Rounded up to the minute, so that it is never before a start that the server gave. */
+function typed(time: number): string {
+  const date = new Date(Math.ceil(time / MINUTE_MS) * MINUTE_MS);
+  return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
+}
+
+function sent(text: string): string | undefined {
+  return Number.isNaN(Date.parse(text)) ? undefined : new Date(text).toISOString();
+}
+
+/** A day, from a whole hour that is at least an hour away. */
+export function usualPeriod(now: number) {
+  const start = (Math.ceil(now / HOUR_MS) + 1) * HOUR_MS;
+  return { starts_at: typed(start), ends_at: typed(start + DAY_MS) };
+}
+
+export function wishOf(draft: WishDraft, offer: Offer | undefined) {
+  const term = offer ? priceOn(offer, draft.term).term : draft.term;
+  const whole = !isShare(offer?.isolation ?? null);
+  const nodes = whole ? Number(draft.nodes) || 1 : 1;
+  const hasStart = whole && (term === "reserved" || (isFixedTerm(term) && draft.later));
+  return {
+    offer: draft.offer,
+    gpus: Number(draft.gpus),
+    nodes,
+    within: nodes > 1 ? draft.within : undefined,
+    region: draft.region || undefined,
+    term,
+    auto_renew: isFixedTerm(term) && draft.auto_renew,
+    starts_at: hasStart ? sent(draft.starts_at) : undefined,
+    ends_at: term === "reserved" ? sent(draft.ends_at) : undefined,
+  };
+}
+
+export type Wished = ReturnType<typeof wishOf>;
+
+/** The length of a reserved period; zero while it has no end, or ends before it starts. */
+export function secondsOfPeriod({ starts_at, ends_at }: Wished, now: number): number {
+  if (!ends_at) return 0;
+  const from = starts_at ? Date.parse(starts_at) : now;
+  return Math.max(0, Math.round((Date.parse(ends_at) - from) / 1000));
+}
+
+/** The fields that move an order to that start. One with no end becomes a day's reservation. */
+export function movedTo(start: string, wish: Wished, now: number): Partial<WishDraft> {
+  const starts_at = typed(Date.parse(start));
+  if (isFixedTerm(wish.term)) return { starts_at, later: true };
+  const length = 1000 * secondsOfPeriod(wish, now) || DAY_MS;
+  return { term: "reserved", starts_at, ends_at: typed(Date.parse(starts_at) + length) };
+}
+
+/** The fields that take one of the server's alternatives. */
+export function draftOf(wish: Wish): Partial<WishDraft> {
+  const { offer, gpus, starts_at, ends_at } = wish;
+  return {
+    offer,
+    gpus,
+    nodes: wish.nodes ?? 1,
+    within: wish.within ?? "region",
+    region: wish.region ?? "",
+    term: wish.term ?? (ends_at ? "reserved" : "on_demand"),
+    later: starts_at !== null,
+    ...(starts_at && { starts_at: typed(Date.parse(starts_at)) }),
+    ...(ends_at && { ends_at: typed(Date.parse(ends_at)) }),
+  };
+}
