@@ -66,7 +66,7 @@ net::Response problem(const net::Request& request, const Error& error,
   std::vector<std::string> remedies;
   remedies.reserve(shortage.alternatives.size() + 1);
   for (const protocol::Alternative& each : shortage.alternatives) remedies.push_back(each.summary);
-  if (shortage.can_wait) remedies.emplace_back("queue for it with `wait`");
+  if (shortage.can_wait) remedies.emplace_back("queue for it with --wait (`wait` in the API)");
   net::Response response = problem(request, error);
   auto body = json::parse<protocol::Problem>(response.body).value();
   if (!remedies.empty()) body.detail += ". You could " + text::join(remedies, "; or ");

@@ -24,7 +24,7 @@ Result<> set_headroom(Api& api, const Given& given) {
                                   given.text("MODEL"), *TRY(given.get<int64_t>("GPUS"))};
   return show(given, api.send<Pool>("PUT", "/operator/v1/headroom", wanted), [](const Pool& pool) {
     print_line(fmt::format(
-        "{} of {} in {} are spare.{}", pool.spare, pool.gpu_model, pool.region,
+        "Spare: {} × {} in {}.{}", pool.spare, pool.gpu_model, pool.region,
         pool.spare < pool.headroom
             ? fmt::format(" {} more will be, as they come free.", pool.headroom - pool.spare)
             : ""));
@@ -32,7 +32,7 @@ Result<> set_headroom(Api& api, const Given& given) {
 }
 
 void print_window(const Maintenance& window) {
-  print_line(fmt::format("{} is in maintenance from {} UTC until {} ({}). That meets {}.",
+  print_line(fmt::format("{} is in maintenance from {} UTC until {} ({}). It affects {}.",
                          window.node_name, clock_time(window.starts_at),
                          window.ends_at ? clock_time(*window.ends_at) : "it is uncordoned",
                          window.id, text::count_of(window.leases, "lease")));

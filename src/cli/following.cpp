@@ -73,9 +73,8 @@ Result<> await_start(const Given& given, const Lease& lease, int64_t told) {
         fmt::format("{} is ready. Log in with `sublet ssh {}`, or:", started.name, started.name));
     print_line(ssh_command(started));
     if (started.nodes > 1)
-      print_line(fmt::format(
-          "Its other members are {0}-1{1}; `sublet topology {0}` shows them.", started.name,
-          started.nodes > 2 ? fmt::format(" to {}-{}", started.name, started.nodes - 1) : ""));
+      print_line(fmt::format("That is rank 0 of {}; `sublet topology {}` lists them all.",
+                             started.nodes, started.name));
   }));
   // A short command may already have run to its end.
   if (settled.ssh || !settled.failure) return {};

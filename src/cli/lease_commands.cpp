@@ -42,10 +42,10 @@ void print_history(const LeaseHistory& history) {
       {"State", fmt::format("{}{}", name_of(lease.state),
                             lease.failure ? ": " + lease.failure->detail : "")},
       {"Image", lease.image},
-      {"GPUs", fmt::format("{}{} × {}{}",
-                           lease.members.empty() ? "" : fmt::format("{} nodes of ", lease.nodes),
-                           lease.gpu_count, lease.node ? lease.gpu_model : lease.offer,
-                           lease.simulated ? " (simulated)" : "")}};
+      {"GPUs",
+       fmt::format("{}{} × {}{}",
+                   lease.members.empty() ? "" : fmt::format("{} nodes of ", lease.nodes),
+                   lease.gpu_count, lease.gpu_model, lease.simulated ? " (simulated)" : "")}};
   for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
   if (lease.topology) rows.push_back({"Where", describe(lease.topology->location)});
   if (lease.queue)
@@ -153,6 +153,8 @@ Result<> end_run(Api& api, const Given& given, std::string_view method, std::str
   }
   if (lease && lease->state >= LeaseState::releasing) forget_key(lease->id);
   return show(given, lease, [](const Lease& now) {
+    if (now.failure && now.failure->code == "cancelled")
+      return print_line(fmt::format("{} was cancelled before it started.", now.name));
     print_line(fmt::format("{} {} {}. It has been billed for {}.", now.name,
                            is_final(now.state) ? "has" : "is", name_of(now.state),
                            elapsed(now.billed_seconds)));

@@ -127,7 +127,9 @@ std::vector<std::string> more_terms_of(const protocol::Offer& offer) {
   if (offer.terms_only) lines.emplace_back("not sold on demand");
   for (const auto& [term, price] : offer.terms)
     lines.push_back(fmt::format("{} a GPU-hour for {}", price, describe(term)));
-  if (!offer.terms.empty() && !offer.id.empty())
+  if (std::ssize(offer.terms) > std::ranges::count(offer.terms, protocol::Term::interruptible,
+                                                   &protocol::TermPrice::term) &&
+      !offer.id.empty())
     lines.push_back(fmt::format("ending a term early costs {}% of the rest", offer.early_end));
   for (const protocol::MeterPrice& meter : offer.meters) {
     lines.push_back(

@@ -33,7 +33,7 @@ Result<std::optional<Time>> end_from(const Given& given, std::optional<Time> sta
   const auto span = TRY(given.get<Duration>("--for"));
   if (!span) return time_from(given, "--until");
   if (given.has("--until")) return invalid("give --until or --for, and not both");
-  return start.value_or(std::chrono::ceil<std::chrono::seconds>(SystemClock().now()) + 1s) + *span;
+  return start.value_or(std::chrono::ceil<std::chrono::seconds>(SystemClock().now())) + *span;
 }
 
 Result<std::string> period_query(const Given& given) {

@@ -41,6 +41,9 @@ Result<protocol::Resources> host_in(const csv::Row& row) {
 
 // What a row leaves out does not limit it.
 Result<NamedNode> node_in(const csv::Row& row) {
+  if (const std::string name = csv::letters_of(row.cells.at("sn"));
+      name == "total" || name == "sum")
+    return invalid("sn: this looks like a row of totals; take it out");
   NamedNode node{row.cells.at("sn"),
                  {std::vector(TRY(amount_in(row, "gpu", kMostCards)), kWholeCard),
                   TRY(host_in(row)), text::lower(TRY(row.get("model")).value_or("")),

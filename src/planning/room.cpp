@@ -161,7 +161,7 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
   if (cards == 0) return Constraint::model;
   if (demand.region && demand.region != room.location.region) return Constraint::region;
   if (demand.min_cuda && room.cuda < *demand.min_cuda) return Constraint::cuda;
-  if (cards < demand.cards()) return Constraint::size;
+  if (cards < demand.cards() || disk_for(room, demand) > room.disk_bytes) return Constraint::size;
   if (room.off_sale) return Constraint::off_sale;
   if (const auto met = card_obstacle(room, demand)) return met;
   if (std::ranges::any_of(room.windows,

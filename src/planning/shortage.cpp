@@ -94,6 +94,9 @@ std::string describe_lasting(const Survey& survey, Constraint constraint,
           "that",
           *demand.min_cuda, newest);
     case Constraint::size:
+      if (largest >= demand.cards())
+        return fmt::format("you asked for {}, and no node has all the disk that comes with that",
+                           asked);
       return fmt::format("you asked for {}, and the largest node has {}", asked, largest);
     case Constraint::nodes:
       return fmt::format("you asked for {}, and the fleet has {} like that", asked,

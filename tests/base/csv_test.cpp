@@ -36,10 +36,10 @@ TEST(Csv, GivesTheSameRowsHoweverASpreadsheetSavedThem) {
            "\xEF\xBB\xBFname,price,share\r\nh100,$2.40,70%\r\nb200,\"$1,250.50\",50%",
            "NAME;Price (USD);Share\nh100;2,40;70 %\nb200;1.250,50;0,5\n",
            as_utf16("Name\tCost\tShare\r\nh100\t2.4\t.7\r\nb200\t1250.50 USD\t50.0%\r\n"),
-           "Prices, for 2027\n\n,,\n share , name , price ,\n70%,\"h100\", 2.40 "
-           ",\n,,,\n\n50%,b200,1.2505E+03,\n\n",
-           "sep=;\rname;price;share\rh100;2,3999999999999999;70%\rname;price;share\rb200;"
-           "1\u00A0250,5;50%\r"}) {
+           ("Prices, for 2027\n\n,,\n share , name , price ,\n70%,\"h100\", 2.40 "
+            ",\n,,,\n\n50%,b200,1.2505E+03,\n\n"),
+           ("sep=;\rname;price;share\rh100;2,3999999999999999;70%\rname;price;share\rb200;"
+            "1\u00A0250,5;50%\r")}) {
     EXPECT_EQ(read(file), "h100|2.4|70|b200|1250.5|50|") << file;
   }
 }

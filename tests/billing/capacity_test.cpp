@@ -6,7 +6,7 @@ namespace sublet {
 namespace {
 
 using protocol::CapacityFigures;
-using protocol::Mismatch;
+
 using protocol::Reconciliation;
 
 class CapacityAccounts : public BillingTest {

@@ -57,6 +57,9 @@ TEST(Members, AreNotBilledWhileTheLinkBetweenThemDropsEverything) {
   eventually([&] { return demo.alice.lease("train").progress == "Waiting for train-1 to answer"; },
              "the check between the members");
   EXPECT_EQ(demo.alice.lease("train").billed_seconds, 0);
+  EXPECT_EQ(
+      sh("cat /run/sublet[0-9a-z]*/pods/*/files/.ssh/authorized_keys | cut -d' ' -f1 | sort -u"),
+      "ecdsa-sha2-nistp256");
   demo.in_node_network("nft delete table ip cut");
   demo.alice.await_state("train", LeaseState::active);
 }

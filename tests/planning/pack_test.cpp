@@ -21,7 +21,7 @@ bool fits(const Space& node, const Request& request) {
 }
 
 TEST(Pack, PlacesEachRequestThatFitsAndNeverOverfills) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed,cert-*): repeatable.
   const auto below = [&](int most) { return static_cast<int>(random() % most); };
   std::vector<Space> nodes(40);
   for (Space& node : nodes)

@@ -123,15 +123,15 @@ TEST(Placement, NamesWhatStoppedTheNodesThatCameClosest) {
 
 // Against every subset of the leases.
 TEST(Eviction, TakesTheFewestLeasesOnRandomNodes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed,cert-*): repeatable.
   for (int round = 0; round < 300; ++round) {
     Room room = room_with(8);
     int leases = 0;
     for (int card = 0; card < 8 && leases < 9;) {
       const bool is_shared = random() % 3 == 0;
-      const int cards = is_shared ? 1 : std::min<int>(1 + random() % 3, 8 - card);
+      const int cards = is_shared ? 1 : std::min(1 + static_cast<int>(random() % 3), 8 - card);
       for (int64_t left = 8, eighths = 0; left > 0 && leases < 11; left -= eighths) {
-        eighths = is_shared ? 1 + random() % left : 8;
+        eighths = is_shared ? 1 + static_cast<int64_t>(random() % left) : 8;
         planning::Holder holder{
             .eighths = eighths,
             .isolation = is_shared ? Isolation::cooperative : Isolation::dedicated,

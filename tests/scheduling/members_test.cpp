@@ -116,6 +116,14 @@ TEST_P(Members, ShareOneTerm) {
   EXPECT_EQ(must(cloud.invoice(alice)).total, money("576"));
 }
 
+TEST_P(Members, ThatAreStoppedInATermAreNotBilledWhileOneCouldNotStart) {
+  const LeaseId lease = cloud.launch(alice, on_term(Term::days_3, order(1, 3)));
+  must(cloud.ask(alice, lease, "stop"));
+  set("POST", "nodes/gpu-3/drain", R"({"notice": "0s"})");
+  run_to(5h);
+  EXPECT_THAT(refusal(cloud.invoice(alice)), HasSubstr("nothing_to_invoice"));
+}
+
 TEST_P(Members, AllEndWhenOneOfTheirNodesIsRemoved) {
   const LeaseId lease = cloud.launch(alice, order(8, 3));
   third.powered = false;

@@ -85,6 +85,7 @@ TEST_P(Reservations, RefuseAPeriodThatCannotBe) {
               AllOf(HasSubstr("400"), HasSubstr("starts_at"), HasSubstr("has passed")));
   EXPECT_THAT(why(during(2h, 1h, order(1))), HasSubstr("after the start"));
   EXPECT_THAT(why(during(1h, 500 * 24h, order(1))), HasSubstr("400 days"));
+  EXPECT_THAT(why(during(91 * 24h, 92 * 24h, order(1))), HasSubstr("90 days"));
   EXPECT_THAT(why(during(1h, 2h, spot(1))), HasSubstr("not both"));
   EXPECT_THAT(why(waiting(during(1h, 2h, order(1)))), HasSubstr("cannot wait"));
   EXPECT_THAT(why(during(1h, 2h, order(9))), HasSubstr("the largest node has 8"));
@@ -120,6 +121,47 @@ TEST_P(Reservations, ThatCannotBeMovedAreAtRiskUntilThereIsRoom) {
   EXPECT_THAT(mail(), HasSubstr("no longer at risk"));
   run_to(10h);
   EXPECT_EQ(cloud.state(lease), LeaseState::active);
+}
+
+TEST_P(Reservations, AtRiskGetFreedGpusBeforeTheQueueDoes) {
+  const LeaseId lease = placed(alice, during(10h, 14h, order(8, 2))),
+                other = cloud.launch(bob, order(8));
+  node_of(cloud.lease(lease).node).gpus.pop_back();
+  const LeaseId queued = placed(bob, waiting(order(1)));
+  ASSERT_TRUE(cloud.lease(lease).booking->risk);
+  end(bob, other);
+  EXPECT_FALSE(cloud.lease(lease).booking->risk);
+  EXPECT_NE(cloud.lease(queued).node, cloud.lease(other).node);
+}
+
+TEST_P(Reservations, MayEndJustAsMaintenanceBegins) {
+  const LeaseId lease = placed(alice, during(2h, 6h, order(8, 3)));
+  set("POST", "nodes/gpu-1/maintenance",
+      json::print(protocol::NewMaintenance{began + 6h, began + 7h, "Firmware"}));
+  cloud.settle();
+  EXPECT_FALSE(cloud.lease(lease).booking->risk);
+  EXPECT_THAT(cloud.timeline(alice, lease), Not(HasSubstr("other GPUs")));
+}
+
+TEST_P(Reservations, CountAgainstTheQuotaBesideWhateverMayOverlapThem) {
+  set("PATCH", "organisations/alice/quota", R"({"gpus": 8})");
+  placed(alice, during(80h, 81h, order(8)));
+  EXPECT_THAT(refusal(cloud.place(alice, during(81h, 82h, order(8)))), HasSubstr("quota_exceeded"));
+  placed(bob, during(2h, 3h, order(8)));
+  const LeaseId term = cloud.launch(alice, on_term(Term::days_3, order(8)));
+  EXPECT_THAT(refusal(alice.fetch("POST", fmt::format("/v1/leases/{}/extend", term), "{}")),
+              HasSubstr("quota_exceeded"));
+}
+
+TEST_P(Reservations, ThatStartLateAreStillFreeToCancel) {
+  const LeaseId lease = placed(alice, during(2h, 8h, order(8, 3)));
+  third.powered = false;
+  run_to(4h);
+  third.powered = true;
+  third.stuck_at = protocol::Phase::pulling;
+  run_to(4h + 2min);
+  ASSERT_EQ(cloud.state(lease), LeaseState::provisioning);
+  must(cloud.ask(alice, lease, "terminate"));
 }
 
 TEST_P(Reservations, ThatAreNeverDeliveredCostNothing) {

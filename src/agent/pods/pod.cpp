@@ -202,6 +202,7 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
   }
   record_.handed_over = record_.ever_served = true;
   TRY(save(shop_.layout, record_));
+  TRY(write_authorized_keys(shop_.layout, record_, *order.pod));
   log_step(record_.lease, "handed_over");
   serve(*std::move(init), monotonic_now());
   Condition node = *shop_.watch.latest();

@@ -134,7 +134,9 @@ Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& r
 
 Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
                                const protocol::PodOrder& order) {
-  std::vector<std::string> all = order.authorized_keys;
+  // A member may wait long for the others, unbilled, so its owner is let in only after that.
+  std::vector<std::string> all;
+  if (record.members.empty() || record.handed_over) all = order.authorized_keys;
   if (record.member_public_key) all.push_back(*record.member_public_key);
   const std::string keys = text::join(all, "\n");
   if (!keys.empty() &&

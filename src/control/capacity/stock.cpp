@@ -116,7 +116,8 @@ std::optional<std::string> Stock::doubt_about(const Policy& policy, const leases
   }
   const Time from = std::max(hold.begins_at, now);
   const planning::Period needed{
-      from, horizon.value_or(hold.ends_at.value_or(from + policy.placement.drain_ahead))};
+      from, horizon.value_or(hold.ends_at ? *hold.ends_at - policy.placement.turnaround
+                                          : from + policy.placement.drain_ahead)};
   for (const leases::Hold& window : holds) {
     if (window.kind == leases::HoldKind::maintenance &&
         needed.meets({window.begins_at, window.ends_at}))

@@ -67,7 +67,7 @@ Money early_end_fee(const Lease& lease, Time now, int decimals) {
   if (!lease.rental || lease.is_shut_out()) return {};
   const Rental& rental = *lease.rental;
   const bool is_let_down =
-      lease.booking && (lease.booking->risk || lease.booking->starts_at + 1min < now);
+      lease.booking && (lease.booking->risk || rental.periods.back().from + 1min < now);
   if (!rental.started && (is_let_down || rental.free_to_cancel_until.value_or(now) >= now))
     return {};
   if (lease.state == LeaseState::impaired && lease.rental->impaired_at <= now - 1h) return {};

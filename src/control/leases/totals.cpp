@@ -19,11 +19,11 @@ Counted count_of(const Lease& lease, Time now) {
   return {leases, lease.eighths.count, price_per_hour(lease, now)};
 }
 
-bool may_overlap(const Lease& one, const Lease& other, Time now) {
+bool may_overlap(const Lease& one, const Lease& other, Time now, Duration turnaround) {
   const auto ends_first = [&](const Lease& first, const Lease& second) {
     const auto end = first.planned_end(now);
     return end && second.rental && second.rental->booked &&
-           *end <= second.rental->periods.back().from;
+           *end + turnaround <= second.rental->periods.back().from;
   };
   return !ends_first(one, other) && !ends_first(other, one);
 }

@@ -17,7 +17,7 @@ SUBLET_RECORD(Total, org, project, offer, counted)
 
 Counted count_of(const Lease& lease, Time now);
 // Whether both may want GPUs at one time.
-bool may_overlap(const Lease& one, const Lease& other, Time now);
+bool may_overlap(const Lease& one, const Lease& other, Time now, Duration turnaround = {});
 // Brings the totals up to date with a lease that is about to be written.
 Result<> recount(Tx& tx, Lease& lease);
 

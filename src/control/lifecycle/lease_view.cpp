@@ -53,7 +53,7 @@ Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::
                        .price_per_gpu_hour = leases::period_at(lease, tx.now()).price_per_gpu_hour,
                        .currency = policy.billing.currency,
                        .gpu_count = lease.eighths,
-                       .gpu_model = lease.hardware.gpu_model,
+                       .gpu_model = lease.node ? lease.hardware.gpu_model : lease.terms.gpu_model,
                        .node = lease.node,
                        .simulated = lease.hardware.simulated,
                        .resources = lease.hardware.resources,
@@ -92,7 +92,7 @@ Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::
   if (const protocol::Observed* seen = lease.seen()) {
     view.exit_status = seen->exit_status;
     if (lease.state == protocol::LeaseState::provisioning ||
-        lease.state == protocol::LeaseState::verifying)
+        (lease.leader && lease.state == protocol::LeaseState::verifying))
       view.progress = seen->progress;
   }
   if (lease.state == protocol::LeaseState::stopped) view.kept_until = lease.deadline;

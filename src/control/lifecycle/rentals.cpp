@@ -10,6 +10,7 @@
 #include "control/lifecycle/bookings.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/metering/limits.hpp"
+#include "control/metering/quotas.hpp"
 #include "control/metering/till.hpp"
 #include "control/notifications/notices.hpp"
 
@@ -220,6 +221,7 @@ Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<Term> 
   std::vector<Lease> members = TRY(leases::members_of(tx, lease));
   for (Lease& member : members) member.rental = longer.rental;
   TRY(check_not_reserved(tx, policy, members, added.to));
+  TRY(metering::check_quotas_for_longer(tx, policy, lease, members));
   TRY(metering::check_affordable(tx, policy.billing, members));
   Money cost;
   for (const Lease& member : members) cost += leases::committed(member, added.from);
@@ -239,8 +241,12 @@ Result<> set_renewal(Tx& tx, const Policy& policy, Lease& lease, bool auto_renew
   if (auto_renew && (lease.booking || !is_fixed(lease.rental->periods.back().term)))
     return fail(ErrorKind::conflict, "wrong_state",
                 "{} can renew by itself once it is running on a fixed term", lease.name);
-  if (auto_renew)
-    TRY(check_not_reserved(tx, policy, TRY(leases::members_of(tx, lease)), Time::max()));
+  if (auto_renew) {
+    std::vector<Lease> members = TRY(leases::members_of(tx, lease));
+    for (Lease& member : members) member.rental->auto_renew = true;
+    TRY(check_not_reserved(tx, policy, members, Time::max()));
+    TRY(metering::check_quotas_for_longer(tx, policy, lease, members));
+  }
   lease.rental->auto_renew = auto_renew;
   lease.rental->renewal_refused = false;
   schedule(policy, *lease.rental, tx.now());

@@ -10,6 +10,7 @@
 #include "control/leases/claims.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/leases/holds.hpp"
+#include "control/leases/members.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
@@ -105,6 +106,15 @@ Result<> lift_quarantines(Tx& tx, const NodeId& node, const Report& report) {
   return {};
 }
 
+Result<bool> could_start(Tx& tx, const Lease& lease) {
+  for (const Lease& member : TRY(leases::members_of(tx, lease))) {
+    if (TRY(leases::is_in_maintenance(tx, *member.node)) ||
+        !TRY(tx.find<fleet::Node>("WHERE id = ?", member.node))->is_healthy())
+      return false;
+  }
+  return true;
+}
+
 // A stopped lease has no pod to vouch for, so the evidence is two healthy reports in a row.
 Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
                          const fleet::Node& before, const Report& report) {
@@ -112,8 +122,7 @@ Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
       tx.now() - before.last_seen_at > policy.fleet.silent_after)
     return {};
   for (const Lease& lease : tenancy.leases) {
-    if (!lease.rental || !lease.rental->standby || TRY(leases::is_in_maintenance(tx, before.id)))
-      continue;
+    if (!lease.rental || !lease.rental->standby || !TRY(could_start(tx, lease))) continue;
     const bool all_there =
         std::ranges::all_of(TRY(leases::gpus_of(tx, lease.id)), [&](const std::string& gpu) {
           return std::ranges::count(report.gpus, gpu, &protocol::GpuFacts::uuid) > 0;

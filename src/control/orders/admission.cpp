@@ -7,6 +7,7 @@
 #include "control/leases/asks.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/metering/limits.hpp"
+#include "control/metering/quotas.hpp"
 #include "control/orders/drafts.hpp"
 #include "control/products/pod.hpp"
 #include "control/scheduling/demands.hpp"
@@ -112,11 +113,10 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   lease.sealed = TRY(products::seal_secrets(tx, sealer, order));
 
   TRY(tx.lock_placement());
-  TRY(scheduling::serve_before_newcomer(tx, policy, placer));
-  TRY(identity::lock(tx, tenant.org));
+  TRY(scheduling::serve_before_newcomer(tx, policy, placer, tenant.org));
   std::vector<Lease> members = TRY(name_members(tx, lease));
   TRY(install_keys(tx, project, members, order));
-  TRY(check_quotas(tx, members));
+  TRY(metering::check_quotas(tx, policy, members));
   TRY(metering::check_affordable(tx, policy.billing, members));
 
   const planning::Demand demand = scheduling::demand_of(policy, lease, tx.now());

@@ -1,10 +1,8 @@
 #include "control/orders/drafts.hpp"
 
-#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "control/catalog/offers.hpp"
 #include "control/contracts/accounts.hpp"
-#include "control/leases/totals.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "planning/rating.hpp"
 #include "planning/room.hpp"
@@ -46,17 +44,20 @@ Result<> check_shape(const catalog::Offer& offer, const Wish& wish) {
   return wish.region ? about("region", check_slug(*wish.region)) : Result<>();
 }
 
-Result<> check_period(const Wish& wish, Term term, Time now) {
+Result<> check_period(const Policy& policy, const Wish& wish, Term term, Time now) {
   // A quote's earliest start may be a moment old by the time that it is ordered.
   if (wish.starts_at && *wish.starts_at < now - 1min)
     return invalid("starts_at: {} has passed", in_words(*wish.starts_at));
   if (wish.ends_at && *wish.ends_at <= now)
     return invalid("ends_at: {} has passed", in_words(*wish.ends_at));
-  if (wish.ends_at && *wish.ends_at < std::max(wish.starts_at.value_or(now), now) + 1min)
+  // Less a little, for a minute that was counted from when the order was sent.
+  if (wish.ends_at && *wish.ends_at < std::max(wish.starts_at.value_or(now), now) + 55s)
     return invalid("ends_at: it must be at least a minute after the start");
-  if (std::max(wish.starts_at, wish.ends_at) > now + kFurthest)
-    return invalid("{}: a reservation can be up to {} ahead",
-                   wish.ends_at ? "ends_at" : "starts_at", in_words(kFurthest));
+  if (wish.starts_at > now + policy.placement.book_ahead)
+    return invalid("starts_at: a reservation can start up to {} ahead",
+                   in_words(policy.placement.book_ahead));
+  if (wish.ends_at > now + kFurthest)
+    return invalid("ends_at: a reservation can end up to {} ahead", in_words(kFurthest));
   if (wish.ends_at && term != Term::reserved)
     return invalid("ends_at: give it or the term {}, and not both", name_of(term));
   if (!wish.ends_at && (term == Term::reserved || (wish.starts_at && !is_fixed(term))))
@@ -84,7 +85,7 @@ Result<Lease> draft(Tx& tx, const Policy& policy, const OrgId& org, const Wish& 
   const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, wish.offer, org));
   const Term term = wish.term.value_or(wish.ends_at ? Term::reserved : Term::on_demand);
   TRY(check_shape(offer, wish));
-  TRY(check_period(wish, term, now));
+  TRY(check_period(policy, wish, term, now));
   const protocol::Contract contract = TRY(contracts::account(tx, org)).contract;
   const protocol::Prices prices = TRY(catalog::prices_at(tx, offer.id, now)).prices;
   const bool has_end = is_fixed(term) || term == Term::reserved;
@@ -127,45 +128,6 @@ Result<Lease> draft(Tx& tx, const Policy& policy, const OrgId& org, const Wish& 
   if (has_end) lease.rental->auto_renew = wish.auto_renew;
   lease.terms.price_per_gpu_hour = lease.terms.discounted(*lease.terms.list_price);
   return lease;
-}
-
-Result<> check_quotas(Tx& tx, std::span<const Lease> members) {
-  const Lease& lease = members.front();
-  const protocol::Organisation organisation = TRY(identity::organisation(tx, lease.org.text()));
-  TRY(identity::check_standing(organisation));
-  const auto project = TRY(identity::project(tx, {lease.org}, lease.project.text()));
-  int64_t others = -1;
-  const int64_t asked = lease.eighths.count * lease.needs.nodes;
-  Eighths in_org{-asked}, in_project{-asked};
-  const auto add = [&](const ProjectId& of, int64_t eighths) {
-    in_org.count += eighths;
-    in_project.count += of == lease.project ? eighths : 0;
-  };
-  for (const leases::Total& total : TRY(leases::totals_with(tx, members))) {
-    others += total.counted.leases;
-    add(total.project, total.counted.eighths);
-  }
-  for (const Lease& each : TRY(leases::rentals_with(tx, members))) {
-    if (each.wants_gpus() && leases::may_overlap(each, lease, tx.now()))
-      add(each.project, each.eighths.count);
-  }
-  const auto over = [&](std::string_view whose, int64_t quota, std::string_view unit, auto used) {
-    const std::string more = lease.needs.nodes > 1 && unit == "GPU"
-                                 ? fmt::format(", and this needs {}", Eighths{asked})
-                                 : "";
-    return fail(ErrorKind::conflict, "quota_exceeded",
-                "{} may hold {} and holds {}{}; release some, or have the quota raised", whose,
-                text::count_of(quota, unit), used, more);
-  };
-  const auto exceeds = [&](Eighths held, int64_t gpus) {
-    return (held.count + asked - 1) / Eighths::kPerGpu >= gpus;
-  };
-  const protocol::Quota& quota = organisation.quota;
-  if (others >= quota.leases) return over("your organisation", quota.leases, "lease", others);
-  if (exceeds(in_org, quota.gpus)) return over("your organisation", quota.gpus, "GPU", in_org);
-  if (project.gpu_quota && exceeds(in_project, *project.gpu_quota))
-    return over("project " + project.name, *project.gpu_quota, "GPU", in_project);
-  return {};
 }
 
 }  // namespace sublet::control::orders

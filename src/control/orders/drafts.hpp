@@ -10,7 +10,4 @@ namespace sublet::control::orders {
 Result<leases::Lease> draft(Tx& tx, const Policy& policy, const OrgId& org,
                             const protocol::Wish& wish);
 
-// Of a lease's members as they are given, which is as they would be saved.
-Result<> check_quotas(Tx& tx, std::span<const leases::Lease> members);
-
 }  // namespace sublet::control::orders

@@ -5,7 +5,7 @@
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "control/metering/limits.hpp"
-#include "control/orders/drafts.hpp"
+#include "control/metering/quotas.hpp"
 #include "control/products/pod.hpp"
 #include "control/scheduling/demands.hpp"
 #include "control/scheduling/seating.hpp"
@@ -90,7 +90,7 @@ Result<> restart(Tx& tx, const Policy& policy, Lease& lease, const protocol::Lea
   if (!lease.is_in_term()) {
     for (Lease& member : started) member.rental = lease.rental;
   }
-  if (!lease.wants_gpus()) TRY(check_quotas(tx, started));
+  if (!lease.wants_gpus()) TRY(metering::check_quotas(tx, policy, started));
   if (!lease.is_in_term()) TRY(metering::check_affordable(tx, policy.billing, started));
   return leases::each_member(tx, lease, [&](Lease& member) {
     member.rental = started[member.rank].rental;

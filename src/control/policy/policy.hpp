@@ -53,10 +53,11 @@ struct PlacementPolicy {
   Duration patience = 1h;  // After each, a waiting order has twice as many nodes kept for it.
   Duration drain_ahead = 24h;
   Duration free_cancel = 24h;
+  Duration book_ahead = 90 * 24h;
   std::map<std::string, std::string> member_env;
 };
 SUBLET_RECORD(PlacementPolicy, turnaround, notice, longest_wait, patience, drain_ahead, free_cancel,
-              member_env)
+              book_ahead, member_env)
 
 struct NodePolicy {
   std::optional<std::string> ssh_address;

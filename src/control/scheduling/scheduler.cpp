@@ -10,6 +10,7 @@
 #include "control/scheduling/headroom.hpp"
 #include "control/scheduling/seating.hpp"
 #include "control/scheduling/waiting.hpp"
+#include "planning/shortage.hpp"
 
 namespace sublet::control::scheduling {
 namespace {
@@ -18,10 +19,37 @@ using leases::Lease;
 
 constexpr Duration kRetryAfter = 30s;
 
+struct Doubt {
+  Lease leader;
+  std::string reason;
+  bool has_way_out = false;
+};
+
 struct Doubts {
   std::vector<leases::Hold> spares;
-  std::map<LeaseId, std::pair<Lease, std::string>> leaders;
+  std::map<LeaseId, Doubt> leaders;
 };
+
+planning::Demand demand_to_move(const Policy& policy, const Lease& leader, Time now) {
+  planning::Demand demand = demand_of(policy, leader, now);
+  demand.may_use_spares = true;
+  demand.overtakes = [](const LeaseId&) { return true; };
+  return demand;
+}
+
+// A guess that writes nothing, so it can be made before each turn of the queue.
+Result<bool> has_way_out(Tx& tx, const Policy& policy, const Lease& leader,
+                         std::vector<planning::Room> rooms) {
+  const auto members = TRY(leases::members_of(tx, leader));
+  for (planning::Room& room : rooms) {
+    if (std::ranges::count(members, room.node, &Lease::node) == 0) continue;
+    for (planning::Card& card : room.cards)
+      std::erase_if(card.holders, [&](const planning::Holder& holder) {
+        return holder.is_pin && holder.period.from == leader.booking->starts_at;
+      });
+  }
+  return !planning::shortage_of(rooms, demand_to_move(policy, leader, tx.now()));
+}
 
 Result<Doubts> find_doubts(Tx& tx, const Policy& policy) {
   Doubts doubts;
@@ -36,6 +64,10 @@ Result<Doubts> find_doubts(Tx& tx, const Policy& policy) {
         doubts.leaders[member->whole()] = {TRY(leases::leader_of(tx, *member)), *doubt};
     }
   }
+  if (doubts.leaders.empty()) return doubts;
+  const auto rooms = TRY(capacity::rooms(tx));
+  for (auto& [id, doubt] : doubts.leaders)
+    doubt.has_way_out = TRY(has_way_out(tx, policy, doubt.leader, rooms));
   return doubts;
 }
 
@@ -55,9 +87,7 @@ Result<> rebook(Tx& tx, const Policy& policy, Placer& placer, const Lease& liste
     TRY(leases::wake_all_on(tx, left.back()));
     TRY(capacity::file_room(tx, policy, TRY(capacity::lock_stock(tx, left.back()))));
   }
-  planning::Demand demand = demand_of(policy, leader, tx.now());
-  demand.may_use_spares = true;
-  demand.overtakes = [](const LeaseId&) { return true; };
+  const planning::Demand demand = demand_to_move(policy, leader, tx.now());
   auto found = TRY(placer.find(tx, policy, demand));
   if (const auto* shortage = std::get_if<protocol::Shortage>(&found)) return no_room(*shortage);
   TRY(seat(tx, policy, members, std::get<std::vector<Site>>(found), demand));
@@ -97,15 +127,15 @@ Result<bool> Scheduler::settle_doubts() {
   }
   std::erase_if(tried_at_, [&](const auto& each) { return each.second + kRetryAfter <= now; });
   // The soonest has the first pick.
-  std::multimap<Time, const std::pair<Lease, std::string>*> by_start;
-  for (const auto& [id, entry] : doubts.leaders) {
-    if (!entry.first.booking->risk || !tried_at_.contains(id))
-      by_start.emplace(entry.first.booking->starts_at, &entry);
+  std::multimap<Time, const Doubt*> by_start;
+  for (const auto& [id, doubt] : doubts.leaders) {
+    if (!doubt.leader.booking->risk || doubt.has_way_out || !tried_at_.contains(id))
+      by_start.emplace(doubt.leader.booking->starts_at, &doubt);
   }
   bool changed = !doubts.spares.empty();
-  for (const auto& [start, entry] : by_start) {
-    tried_at_[entry->first.id] = now;
-    changed |= TRY(rescue(entry->first, entry->second));
+  for (const auto& [start, doubt] : by_start) {
+    tried_at_[doubt->leader.id] = now;
+    changed |= TRY(rescue(doubt->leader, doubt->reason));
   }
   return changed;
 }

@@ -20,6 +20,8 @@ Result<> pin(Tx& tx, const Lease& member, capacity::Stock& stock, const Site& si
                     .ends_at = period.until,
                     .gpu = gpu,
                     .lease = member.id};
+  // A share names itself, since a pin that names nobody takes the whole GPU.
+  if (member.hardware.share) hold.evicts.push_back(member.id);
   for (const leases::Claim& claim : stock.claims) {
     if (member.hardware.share && claim.gpu == gpu &&
         site.opening.victims.contains(stock.lease(claim.lease)->whole()))

@@ -126,11 +126,16 @@ Result<> keep_nodes(Tx& tx, const Policy& policy, const Round& round) {
 
 }  // namespace
 
-Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer) {
+Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer,
+                               const OrgId& newcomer) {
   constexpr size_t kMostTried = 16;
+  const std::vector<Lease> queue = TRY(leases::queue(tx));
+  std::set<OrgId> orgs{newcomer};
+  for (const Lease& lease : queue) orgs.insert(lease.org);
+  for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
   std::set<LeaseId> ahead;
   std::set<std::string> without_room;
-  for (const Lease& lease : TRY(leases::queue(tx))) {
+  for (const Lease& lease : queue) {
     if (without_room.size() == kMostTried) break;
     const std::string shape = shape_of_order(lease);
     if (lease.needs.nodes == 1 && !without_room.contains(shape)) {
