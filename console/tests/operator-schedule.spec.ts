@@ -20,7 +20,8 @@ const test = base.extend<{ fleet: Demo }>({
   },
 });
 
-const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
+const inHours = (hours: number, from = Date.now()) =>
+  new Date(from + hours * 3_600_000).toISOString();
 
 const openTab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
 
@@ -41,7 +42,8 @@ test("staff plan the fleet around what customers have ordered", async ({
   anotherPage,
 }) => {
   test.slow();
-  const { org, api } = await signInCustomer(await anotherPage(), fleet, { credit: "20000" });
+  const customer = await anotherPage();
+  const { org, api } = await signInCustomer(customer, fleet, { credit: "20000" });
   await fleet.operator("PATCH", `organisations/${org}/quota`, { gpus: 100, no_spend_cap: true });
   const usual = { offer: "h100", gpus: 8, image: fleet.image, without_ssh_key: true };
   const order = (more: object): Promise<Json> => api("POST", "leases", { ...usual, ...more });
@@ -80,9 +82,28 @@ test("staff plan the fleet around what customers have ordered", async ({
     );
   });
 
-  await test.step("a reservation is in the calendar", async () => {
-    await order({ name: "pretrain", nodes: 2, starts_at: inHours(48), ends_at: inHours(96) });
-    await order({ name: "notebook", gpus: 1, ends_at: inHours(30) });
+  const pretrain = await test.step("a reservation of two nodes for a customer", async () => {
+    await page.goto(`${fleet.operatorUrl}/customers/${org}`);
+    await press(page, "Order for this customer");
+    const dialog = page.getByRole("dialog");
+    await dialog.getByLabel("Offer").selectOption("h100");
+    await dialog.getByLabel("Term", { exact: true }).selectOption("reserved");
+    await dialog.getByText("Placement", { exact: true }).click();
+    const now = Date.now();
+    const [Start, End] = [48, 96].map((hours) => inHours(hours, now).slice(0, 16));
+    await fill(page, { GPUs: "8", Image: fleet.image, Name: "pretrain", Nodes: "2", Start });
+    await dialog.getByLabel("Order it even if they have no key").check();
+    await dialog.getByRole("button", { name: "Order", exact: true }).click();
+    await expect(dialog.getByLabel("End", { exact: true })).toBeFocused();
+    await fill(page, { End });
+    await expect(dialog.getByRole("status")).toContainText(/\$33\.60 an hour.*\$1,612\.80 is held/);
+    await expectPresentable(page, "operator-schedule-order");
+    await confirm(page, "Order");
+    return page.url().split("/").at(-1);
+  });
+  const notebook = await order({ name: "notebook", gpus: 1, ends_at: inHours(30) });
+
+  await test.step("it is in the calendar", async () => {
     await goTo(page, "Schedule");
     await expect(barsOf(page, "demo-1").filter({ hasText: "pretrain" })).toHaveAccessibleName(
       /^pretrain Reservation of acme-\w+, 8 GPUs, from/,
@@ -110,6 +131,10 @@ test("staff plan the fleet around what customers have ordered", async ({
     await expect(rowsOf(page, "Maintenance")).toContainText("Planned");
     await expect(page.getByText("1 reservation at risk")).toBeVisible();
     await expectPresentable(page, "operator-schedule-maintenance");
+    await customer.goto(`${fleet.url}/leases/${pretrain}`);
+    await expect(
+      customer.getByRole("alert", { name: "This reservation is at risk" }),
+    ).toBeVisible();
 
     await goTo(page, "Overview");
     await page.getByRole("link", { name: "1 reservation at risk" }).click();
@@ -143,7 +168,8 @@ test("staff plan the fleet around what customers have ordered", async ({
   });
 
   await test.step("a node's location, and a drain", async () => {
-    await page.goto(`${fleet.operatorUrl}/nodes/demo-1`);
+    const { node } = await fleet.operator("GET", `leases/${notebook.id}`);
+    await page.goto(`${fleet.operatorUrl}/nodes/${node}`);
     await press(page, "Set location");
     await fill(page, { "Switch path": "spine-2, leaf-7", "NVLink domain": "rack-4" });
     await confirm(page, "Save");
@@ -156,7 +182,11 @@ test("staff plan the fleet around what customers have ordered", async ({
       /A fan is failing.*Draining.*When uncordoned/,
     );
     await expectPresentable(page, "operator-schedule-node");
+    await customer.goto(`${fleet.url}/leases/${notebook.id}`);
+    const notice = customer.getByRole("alert", { name: /^Maintenance will stop it on/ });
+    await expect(notice).toContainText("A fan is failing");
     await press(page, "Uncordon");
+    await expect(notice).toBeHidden({ timeout: 30_000 });
     await expect(page.getByText("No maintenance is planned")).toBeVisible();
   });
 });

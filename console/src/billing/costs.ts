@@ -28,6 +28,30 @@ export function costOfTerm(price: Tenant<"TermPrice">, rented: Rented, from: num
   return times(costPerHour(price, rented), hoursOf(price.term, from));
 }
 
+interface Period {
+  starts_at?: string | null;
+  ends_at?: string | null;
+}
+
+/** The length of a reserved period; zero while it has no end, or ends before it starts. */
+export function secondsOfPeriod({ starts_at, ends_at }: Period, now: number): number {
+  if (!ends_at) return 0;
+  const from = starts_at ? Date.parse(starts_at) : now;
+  return Math.max(0, Math.round((Date.parse(ends_at) - from) / 1000));
+}
+
+/** What an order of a fixed term or a reserved period holds from credit, before tax. */
+export function costHeld(
+  price: Tenant<"TermPrice">,
+  rented: Rented,
+  period: Period,
+  now: number,
+): string {
+  return price.term === "reserved"
+    ? scaled(costPerHour(price, rented), secondsOfPeriod(period, now), 3600)
+    : costOfTerm(price, rented, period.starts_at ? Date.parse(period.starts_at) : now);
+}
+
 /** A meter that has an included amount is left out: its cost depends on the whole month's use. */
 export function extrasPerHour(meters: Tenant<"MeterPrice">[], has: Tenant<"Resources">): string {
   const mib = (bytes: number) => bytes / 2 ** 20;

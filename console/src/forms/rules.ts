@@ -1,7 +1,7 @@
 // Checks of typed numbers, for a form's `validate`. The server checks ranges.
 import { compare, isDecimal } from "../format/decimal";
 
-type Rule = (text: string) => string | null;
+export type Rule = (text: string) => string | null;
 
 export const wholeNumber: Rule = (text) =>
   /^\d{1,9}$/.test(text.trim()) ? null : "Enter a whole number.";

@@ -10,9 +10,9 @@ import { formatMoney } from "../../format/money";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
+import { positiveAmount } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { PANEL_BUTTON } from "../controls/looks";
-import { positiveAmount } from "../controls/rules";
 import { CustomerPicker } from "../customers/CustomerPicker";
 
 function RecordTransfer({ org }: { org?: string }) {

@@ -1,11 +1,6 @@
 // More checks of typed numbers, which only staff's forms need.
 import { compare } from "../../format/decimal";
-import { amount } from "../../forms/rules";
-
-export type Rule = (text: string) => string | null;
-
-export const positiveAmount: Rule = (text) =>
-  amount(text) ?? (compare(text.trim(), "0") > 0 ? null : "Enter more than zero.");
+import type { Rule } from "../../forms/rules";
 
 export const percentage: Rule = (text) =>
   /^\d+(\.\d{1,4})?$/.test(text.trim()) && compare(text.trim(), "100") <= 0

@@ -4,9 +4,9 @@ import { call, operatorApi } from "../../api/clients";
 import { formatMoney } from "../../format/money";
 import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
+import { positiveAmount } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { PANEL_BUTTON } from "../controls/looks";
-import { positiveAmount } from "../controls/rules";
 import { pathOf, type Customer } from "./customer";
 
 export function ChargeFee({ customer }: { customer: Customer }) {

@@ -4,7 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Tag } from "lucide-react";
 import { useLocation } from "wouter";
 import { call, everyPage, operatorApi, type Operator } from "../../api/clients";
-import { costOfTerm, costPerHour } from "../../billing/costs";
+import { costHeld, costPerHour } from "../../billing/costs";
+import { waysToRent } from "../../billing/prices";
 import { isFixedTerm, TERM_NAMES, type Term } from "../../billing/terms";
 import { Empty, Loaded } from "../../display/states";
 import { useNow } from "../../display/When";
@@ -16,30 +17,34 @@ import { orNull, wholeNumber } from "../../forms/rules";
 import { announce } from "../../forms/useAction";
 import { required, useApiForm } from "../../forms/useApiForm";
 import { isShare } from "../../leases/isolation";
+import { futureTime } from "../controls/rules";
 import { describeStock } from "../offers/stock";
 import { useTemplates } from "../queries";
 import { pathOf, type Customer } from "./customer";
+import { ONE_NODE_NOW, OrderPeriod, OrderPlacement, placementOf } from "./OrderPlacement";
 
 type Offer = Operator<"Offer">;
-
-/** This form asks for no period, so it cannot order at the reserved price. */
-function pricesOf({ terms, terms_only, price_per_gpu_hour }: Offer): Operator<"TermPrice">[] {
-  const others = terms.filter(({ term }) => term !== "reserved");
-  return terms_only ? others : [{ term: "on_demand", price_per_gpu_hour }, ...others];
-}
 
 /** The fields that choosing an offer fills in: the least of it, on its shortest term. */
 function leastOf(offer: Offer) {
   return {
     offer: offer.id,
     gpus: String(offer.sizes[0]?.gpus ?? offer.lot),
-    term: pricesOf(offer)[0]?.term ?? "on_demand",
+    term: waysToRent(offer)[0]?.term ?? "on_demand",
   };
 }
 
-function Quote({ offer, term, gpus }: { offer: Offer; term: Term; gpus: number }) {
+interface QuoteProps {
+  offer: Offer;
+  term: Term;
+  gpusEach: number;
+  placement: ReturnType<typeof placementOf>;
+}
+
+function Quote({ offer, term, gpusEach, placement }: QuoteProps) {
   const now = useNow();
-  const price = pricesOf(offer).find((each) => each.term === term);
+  const gpus = gpusEach * placement.nodes;
+  const price = waysToRent(offer).find((each) => each.term === term);
   if (!price || !(gpus > 0 && gpus < 1e9)) return null;
   const { currency, setup_fee } = offer;
   const rented = { gpus, extrasPerHour: "0" };
@@ -47,8 +52,8 @@ function Quote({ offer, term, gpus }: { offer: Offer; term: Term; gpus: number }
     <Text role="status">
       The GPUs cost <b>{formatExactMoney(costPerHour(price, rented), currency)} an hour</b> before
       tax.
-      {isFixedTerm(term) &&
-        ` The term’s ${formatMoney(costOfTerm(price, rented, now), currency)} is held from their credit.`}
+      {(isFixedTerm(term) || placement.ends_at) &&
+        ` The term’s ${formatMoney(costHeld(price, rented, placement, now), currency)} is held from their credit.`}
       {offer.meters.length > 0 && " The offer’s meters are extra."}
       {setup_fee &&
         ` Their first order also pays ${formatMoney(setup_fee.amount, currency)} for setup.`}
@@ -68,9 +73,11 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
   const [, navigate] = useLocation();
   const templates = useTemplates().data ?? [];
   const offerNamed = (name: string) => offers.find(({ id }) => id === name) ?? first;
+  const isWhole = (name: string) => !isShare(offerNamed(name).isolation);
   const form = useApiForm({
     initialValues: {
       ...leastOf(first),
+      ...ONE_NODE_NOW,
       auto_renew: false,
       template: "",
       image: "",
@@ -80,7 +87,9 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
       without_ssh_key: false,
     },
     validate: {
-      gpus: (text, { offer }) => (isShare(offerNamed(offer).isolation) ? null : wholeNumber(text)),
+      gpus: (text, { offer }) => (isWhole(offer) ? wholeNumber(text) : null),
+      nodes: (text, { offer }) => (isWhole(offer) ? wholeNumber(text) : null),
+      ends_at: (text, { term }) => (term === "reserved" ? futureTime(text) : null),
       image: (text, { template }) => (template ? null : required("Enter an image.")(text)),
     },
     submit: ({ template, image, ...typed }) =>
@@ -89,6 +98,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
           ...pathOf(customer),
           body: {
             ...typed,
+            ...placementOf(typed, isWhole(typed.offer)),
             ...(template ? { template } : { image: image.trim() }),
             gpus: Number(typed.gpus),
             auto_renew: typed.auto_renew && isFixedTerm(typed.term),
@@ -105,6 +115,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
   });
   const { term, template, gpus } = form.values;
   const offer = offerNamed(form.values.offer);
+  const whole = isWhole(offer.id);
   return (
     <Form form={form} submitLabel="Order" onCancel={close}>
       <NativeSelect
@@ -120,7 +131,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
         onChange={({ target }) => form.setValues(leastOf(offerNamed(target.value)))}
       />
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        {isShare(offer.isolation) ? (
+        {!whole ? (
           <NativeSelect
             label="Share of one GPU"
             data={offer.sizes.map(({ gpus }) => ({ value: String(gpus), label: formatGpus(gpus) }))}
@@ -136,13 +147,14 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
         )}
         <NativeSelect
           label="Term"
-          data={pricesOf(offer).map(({ term, price_per_gpu_hour: price }) => ({
+          data={waysToRent(offer).map(({ term, price_per_gpu_hour: price }) => ({
             value: term,
             label: `${TERM_NAMES[term]}, ${formatExactMoney(price, offer.currency)} per GPU-hour`,
           }))}
           {...form.getInputProps("term")}
         />
       </SimpleGrid>
+      <OrderPeriod form={form} whole={whole} />
       {isFixedTerm(term) && (
         <Checkbox
           label="Renew automatically"
@@ -177,7 +189,13 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
         description="They can still use the browser’s terminal."
         {...form.getInputProps("without_ssh_key", { type: "checkbox" })}
       />
-      <Quote offer={offer} term={term} gpus={Number(gpus)} />
+      <OrderPlacement form={form} whole={whole} />
+      <Quote
+        offer={offer}
+        term={term}
+        gpusEach={Number(gpus)}
+        placement={placementOf(form.values, whole)}
+      />
     </Form>
   );
 }

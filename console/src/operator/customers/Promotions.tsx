@@ -11,10 +11,10 @@ import { formatMoney } from "../../format/money";
 import { formatTime } from "../../format/time";
 import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
-import { orNull } from "../../forms/rules";
+import { orNull, positiveAmount } from "../../forms/rules";
 import { Allowed } from "../controls/Allowed";
 import { PANEL_BUTTON } from "../controls/looks";
-import { futureTime, positiveAmount } from "../controls/rules";
+import { futureTime } from "../controls/rules";
 import { TimeInput, timeOf, typedTime } from "../controls/TimeInput";
 import { pathOf, type Customer } from "./customer";
 

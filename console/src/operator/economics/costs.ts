@@ -1,9 +1,9 @@
 // Costs, between the API and a form.
 import type { Operator } from "../../api/clients";
 import { Problem } from "../../api/problem";
-import { amount, orNull, unlessEmpty, wholeNumber } from "../../forms/rules";
+import { amount, orNull, unlessEmpty, wholeNumber, type Rule } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
-import { numberOrNull, percentage, type Rule } from "../controls/rules";
+import { numberOrNull, percentage } from "../controls/rules";
 
 export type Cost = Operator<"Cost">;
 export type Category = Cost["category"];

@@ -7,10 +7,9 @@ import { formatMoney } from "../../format/money";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
-import { orNull, unlessEmpty } from "../../forms/rules";
+import { orNull, positiveAmount, unlessEmpty } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { Allowed } from "../controls/Allowed";
-import { positiveAmount } from "../controls/rules";
 
 interface Props {
   invoice: Operator<"Invoice">;

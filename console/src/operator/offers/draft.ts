@@ -3,10 +3,10 @@ import type { FormValidateInput } from "@mantine/form";
 import type { Operator } from "../../api/clients";
 import { hasCode, Problem } from "../../api/problem";
 import { FIXED_TERMS, METER_UNITS, type Meter, type Term } from "../../billing/terms";
-import { amount, unlessEmpty, wholeNumber } from "../../forms/rules";
+import { amount, positiveAmount, unlessEmpty, wholeNumber } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { canLend, isShare, type Isolation } from "../../leases/isolation";
-import { futureTime, numberOrNull, percentage, positiveAmount } from "../controls/rules";
+import { futureTime, numberOrNull, percentage } from "../controls/rules";
 import { timeOf, typedTime } from "../controls/TimeInput";
 
 export type Offer = Operator<"Offer">;

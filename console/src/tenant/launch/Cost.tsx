@@ -3,20 +3,20 @@ import { Alert, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useCan } from "../../accounts/session";
 import type { Tenant } from "../../api/clients";
-import { costOfTerm, costPerHour, type Rented } from "../../billing/costs";
+import { costHeld, costPerHour, secondsOfPeriod, type Rented } from "../../billing/costs";
 import { describeTax } from "../../billing/taxes";
 import { isPrepaid, TERM_NAMES } from "../../billing/terms";
 import { WayToPay } from "../../billing/WayToPay";
 import { Sums } from "../../display/Sums";
 import { useNow } from "../../display/When";
-import { compare, isZero, negate, percentOf, scaled, sum } from "../../format/decimal";
+import { compare, isZero, negate, percentOf, sum } from "../../format/decimal";
 import { formatMoney, formatPrice } from "../../format/money";
 import { formatDuration } from "../../format/time";
 import { describeCreditSpan, secondsOfCredit, spendable } from "../billing/credit";
 import { useBalance, useBillingAccount } from "../queries";
 import type { Offer } from "../storefront/offers";
 import classes from "./Launch.module.css";
-import { secondsOfPeriod, type Wished } from "./wish";
+import type { Wished } from "./wish";
 
 interface Props {
   offer: Offer;
@@ -77,9 +77,7 @@ function ForTerm({ offer, price, rented, wish }: Props) {
   const reserved = price.term === "reserved";
   const seconds = secondsOfPeriod(wish, now);
   if (reserved && seconds === 0) return <Text c="dimmed">Choose a period to see its cost.</Text>;
-  const cost = reserved
-    ? scaled(costPerHour(price, rented), seconds, 3600)
-    : costOfTerm(price, rented, wish.starts_at ? Date.parse(wish.starts_at) : now);
+  const cost = costHeld(price, rented, wish, now);
   const charges = [
     { label: `Held for the ${reserved ? "period" : "term"}`, amount: cost },
     ...(setup_fee ? [{ label: "Setup fee", amount: setup_fee.amount }] : []),

@@ -3,16 +3,11 @@ import { Alert, Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { sentence } from "../../api/problem";
-import { formatSpan, formatTime } from "../../format/time";
+import { formatTime } from "../../format/time";
 import { FormProblem, SubmitButton } from "../../forms/Form";
 import { useApiForm } from "../../forms/useApiForm";
-import type { Shortage, Wish } from "../../leases/placement";
+import { WAIT_CHOICES, type Shortage, type Wish } from "../../leases/placement";
 import classes from "./Launch.module.css";
-
-const WAITS = ["15m", "1h", "4h", "12h", "24h"].map((value) => ({
-  value,
-  label: formatSpan(value),
-}));
 
 interface Props {
   shortage: Shortage;
@@ -36,7 +31,7 @@ function Queue({ onWait }: Pick<Props, "onWait">) {
           In the queue, it starts by itself when there is room, at today’s price. Waiting is free.
         </Text>
         <Group gap="xs" align="flex-end">
-          <NativeSelect label="Give up after" data={WAITS} {...form.getInputProps("wait")} />
+          <NativeSelect label="Give up after" data={WAIT_CHOICES} {...form.getInputProps("wait")} />
           <SubmitButton form={form}>Wait in the queue</SubmitButton>
         </Group>
         <FormProblem form={form} />

@@ -4,13 +4,14 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { call, tenantApi, type Tenant } from "../../api/clients";
 import { describeError, Problem, sentence } from "../../api/problem";
+import { waysToRent } from "../../billing/prices";
 import { StateBadge } from "../../display/badges";
 import { Facts, Panel } from "../../display/Panel";
 import { Loading } from "../../display/states";
 import { useNow } from "../../display/When";
 import { formatMoney, formatPrice } from "../../format/money";
 import { formatTime } from "../../format/time";
-import { waysToRent, type Offer } from "../storefront/offers";
+import type { Offer } from "../storefront/offers";
 import { movedTo, type WishDraft, type Wished } from "./wish";
 
 interface Props {

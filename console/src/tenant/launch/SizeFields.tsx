@@ -1,7 +1,7 @@
 // How many whole GPUs an order takes, on how many nodes, and where.
 import { NativeSelect, NumberInput, SimpleGrid } from "@mantine/core";
 import type { ApiForm } from "../../forms/useApiForm";
-import { CLOSENESS_NAMES } from "../../leases/placement";
+import { CLOSENESS_CHOICES } from "../../leases/placement";
 import { useAvailability } from "../queries";
 import { mostOf, type Offer } from "../storefront/offers";
 import type { Draft } from "./order";
@@ -18,8 +18,6 @@ const COUNT = {
   allowDecimal: false,
   allowNegative: false,
 } as const;
-
-const CLOSENESS = Object.entries(CLOSENESS_NAMES).map(([value, label]) => ({ value, label }));
 
 function describeRoom(offer: Offer): string {
   const lots = offer.lot > 1 ? `Sold in lots of ${offer.lot}. ` : "";
@@ -53,7 +51,7 @@ export function SizeFields({ form, offer }: Props) {
         <NativeSelect
           label="Keep the nodes within"
           description="Closer is faster, and harder to find room for."
-          data={CLOSENESS}
+          data={CLOSENESS_CHOICES}
           {...form.getInputProps("within")}
         />
       )}

@@ -1,11 +1,12 @@
 // When an order starts and ends: on demand, interruptibly, on a fixed term or for a period.
 import { Checkbox, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { waysToRent } from "../../billing/prices";
 import { isFixedTerm } from "../../billing/terms";
 import { Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
 import type { ApiForm } from "../../forms/useApiForm";
 import { isShare } from "../../leases/isolation";
-import { INTERRUPTIBLE_MEANS, waysToRent, type Offer } from "../storefront/offers";
+import { INTERRUPTIBLE_MEANS, type Offer } from "../storefront/offers";
 import { rentedUnder, type Draft } from "./order";
 import { TermChoices } from "./TermChoices";
 import type { Wished } from "./wish";

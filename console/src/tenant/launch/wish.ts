@@ -1,4 +1,5 @@
 // The part of the launch form that decides where an order goes, when, and at what price.
+import { secondsOfPeriod } from "../../billing/costs";
 import { isFixedTerm, type Term } from "../../billing/terms";
 import { isShare } from "../../leases/isolation";
 import type { Closeness, Wish } from "../../leases/placement";
@@ -61,13 +62,6 @@ export function wishOf(draft: WishDraft, offer: Offer | undefined) {
 }
 
 export type Wished = ReturnType<typeof wishOf>;
-
-/** The length of a reserved period; zero while it has no end, or ends before it starts. */
-export function secondsOfPeriod({ starts_at, ends_at }: Wished, now: number): number {
-  if (!ends_at) return 0;
-  const from = starts_at ? Date.parse(starts_at) : now;
-  return Math.max(0, Math.round((Date.parse(ends_at) - from) / 1000));
-}
 
 /** The fields that move an order to that start. One with no end becomes a day's reservation. */
 export function movedTo(start: string, wish: Wished, now: number): Partial<WishDraft> {

@@ -1,17 +1,10 @@
 // What an offer costs beyond its headline: its terms, its meters and its conditions.
 import { Badge, Text } from "@mantine/core";
+import { waysToRent } from "../../billing/prices";
 import { meterFacts, TERM_NAMES, TERM_NOTES } from "../../billing/terms";
 import { formatMoney } from "../../format/money";
 import { formatDate } from "../../format/time";
-import {
-  describeEarlyEnd,
-  describeUnit,
-  priceOf,
-  sellsTerms,
-  unitOf,
-  waysToRent,
-  type Offer,
-} from "./offers";
+import { describeEarlyEnd, describeUnit, priceOf, sellsTerms, unitOf, type Offer } from "./offers";
 import classes from "./Storefront.module.css";
 
 /** What sets this customer's offer apart from the public's. */

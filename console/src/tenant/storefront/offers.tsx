@@ -1,6 +1,7 @@
 // An offer, in words.
 import type { Tenant } from "../../api/clients";
-import { FIXED_TERMS, isPrepaid, type Term } from "../../billing/terms";
+import { waysToRent } from "../../billing/prices";
+import { isPrepaid, type Term } from "../../billing/terms";
 import { StateBadge } from "../../display/badges";
 import { times } from "../../format/decimal";
 import { formatExactMoney } from "../../format/money";
@@ -13,23 +14,8 @@ export type Size = Offer["sizes"][number];
 const MIB = 2 ** 20;
 const LEAST_DISK_MIB = 256;
 
-/** What it can be ordered on: on demand first, if it is sold so, and then its other prices. */
-export function pricesOf({ terms, terms_only, price_per_gpu_hour }: Offer): Tenant<"TermPrice">[] {
-  return terms_only ? terms : [{ term: "on_demand", price_per_gpu_hour }, ...terms];
-}
-
 export const INTERRUPTIBLE_MEANS =
   "When another order needs its GPUs, the pod gets a short notice and is then terminated, and its disk is wiped. It suits work that saves its progress elsewhere.";
-
-const TERM_ORDER: Term[] = ["on_demand", "interruptible", ...FIXED_TERMS, "reserved"];
-
-/** Its prices in the order shown. Whole GPUs with no reserved price are reserved at the usual one. */
-export function waysToRent(offer: Offer): Tenant<"TermPrice">[] {
-  const { terms_only, isolation, price_per_gpu_hour } = offer;
-  const prices = pricesOf(offer);
-  if (!terms_only && !isShare(isolation)) prices.push({ term: "reserved", price_per_gpu_hour });
-  return TERM_ORDER.flatMap((term) => prices.find((price) => price.term === term) ?? []);
-}
 
 /** Whether it lists a price for something that is paid for to its end. */
 export function sellsTerms({ terms }: Offer): boolean {
