@@ -66,17 +66,15 @@ void Turns::charge(Seat& seat, Nanoseconds elapsed, Nanoseconds used) const {
 
 void Turns::advance(Nanoseconds now) {
   const Nanoseconds elapsed = now - std::exchange(now_, now);
-  // A share that asked for the turn pays for it unused too, or one that is stopped would keep it
-  // for ever.
-  const auto weight_of = [&](const Seat& seat) {
-    return !seat.is_active()
-               ? 0
-               : std::max(seat.running, &seat == holder_ && seat.is_eligible() ? 1 : 0);
-  };
   int processes = 0;
-  for (const auto& [lease, seat] : seats_) processes += weight_of(seat);
+  for (const auto& [lease, seat] : seats_) processes += seat.is_active() ? seat.running : 0;
+  const auto used_by = [&](const Seat& seat) {
+    if (processes > 0) return seat.is_active() ? elapsed * seat.running / processes : 0ns;
+    // A share that keeps the card idle pays for it, or one that is stopped would keep it for ever.
+    return &seat == holder_ && seat.is_eligible() ? elapsed : 0ns;
+  };
   for (auto& [lease, seat] : seats_) {
-    charge(seat, elapsed, processes > 0 ? elapsed * weight_of(seat) / processes : 0ns);
+    charge(seat, elapsed, used_by(seat));
     // A share that runs free may not say that it is active.
     if (seat.is_active() || (&seat == holder_ && is_alone(seat))) seat.active_at = now;
     seat.entitlement.fair += fair_part(seat, elapsed);
