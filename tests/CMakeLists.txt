@@ -4,7 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${sources})
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC sublet_cli GTest::gmock)
-target_precompile_headers(test-support PRIVATE ../cmake/precompiled.hpp <gmock/gmock.h>)
+target_precompile_headers(test-support PRIVATE ../cmake/precompiled_upper.hpp <gmock/gmock.h>
+                          ../src/api/dispatcher.hpp ../src/protocol/invoices.hpp
+                          ../src/protocol/schedule.hpp)
 # Optimising the tests themselves would double the time that a build takes.
 target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
