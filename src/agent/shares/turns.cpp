@@ -71,7 +71,9 @@ void Turns::advance(Nanoseconds now) {
   const auto used_by = [&](const Seat& seat) {
     if (processes > 0) return seat.is_active() ? elapsed * seat.running / processes : 0ns;
     // A share that keeps the card idle pays for it, or one that is stopped would keep it for ever.
-    return &seat == holder_ && seat.is_eligible() ? elapsed : 0ns;
+    // It is given a moment to hear of its turn.
+    return &seat == holder_ && seat.is_eligible() && now - held_since_ > kShortestTurn ? elapsed
+                                                                                       : 0ns;
   };
   for (auto& [lease, seat] : seats_) {
     charge(seat, elapsed, used_by(seat));
