@@ -121,7 +121,10 @@ TEST_P(Members, ThatAreStoppedInATermAreNotBilledWhileOneCouldNotStart) {
   must(cloud.ask(alice, lease, "stop"));
   set("POST", "nodes/gpu-3/drain", R"({"notice": "0s"})");
   run_to(5h);
-  EXPECT_THAT(refusal(cloud.invoice(alice)), HasSubstr("nothing_to_invoice"));
+  EXPECT_EQ(must(cloud.invoice(alice)).total, money("0"));
+  set("PATCH", "nodes/gpu-3", R"({"cordoned": false})");
+  run_to(6h);
+  EXPECT_EQ(must(cloud.invoice(alice)).total, money("6"));
 }
 
 TEST_P(Members, AllEndWhenOneOfTheirNodesIsRemoved) {

@@ -156,7 +156,7 @@ TEST_P(Reservations, CountAgainstTheQuotaBesideWhateverMayOverlapThem) {
 TEST_P(Reservations, ThatStartLateAreStillFreeToCancel) {
   const LeaseId lease = placed(alice, during(2h, 8h, order(8, 3)));
   third.powered = false;
-  run_to(4h);
+  cloud.run_until(began + 4h, 10min);
   third.powered = true;
   third.stuck_at = protocol::Phase::pulling;
   run_to(4h + 2min);
