@@ -138,7 +138,7 @@ Result<> store_result(Tx& tx, const BillingPolicy& policy, const Reconciliation&
 
 Result<Reconciliation> reconcile(store::Database& database, const Policy& policy,
                                  std::optional<Time> day) {
-  const Reconciliation result = TRY(database.read([&](Tx& tx) -> Result<Reconciliation> {
+  Reconciliation result = TRY(database.read([&](Tx& tx) -> Result<Reconciliation> {
     const Time now = tx.now(), from = start_of_day(day.value_or(now - 24h));
     if (from > now) return invalid("day: {} has not come yet", format_date(from));
     Checker checker(policy, {from, std::min(from + 24h, now)});
