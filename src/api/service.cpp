@@ -1,5 +1,7 @@
 #include "api/service.hpp"
 
+#include <future>
+
 #include "api/openapi.hpp"
 #include "base/version.hpp"
 
@@ -57,10 +59,12 @@ Routes routes_of(Listener listener, const Service& service) {
                  return Content{TRY(service.metrics.render(call.tx, service.policy))};
                });
   }
-  const auto document = std::make_shared<RawJson>();
+  // Made when first asked for, since it costs far more than the routes do.
+  const std::shared_future<RawJson> document = std::async(
+      std::launch::deferred,
+      [listener, &service] { return openapi_document(listener, routes_of(listener, service)); });
   routes.add("GET", "/openapi.json", {"getOpenApi", "Read this document", Needs::nothing},
-             [document](Visit&, const Nothing&) -> Result<RawJson> { return *document; });
-  *document = openapi_document(listener, routes);
+             [document](Visit&, const Nothing&) -> Result<RawJson> { return document.get(); });
   return routes;
 }
 
