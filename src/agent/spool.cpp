@@ -8,7 +8,7 @@ namespace sublet::agent {
 namespace {
 
 // Past this the oldest is dropped, and goes unbilled.
-constexpr size_t kMostEntries = 4000;
+constexpr size_t kMostSpooled = 4000;
 
 bool is_spent(const SpoolEntry& entry) {
   return !entry.open && entry.evidence.from_ms >= entry.evidence.to_ms;
@@ -39,7 +39,7 @@ void Spool::sample(const LeaseId& lease, int64_t run, bool healthy, Duration at,
   if (healthy)
     content_.entries.push_back(
         {{lease, run, boot_, at.count(), at.count()}, true, (at + took).count()});
-  if (content_.entries.size() > kMostEntries) content_.entries.erase(content_.entries.begin());
+  if (content_.entries.size() > kMostSpooled) content_.entries.erase(content_.entries.begin());
 }
 
 void Spool::fill(protocol::Report& report) {

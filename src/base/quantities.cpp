@@ -11,15 +11,15 @@ namespace sublet {
 namespace {
 
 constexpr int64_t kTiB = 1024 * kGiB;
-constexpr std::array<std::pair<std::string_view, int64_t>, 9> kUnits{{{"TiB", kTiB},
-                                                                      {"GiB", kGiB},
-                                                                      {"MiB", kMiB},
-                                                                      {"KiB", kKiB},
-                                                                      {"B", 1},
-                                                                      {"TB", 1'000'000'000'000},
-                                                                      {"GB", 1'000'000'000},
-                                                                      {"MB", 1'000'000},
-                                                                      {"kB", 1000}}};
+constexpr std::array<std::pair<std::string_view, int64_t>, 9> kSizeUnits{{{"TiB", kTiB},
+                                                                          {"GiB", kGiB},
+                                                                          {"MiB", kMiB},
+                                                                          {"KiB", kKiB},
+                                                                          {"B", 1},
+                                                                          {"TB", 1'000'000'000'000},
+                                                                          {"GB", 1'000'000'000},
+                                                                          {"MB", 1'000'000},
+                                                                          {"kB", 1000}}};
 
 std::string_view leading_digits(std::string_view text) {
   return text.substr(0, text.find_first_not_of("0123456789"));
@@ -31,7 +31,7 @@ Result<Bytes> Bytes::parse(std::string_view text) {
   const std::string_view digits = leading_digits(text);
   const auto count = text::to_integer(digits);
   const std::string unit = text::lower(text::trim(text.substr(digits.size())));
-  for (const auto& [name, size] : kUnits) {
+  for (const auto& [name, size] : kSizeUnits) {
     if (count && unit == text::lower(name) && *count <= 1024 * kTiB / size) {
       return Bytes{*count * size};
     }
@@ -40,13 +40,14 @@ Result<Bytes> Bytes::parse(std::string_view text) {
 }
 
 std::string Bytes::text() const {
-  const auto* unit = std::ranges::find_if(kUnits, [&](auto& u) { return count % u.second == 0; });
+  const auto* unit =
+      std::ranges::find_if(kSizeUnits, [&](auto& u) { return count % u.second == 0; });
   return fmt::format("{}{}", count / unit->second, unit->first);
 }
 
 std::string describe_size(int64_t bytes) {
   const auto* unit =
-      std::ranges::find_if(kUnits, [&](auto& u) { return bytes >= u.second || u.second == 1; });
+      std::ranges::find_if(kSizeUnits, [&](auto& u) { return bytes >= u.second || u.second == 1; });
   const double size = static_cast<double>(bytes) / static_cast<double>(unit->second);
   return fmt::format("{} {}", std::round(size * 10) / 10, unit->first);
 }

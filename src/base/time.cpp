@@ -10,7 +10,7 @@ namespace {
 
 namespace chrono = std::chrono;
 
-constexpr std::array<std::pair<std::string_view, Duration>, 5> kUnits{
+constexpr std::array<std::pair<std::string_view, Duration>, 5> kTimeUnits{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
 
 // Whether `text` has the form of `pattern`, in which 0 stands for any digit.
@@ -67,14 +67,15 @@ Result<Time> parse_time(std::string_view text) {
 }
 
 std::string format_duration(Duration span) {
-  const auto* unit = std::ranges::find_if(kUnits, [&](auto& u) { return span % u.second == 0ms; });
+  const auto* unit =
+      std::ranges::find_if(kTimeUnits, [&](auto& u) { return span % u.second == 0ms; });
   return fmt::format("{}{}", span / unit->second, span == 0ms ? "s" : unit->first);
 }
 
 Result<Duration> parse_duration(std::string_view text) {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const auto count = text::to_integer(text.substr(0, digits));
-  for (const auto& [name, unit] : kUnits) {
+  for (const auto& [name, unit] : kTimeUnits) {
     if (count && text::trim(text.substr(digits)) == name && *count <= 36500 * 24h / unit) {
       return *count * unit;
     }

@@ -36,18 +36,18 @@ Result<> remove_ssh_key(Api& api, const Given& given) {
       });
 }
 
-Row row_of(const Project& project) {
+Row project_row(const Project& project) {
   return {project.name, project.gpu_quota ? std::to_string(*project.gpu_quota) : "none",
           project.id.text()};
 }
 
 const Row kProjectHeading{"NAME", "GPU QUOTA", "ID"};
 
-void print_project(const Project& project) { print_rows({kProjectHeading, row_of(project)}); }
+void print_project(const Project& project) { print_rows({kProjectHeading, project_row(project)}); }
 
 Result<> list_projects(Api& api, const Given& given) {
   return show_list(given, api.list<Project>("/v1/projects"), kProjectHeading,
-                   "There are no projects.", &row_of);
+                   "There are no projects.", &project_row);
 }
 
 Result<> create_project(Api& api, const Given& given) {

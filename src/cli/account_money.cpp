@@ -105,7 +105,7 @@ Result<> change_contract(Api& api, const Given& given) {
 const Row kPaymentHeading{"MADE (UTC)", "CUSTOMER", "METHOD",    "STATE", "AMOUNT",
                           "REFUNDED",   "DISPUTED", "REFERENCE", "ID"};
 
-Row row_of(const Payment& payment) {
+Row payment_row(const Payment& payment) {
   return {clock_time(payment.created_at),
           payment.customer,
           std::string(name_of(payment.method)),
@@ -117,7 +117,7 @@ Row row_of(const Payment& payment) {
           payment.id.text()};
 }
 
-void print_payment(const Payment& payment) { print_rows({kPaymentHeading, row_of(payment)}); }
+void print_payment(const Payment& payment) { print_rows({kPaymentHeading, payment_row(payment)}); }
 
 Result<> pay(Api& api, const Given& given) {
   return show(
@@ -287,7 +287,7 @@ Command payments_group(Role side) {
                                  : "List payments, and record bank transfers",
             {{"ls", "List payments", {json_flag()}, as(side, [side](Api& api, const Given& given) {
                 return show_list(given, api.list<Payment>(v1(side, "/payments")), kPaymentHeading,
-                                 "There are no payments yet.", &row_of);
+                                 "There are no payments yet.", &payment_row);
               })}});
   if (side == Role::tenant) {
     payments.children.push_back(

@@ -7,14 +7,14 @@ namespace {
 
 using protocol::Organisation;
 
-constexpr std::string_view kPath = "/operator/v1/organisations";
-const Row kHeading{"NAME", "STANDING", "GPU QUOTA", "LEASE QUOTA", "SPEND CAP", "TIER", "ID"};
+constexpr std::string_view kOrgsPath = "/operator/v1/organisations";
+const Row kOrgHeading{"NAME", "STANDING", "GPU QUOTA", "LEASE QUOTA", "SPEND CAP", "TIER", "ID"};
 
-std::string path_of(const Given& given, std::string_view more) {
-  return path_to(kPath, given.text("ORG"), more);
+std::string org_path(const Given& given, std::string_view more) {
+  return path_to(kOrgsPath, given.text("ORG"), more);
 }
 
-Row row_of(const Organisation& org) {
+Row org_row(const Organisation& org) {
   return {org.name,
           std::string(name_of(org.standing)),
           std::to_string(org.quota.gpus),
@@ -24,7 +24,7 @@ Row row_of(const Organisation& org) {
           org.id.text()};
 }
 
-void print_org(const Organisation& org) { print_rows({kHeading, row_of(org)}); }
+void print_org(const Organisation& org) { print_rows({kOrgHeading, org_row(org)}); }
 
 Result<> create_org(Api& api, const Given& given) {
   const protocol::Quota usual;
@@ -33,14 +33,14 @@ Result<> create_org(Api& api, const Given& given) {
       protocol::Quota{TRY(given.get<int64_t>("--gpus")).value_or(usual.gpus),
                       TRY(given.get<int64_t>("--leases")).value_or(usual.leases),
                       TRY(given.get<Money>("--spend-per-hour"))}};
-  return show(given, api.send<Organisation>("POST", std::string(kPath), org), &print_org);
+  return show(given, api.send<Organisation>("POST", std::string(kOrgsPath), org), &print_org);
 }
 
 // A command that sends what `read` makes of its options.
 template <class Read>
 auto sending(std::string_view method, std::string_view action, Read read) {
   return as(Role::operator_, [=](Api& api, const Given& given) -> Result<> {
-    return show(given, api.send<Organisation>(method, path_of(given, action), TRY(read(given))),
+    return show(given, api.send<Organisation>(method, org_path(given, action), TRY(read(given))),
                 &print_org);
   });
 }
@@ -76,8 +76,8 @@ Command admin_orgs_command() {
         {json_flag()},
         as(Role::operator_,
            [](Api& api, const Given& given) {
-             return show_list(given, api.list<Organisation>(std::string(kPath)), kHeading,
-                              "There are no organisations yet.", &row_of);
+             return show_list(given, api.list<Organisation>(std::string(kOrgsPath)), kOrgHeading,
+                              "There are no organisations yet.", &org_row);
            })},
        {"create",
         "Create an organisation",
@@ -91,7 +91,7 @@ Command admin_orgs_command() {
          json_flag()},
         as(Role::operator_,
            [](Api& api, const Given& given) {
-             return invite(api, given, path_of(given, "/invitations"));
+             return invite(api, given, org_path(given, "/invitations"));
            })},
        {"quota",
         "Change an organisation's quota",
@@ -113,7 +113,7 @@ Command admin_orgs_command() {
         sending("POST", "/suspend", &suspension)},
        {"resume", "End a suspension", {org, json_flag()}, sending("POST", "/resume", &nothing)},
        key_commands(Role::operator_, "Manage an organisation's API keys", {org},
-                    [](const Given& given) { return path_of(given, "/api-keys"); })});
+                    [](const Given& given) { return org_path(given, "/api-keys"); })});
 }
 
 }  // namespace sublet::cli

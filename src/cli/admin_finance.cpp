@@ -56,7 +56,7 @@ Result<> seller(Api& api, const Given& given) {
 }
 
 const Row kTaxHeading{"JURISDICTION", "NAME", "RATE", "REVERSE CHARGE"};
-Row row_of(const TaxRate& tax) {
+Row tax_row(const TaxRate& tax) {
   return {tax.jurisdiction, tax.name, tax.rate.text() + "%", tax.reverse_charge ? "yes" : "no"};
 }
 
@@ -71,7 +71,7 @@ Command tax_commands() {
         as(kSide,
            [](Api& api, const Given& given) {
              return show_list(given, api.list<TaxRate>(kPath), kTaxHeading,
-                              "There are no tax rates, so no tax is charged.", &row_of);
+                              "There are no tax rates, so no tax is charged.", &tax_row);
            })},
        {"set",
         "Set a jurisdiction's rate",
@@ -87,7 +87,7 @@ Command tax_commands() {
                                 TRY(given.get("--name")).value_or("VAT"),
                                 *TRY(given.get<Percent>("PERCENT")), given.has("--reverse-charge")};
              return show(given, api.send<TaxRate>("POST", kPath, rate),
-                         [](const TaxRate& set) { print_rows({kTaxHeading, row_of(set)}); });
+                         [](const TaxRate& set) { print_rows({kTaxHeading, tax_row(set)}); });
            })},
        {"rm",
         "Remove a jurisdiction's rate",

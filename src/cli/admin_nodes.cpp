@@ -14,7 +14,7 @@ namespace {
 using protocol::Node;
 using protocol::Nothing;
 
-std::string path_of(const Given& given, std::string_view more = {}) {
+std::string node_path(const Given& given, std::string_view more = {}) {
   return path_to("/operator/v1/nodes", given.text("NODE"), more);
 }
 
@@ -26,7 +26,7 @@ std::string status_of(const Node& node) {
                      text::count_of(std::ssize(node.unknown_workloads), "unknown workload"));
 }
 
-Row row_of(const Node& node) {
+Row node_row(const Node& node) {
   const auto free = std::ranges::count(node.gpus, protocol::GpuState::free, &protocol::Gpu::state);
   return {node.name,
           (node.gpus.empty() ? "none" : node.gpus.front().facts.model) +
@@ -72,18 +72,18 @@ void print_node(const Node& node) {
   print_rows(rows);
 }
 
-Result<> list(Api& api, const Given& given) {
+Result<> list_nodes(Api& api, const Given& given) {
   return show_list(given, api.list<Node>("/operator/v1/nodes"),
                    {"NODE", "GPU", "FREE", "DRIVER", "ADDRESS", "STATUS"},
-                   "There are no nodes; `sublet admin nodes token` is the first step.", &row_of);
+                   "There are no nodes; `sublet admin nodes token` is the first step.", &node_row);
 }
 
 Result<> attribution(Api& api, const Given& given) {
   net::Form query = query_from(given, {"from", "to", "gpu"});
   if (given.has("--price")) query["price_per_gpu_hour"] = given.text("--price");
-  return show(given,
-              api.get<protocol::Attribution>(path_of(given, "/attribution?" + net::encode(query))),
-              &print_attribution);
+  return show(
+      given, api.get<protocol::Attribution>(node_path(given, "/attribution?" + net::encode(query))),
+      &print_attribution);
 }
 
 Result<> token(Api& api, const Given& given) {
@@ -101,7 +101,7 @@ Result<> token(Api& api, const Given& given) {
 auto cordoning(bool cordoned) {
   return [cordoned](Api& api, const Given& given) {
     return show(
-        given, api.send<Node>("PATCH", path_of(given), protocol::NodeChange{cordoned}),
+        given, api.send<Node>("PATCH", node_path(given), protocol::NodeChange{cordoned}),
         [](const Node& node) { print_line(fmt::format("{} is {}.", node.name, status_of(node))); });
   };
 }
@@ -116,14 +116,14 @@ Result<> locate(Api& api, const Given& given) {
       if (!name.empty()) change.switches->emplace_back(name);
     }
   }
-  return show(given, api.send<Node>("PATCH", path_of(given), change), [](const Node& node) {
+  return show(given, api.send<Node>("PATCH", node_path(given), change), [](const Node& node) {
     print_line(fmt::format("{} is in {}.", node.name, describe(node.location)));
   });
 }
 
 Result<> remove_node(Api& api, const Given& given) {
   return show(
-      given, api.remove<Nothing>(path_of(given, given.has("--force") ? "?force=true" : "")),
+      given, api.remove<Nothing>(node_path(given, given.has("--force") ? "?force=true" : "")),
       [](const Nothing&) {
         print_line("Removed. On the machine, stop the agent and run `sublet agent --take-down`.");
       });
@@ -131,7 +131,7 @@ Result<> remove_node(Api& api, const Given& given) {
 
 Result<> wipe(Api& api, const Given& given) {
   return show(given,
-              api.remove<Nothing>(path_to(path_of(given, "/workloads"), given.text("WORKLOAD"))),
+              api.remove<Nothing>(path_to(node_path(given, "/workloads"), given.text("WORKLOAD"))),
               [](const Nothing&) { print_line("The node has been told to wipe it."); });
 }
 
@@ -142,12 +142,12 @@ Command admin_nodes_command() {
   const auto admin = [](auto body) { return as(Role::operator_, body); };
   return group(
       "nodes", "Join, inspect and remove nodes",
-      {{"ls", "List nodes", {json_flag()}, admin(&list)},
+      {{"ls", "List nodes", {json_flag()}, admin(&list_nodes)},
        {"show",
         "Show a node and its GPUs",
         {node, json_flag()},
         admin([](Api& api, const Given& given) {
-          return show(given, api.get<Node>(path_of(given)), &print_node);
+          return show(given, api.get<Node>(node_path(given)), &print_node);
         })},
        {"attribution",
         "Divide each GPU's memory-time among those who used it",

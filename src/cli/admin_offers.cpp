@@ -11,7 +11,7 @@ namespace {
 
 using protocol::Offer;
 
-std::string path_of(const Given& given, std::string_view more = {}) {
+std::string offer_path(const Given& given, std::string_view more = {}) {
   return path_to("/operator/v1/offers", given.text("ID"), more);
 }
 
@@ -105,7 +105,7 @@ Result<> create(Api& api, const Given& given) {
 // When each version begins, but for those that a later one cancelled.
 Result<std::set<Time>> price_changes(Api& api, const Given& given) {
   std::set<Time> begins;
-  const auto versions = TRY(api.list<protocol::PriceVersion>(path_of(given, "/prices")));
+  const auto versions = TRY(api.list<protocol::PriceVersion>(offer_path(given, "/prices")));
   for (const auto& each : versions.items) {
     begins.erase(begins.lower_bound(each.effective_at), begins.end());
     begins.insert(each.effective_at);
@@ -116,7 +116,7 @@ Result<std::set<Time>> price_changes(Api& api, const Given& given) {
 Result<> change(Api& api, const Given& given) {
   const protocol::OfferChange wanted = TRY(change_from(given));
   const std::set<Time> before = TRY(price_changes(api, given));
-  TRY(show(given, api.send<Offer>("PATCH", path_of(given), wanted), &print_offer));
+  TRY(show(given, api.send<Offer>("PATCH", offer_path(given), wanted), &print_offer));
   const std::set<Time> after = TRY(price_changes(api, given));
   for (const Time time : before) {
     if (!after.contains(time))
@@ -129,7 +129,7 @@ Result<> change(Api& api, const Given& given) {
 
 Result<> history(Api& api, const Given& given) {
   return show_list(
-      given, api.list<protocol::PriceVersion>(path_of(given, "/prices")),
+      given, api.list<protocol::PriceVersion>(offer_path(given, "/prices")),
       {"VERSION", "FROM (UTC)", "PER GPU-HOUR", "ALSO"}, "",
       [](const protocol::PriceVersion& each) -> Row {
         const auto& [price, terms, meters, fee] = each.prices;

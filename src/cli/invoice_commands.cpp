@@ -46,7 +46,7 @@ void print_invoice(const Invoice& invoice) {
   for (const std::string_view line : text::split(*invoice.terms, '\n')) print_line(line);
 }
 
-Result<> list(Role side, Api& api, const Given& given) {
+Result<> list_invoices(Role side, Api& api, const Given& given) {
   const auto open = TRY(api.list<Settlement>(v1(side, "/open-invoices"))).items;
   return show_list(
       given, api.list<Invoice>(v1(side, "/invoices")),
@@ -88,7 +88,7 @@ Result<> save_evidence(Role side, Api& api, const Given& given) {
 
 const Row kNoteHeading{"NUMBER", "ISSUED (UTC)", "CUSTOMER", "INVOICE", "TOTAL", "REASON", "ID"};
 
-Row row_of(const CreditNote& note) {
+Row note_row(const CreditNote& note) {
   return {number_of(note),
           clock_time(note.issued_at),
           note.customer,
@@ -163,7 +163,7 @@ std::vector<Command> staff_commands(const Option& invoice) {
                                                TRY(given.get<Money>("AMOUNT"))};
             return show(
                 given, api.send<CreditNote>("POST", path_of(kSide, given, "/credit-notes"), note),
-                [](const CreditNote& issued) { print_rows({kNoteHeading, row_of(issued)}); });
+                [](const CreditNote& issued) { print_rows({kNoteHeading, note_row(issued)}); });
           })},
       {"uphold",
        "Close an invoice's dispute with no credit",
@@ -184,7 +184,7 @@ Command invoices_group(Role side) {
       {{"ls",
         "List invoices, and what is due on them",
         {json_flag()},
-        as(side, std::bind_front(&list, side))},
+        as(side, std::bind_front(&list_invoices, side))},
        {"show",
         "Show an invoice",
         {invoice, json_flag()},
@@ -205,7 +205,7 @@ Command invoices_group(Role side) {
         {json_flag()},
         as(side, [side](Api& api, const Given& given) {
           return show_list(given, api.list<CreditNote>(v1(side, "/credit-notes")), kNoteHeading,
-                           "There are no credit notes.", &row_of);
+                           "There are no credit notes.", &note_row);
         })}});
   std::ranges::move((side == Role::tenant ? tenant_commands : staff_commands)(invoice),
                     std::back_inserter(invoices.children));

@@ -32,7 +32,7 @@ void print_diagnosis(const Diagnosis& diagnosis) {
   std::fflush(stdout);
 }
 
-Result<> check_host(const Given& given, const Settings& settings) {
+Result<> check_machine(const Given& given, const Settings& settings) {
   if (geteuid() != 0) return internal("run this as root, which can read the firewall");
   const Diagnosis diagnosis{agent::diagnose(agent::examine(settings))};
   TRY(show(given, Result<Diagnosis>(diagnosis), &print_diagnosis));
@@ -45,7 +45,7 @@ Result<agent::Identity> join(const Given& given, const Settings& settings) {
   const std::string& token = given.text("--join");
   const auto invitation =
       TRY(protocol::Invitation::from_token(token == "-" ? TRY(read_input("-")) : token));
-  const Result<> fit = check_host(given, settings);
+  const Result<> fit = check_machine(given, settings);
   if (!fit && !given.has("--force")) {
     return fail(ErrorKind::conflict, fit.error().code, "{}. The token has not been used",
                 fit.error().detail);
@@ -96,7 +96,7 @@ std::vector<Command> node_commands() {
            "Check that this host is fit to be a node",
            {settings_options(kUsualAgentFile).front(), json_flag()},
            [](const Given& given) -> Result<> {
-             return check_host(given, TRY(settings_from<Settings>(given, kUsualAgentFile)));
+             return check_machine(given, TRY(settings_from<Settings>(given, kUsualAgentFile)));
            }}};
 }
 

@@ -8,7 +8,7 @@
 namespace sublet::store {
 namespace {
 
-using Handle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
+using PostgresHandle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 using Reply = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 std::string number_parameters(std::string_view sql) {
@@ -32,7 +32,7 @@ Value cell(const PGresult* reply, int row, int column) {
 
 class PostgresConnection final : public Connection {
  public:
-  explicit PostgresConnection(Handle handle) : handle_(std::move(handle)) {}
+  explicit PostgresConnection(PostgresHandle handle) : handle_(std::move(handle)) {}
 
   Dialect dialect() const override { return Dialect::postgres; }
   bool is_usable() const override { return PQtransactionStatus(handle_.get()) == PQTRANS_IDLE; }
@@ -98,7 +98,7 @@ class PostgresConnection final : public Connection {
     return internal("PostgreSQL: {}", message);
   }
 
-  Handle handle_;
+  PostgresHandle handle_;
   std::unordered_map<std::string, std::string> names_;
 };
 
@@ -112,7 +112,7 @@ Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url) {
   const char* const keys[] = {"connect_timeout", "fallback_application_name", "client_encoding",
                               "dbname", nullptr};
   const char* const values[] = {"10", "sublet", "UTF8", url.c_str(), nullptr};
-  Handle handle(PQconnectdbParams(keys, values, 1), &PQfinish);
+  PostgresHandle handle(PQconnectdbParams(keys, values, 1), &PQfinish);
   if (PQstatus(handle.get()) != CONNECTION_OK) {
     return fail(ErrorKind::unavailable, "database_unavailable", "cannot connect to PostgreSQL: {}",
                 text::printable(text::trim(PQerrorMessage(handle.get())), 400));

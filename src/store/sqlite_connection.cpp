@@ -7,7 +7,7 @@
 namespace sublet::store {
 namespace {
 
-using Handle = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
+using SqliteHandle = std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)>;
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
 Value column(sqlite3_stmt* statement, int index) {
@@ -28,7 +28,7 @@ void bind(sqlite3_stmt* statement, int index, const Value& value) {
 
 class SqliteConnection final : public Connection {
  public:
-  explicit SqliteConnection(Handle handle) : handle_(std::move(handle)) {}
+  explicit SqliteConnection(SqliteHandle handle) : handle_(std::move(handle)) {}
 
   Dialect dialect() const override { return Dialect::sqlite; }
   bool is_usable() const override { return true; }
@@ -77,7 +77,7 @@ class SqliteConnection final : public Connection {
     return fail(ErrorKind::unavailable, "database_unavailable", "SQLite: {}", message);
   }
 
-  Handle handle_;
+  SqliteHandle handle_;
   std::unordered_map<std::string, Statement> statements_;
 };
 
@@ -93,7 +93,7 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
                       SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
                                                     : SQLITE_OPEN_READONLY),
                       nullptr);
-  Handle handle(opened, &sqlite3_close_v2);
+  SqliteHandle handle(opened, &sqlite3_close_v2);
   if (status != SQLITE_OK) return internal("cannot open {}: {}", path, sqlite3_errstr(status));
   sqlite3_busy_timeout(opened, 10'000);
   auto connection = std::make_unique<SqliteConnection>(std::move(handle));

@@ -11,7 +11,7 @@ using testing::DoubleNear;
 
 // A card that gives 2 ms slices in turn, with tenants that behave as the shim does, on a made-up
 // clock.
-class Card {
+class SlicedCard {
  public:
   struct Tenant {
     LeaseId lease;
@@ -76,14 +76,14 @@ auto near(std::initializer_list<double> parts, double tolerance) {
 }
 
 TEST(Turns, AShareThatAsksForTheTurnAndNeverUsesItLeavesTheOthersTheirDue) {
-  Card card;
+  SlicedCard card;
   card.add(2, 1ms);
   card.add(6, 1ms).is_stopped = true;
   EXPECT_GE(card.run(10s).front(), 24);
 }
 
 TEST(Turns, S9EachShareIsWithinFivePointsInEverySecond) {
-  Card card;
+  SlicedCard card;
   card.add(1, 20ms);
   card.add(1, 50us);
   card.add(2, 5ms);
@@ -94,10 +94,10 @@ TEST(Turns, S9EachShareIsWithinFivePointsInEverySecond) {
 }
 
 TEST(Turns, IdleTimeIsLentInProportionAndTakenBackAtOnce) {
-  Card card;
+  SlicedCard card;
   card.add(1, 1ms);
   card.add(2, 1ms);
-  Card::Tenant& large = card.add(5, 1ms);
+  SlicedCard::Tenant& large = card.add(5, 1ms);
   large.is_busy = false;
   EXPECT_THAT(card.run(10s), near({33.3, 66.7, 0}, 1));
   // It has saved none of that time up.
@@ -106,8 +106,8 @@ TEST(Turns, IdleTimeIsLentInProportionAndTakenBackAtOnce) {
 }
 
 TEST(Turns, AShareThatMayNotBorrowLeavesTheRestToOthersOrIdle) {
-  Card card;
-  const Card::Tenant& capped = card.add(2, 1ms, false);
+  SlicedCard card;
+  const SlicedCard::Tenant& capped = card.add(2, 1ms, false);
   EXPECT_THAT(card.run(4s), near({25}, 1));
   EXPECT_NE(card.turns.grant_of(capped.lease), Grant::free);
   card.add(1, 1ms);
@@ -115,9 +115,9 @@ TEST(Turns, AShareThatMayNotBorrowLeavesTheRestToOthersOrIdle) {
 }
 
 TEST(Turns, AShareRunsFreeOnlyWhileNobodyElseWantsTheCard) {
-  Card card;
-  const Card::Tenant& first = card.add(1, 1ms);
-  Card::Tenant& second = card.add(1, 1ms);
+  SlicedCard card;
+  const SlicedCard::Tenant& first = card.add(1, 1ms);
+  SlicedCard::Tenant& second = card.add(1, 1ms);
   card.run(100ms);
   EXPECT_NE(card.turns.grant_of(first.lease), Grant::free);
   second.is_busy = false;
@@ -127,7 +127,7 @@ TEST(Turns, AShareRunsFreeOnlyWhileNobodyElseWantsTheCard) {
 }
 
 TEST(Turns, AThrottledShareHasHalfItsTimeAndAFrozenOneNone) {
-  Card card;
+  SlicedCard card;
   const LeaseId cheat = card.add(4, 1ms).lease;
   card.add(4, 1ms);
   card.turns.restrain(cheat, Restraint::throttled);
@@ -137,7 +137,7 @@ TEST(Turns, AThrottledShareHasHalfItsTimeAndAFrozenOneNone) {
 }
 
 TEST(Turns, WhatAShareIsDueDependsOnWhoElseWantsTheCard) {
-  Card card;
+  SlicedCard card;
   const LeaseId small = card.add(1, 1ms).lease;
   card.add(3, 1ms);
   card.add(4, 1ms).is_busy = false;

@@ -11,7 +11,7 @@
 namespace sublet::agent {
 namespace {
 
-namespace contract = protocol::pod;
+namespace pod_contract = protocol::pod;
 using host::Path;
 
 Path folder_of(const Layout& layout, const PodRecord& record) {
@@ -39,11 +39,11 @@ Result<> write_launch_files(const Layout& layout, const PodRecord& record,
     environment.push_back(fmt::format("{}={}", name, value));
   }
   const std::string folder = image.Config.WorkingDir.empty() ? "/" : image.Config.WorkingDir;
-  TRY(put(layout, record, contract::kEnvironment, list_of(environment)));
-  TRY(put(layout, record, contract::kCommand, list_of(command_for(image, order))));
-  TRY(put(layout, record, contract::kUser, image.Config.User + '\0'));
-  TRY(put(layout, record, contract::kFolder, folder + '\0'));
-  return put(layout, record, contract::kHostKey,
+  TRY(put(layout, record, pod_contract::kEnvironment, list_of(environment)));
+  TRY(put(layout, record, pod_contract::kCommand, list_of(command_for(image, order))));
+  TRY(put(layout, record, pod_contract::kUser, image.Config.User + '\0'));
+  TRY(put(layout, record, pod_contract::kFolder, folder + '\0'));
+  return put(layout, record, pod_contract::kHostKey,
              TRY(host::read_file(layout.kept(record.lease) / "host_key")));
 }
 
@@ -52,8 +52,8 @@ Result<> write_member_files(const Layout& layout, const PodRecord& record,
   std::string hosts;
   for (const protocol::Peer& member : order.members)
     hosts += fmt::format("{} slots={}\n", member.name, record.gpus.size());
-  TRY(put(layout, record, contract::kHostFile, hosts, 0644));
-  return put(layout, record, contract::kMemberKey, order.member_key.value_or(""));
+  TRY(put(layout, record, pod_contract::kHostFile, hosts, 0644));
+  return put(layout, record, pod_contract::kMemberKey, order.member_key.value_or(""));
 }
 
 // Host keys are not checked, since the firewalls let only the member itself use its address.
@@ -64,25 +64,25 @@ std::string ssh_config_for(const protocol::PodOrder& order) {
   return fmt::format(
       "{}\n  User root\n  IdentityFile {}/{}\n  StrictHostKeyChecking no\n  UserKnownHostsFile "
       "/dev/null\n  LogLevel ERROR\n",
-      config, contract::kFiles, contract::kMemberKey);
+      config, pod_contract::kFiles, pod_contract::kMemberKey);
 }
 
 }  // namespace
 
 Result<std::string> public_half_of(const Layout& layout, const LeaseId& lease,
                                    const std::string& private_key) {
-  const Path file = layout.volatile_files(lease) / contract::kMemberKey;
+  const Path file = layout.volatile_files(lease) / pod_contract::kMemberKey;
   TRY(host::write_file(file, private_key, {.durable = false}));
   return std::string(text::trim(TRY(host::run({"ssh-keygen", "-y", "-f", file}))));
 }
 
 Result<> write_interruption(const Layout& layout, const PodRecord& record,
                             const protocol::PodOrder& order) {
-  const Path file = folder_of(layout, record) / contract::kInterruption;
+  const Path file = folder_of(layout, record) / pod_contract::kInterruption;
   const std::string notice = order.interruption ? json::print(*order.interruption) : "";
   if (host::read_value(file) == notice) return {};
   return notice.empty() ? host::remove_tree(file)
-                        : put(layout, record, contract::kInterruption, notice + "\n", 0644);
+                        : put(layout, record, pod_contract::kInterruption, notice + "\n", 0644);
 }
 
 Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease) {
@@ -117,14 +117,14 @@ Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& r
       {"/etc/hostname", order.name + "\n"},
       {"/etc/resolv.conf", resolvers},
       {"/run/.containerenv", ""},
-      {contract::kStatus, std::string(contract::kStatusBytes, '\n')}};
+      {pod_contract::kStatus, std::string(pod_contract::kStatusBytes, '\n')}};
   if (!order.members.empty()) {
     TRY(write_member_files(shop.layout, record, order));
-    on_disk.emplace_back(contract::kSshConfig, ssh_config_for(order));
+    on_disk.emplace_back(pod_contract::kSshConfig, ssh_config_for(order));
   }
   host::Arguments flags{
-      fmt::format("--volume={}:{}:ro,nosuid", shop.toolbox.native(), contract::kTools),
-      fmt::format("--volume={}:{}:ro", folder.native(), contract::kFiles)};
+      fmt::format("--volume={}:{}:ro,nosuid", shop.toolbox.native(), pod_contract::kTools),
+      fmt::format("--volume={}:{}:ro", folder.native(), pod_contract::kFiles)};
   for (const auto& [path, content] : on_disk) {
     flags.push_back(fmt::format(
         "--volume={}:{}", TRY(disk.put(Path(path).filename().native(), content)).native(), path));
@@ -140,18 +140,18 @@ Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
   if (record.member_public_key) all.push_back(*record.member_public_key);
   const std::string keys = text::join(all, "\n");
   if (!keys.empty() &&
-      host::read_value(folder_of(layout, record) / contract::kAuthorizedKeys) == keys)
+      host::read_value(folder_of(layout, record) / pod_contract::kAuthorizedKeys) == keys)
     return {};
-  return put(layout, record, contract::kAuthorizedKeys, keys + "\n");
+  return put(layout, record, pod_contract::kAuthorizedKeys, keys + "\n");
 }
 
 std::string read_status(const Disk& disk) {
   // Without O_NONBLOCK, a file lease taken in the pod would make this wait.
-  const auto file = host::open_file(disk.path_of(Path(contract::kStatus).filename().native()),
+  const auto file = host::open_file(disk.path_of(Path(pod_contract::kStatus).filename().native()),
                                     O_RDONLY | O_NONBLOCK);
   const std::string status =
-      file ? host::read_from(*file, contract::kStatusBytes).value_or("") : "";
-  return text::printable(status.substr(0, status.find('\n')), contract::kStatusBytes);
+      file ? host::read_from(*file, pod_contract::kStatusBytes).value_or("") : "";
+  return text::printable(status.substr(0, status.find('\n')), pod_contract::kStatusBytes);
 }
 
 }  // namespace sublet::agent

@@ -22,14 +22,15 @@ struct Pending {
 };
 SUBLET_RECORD(Pending, staff, request, secret_digest, approved_by, expires_at, session)
 
-std::string plain(std::string_view code) {
+std::string bare_code(std::string_view code) {
   std::string digits = text::lower(code);
   std::erase_if(digits, [](char c) { return c == '-' || c == ' '; });
   return digits;
 }
 
 Result<> save(Tx& tx, std::string_view code, const Pending& pending) {
-  return tokens::put(tx, Pending::kPurpose, plain(code), json::print(pending), pending.expires_at);
+  return tokens::put(tx, Pending::kPurpose, bare_code(code), json::print(pending),
+                     pending.expires_at);
 }
 
 std::unexpected<Error> unknown() {
@@ -38,7 +39,7 @@ std::unexpected<Error> unknown() {
 }
 
 Result<Pending> find(Tx& tx, bool staff, std::string_view code) {
-  Result<Pending> pending = tokens::peek<Pending>(tx, plain(code));
+  Result<Pending> pending = tokens::peek<Pending>(tx, bare_code(code));
   if (pending ? pending->staff != staff : pending.error().code == "dead_link") return unknown();
   return pending;
 }
@@ -73,7 +74,7 @@ Result<protocol::CliLoginRequest> cli_login_request(Tx& tx, bool staff, std::str
 Result<protocol::CliLoginRequest> approve_cli_login(Tx& tx, bool staff, std::string_view code,
                                                     const Session& approver) {
   TRY(cli_login_request(tx, staff, code));
-  Pending pending = TRY(tokens::spend<Pending>(tx, plain(code)));
+  Pending pending = TRY(tokens::spend<Pending>(tx, bare_code(code)));
   pending.approved_by = TRY(identity::membership(tx, approver.org, approver.user_id));
   if (!pending.approved_by)
     return fail(ErrorKind::conflict, "wrong_state", "join or make an organisation first");
@@ -89,7 +90,7 @@ Result<std::optional<protocol::ApiKey>> collect_cli_key(Tx& tx, bool staff,
   if (pending.secret_digest != crypto::sha256_hex(secret)) return unknown();
   if (!pending.approved_by) return std::nullopt;
   if (!TRY(session_by_id(tx, pending.session->text()))) return unknown();
-  TRY(tokens::spend<Pending>(tx, plain(code)));
+  TRY(tokens::spend<Pending>(tx, bare_code(code)));
   return TRY(identity::create_personal_key(tx, *pending.approved_by,
                                            "sublet login on " + pending.request.machine));
 }

@@ -13,7 +13,7 @@ namespace {
 using identity::Totp;
 using identity::User;
 
-constexpr identity::Throttle kGuesses{"wrong codes", 10, 1h};
+constexpr identity::Throttle kCodeGuesses{"wrong codes", 10, 1h};
 constexpr int kRecoveryCodes = 10;
 
 std::string plain(std::string_view typed) {
@@ -76,12 +76,12 @@ Result<protocol::RecoveryCodes> confirm_totp(Tx& tx, const crypto::Sealer& seale
 
 Result<> spend_code(store::Database& database, const crypto::Sealer& sealer, const UserId& user,
                     std::string_view code) {
-  TRY(database.write([&](Tx& tx) { return kGuesses.take(tx, user.text()); }));
+  TRY(database.write([&](Tx& tx) { return kCodeGuesses.take(tx, user.text()); }));
   return database.write([&](Tx& tx) -> Result<> {
     TRY(identity::change_user(tx, user, [&](User& each) -> Result<> {
       return each.has_totp() ? spend(*each.totp, sealer, plain(code), tx.now()) : not_set_up();
     }));
-    return kGuesses.give_back(tx, user.text());
+    return kCodeGuesses.give_back(tx, user.text());
   });
 }
 

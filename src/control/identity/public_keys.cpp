@@ -9,7 +9,7 @@
 namespace sublet::control::identity {
 namespace {
 
-constexpr size_t kMostKeys = 20;
+constexpr size_t kMostKeysAtOnce = 20;
 
 struct KeyType {
   std::string_view name;
@@ -100,7 +100,8 @@ Result<std::vector<PublicKey>> parse_public_keys(std::string_view pasted) {
     PublicKey key = TRY(about(
         place, line.contains("BEGIN SSH2 PUBLIC KEY") ? parse_block(lines, at) : parse_line(line)));
     if (std::ranges::count(keys, key.line, &PublicKey::line) == 0) keys.push_back(std::move(key));
-    if (keys.size() > kMostKeys) return invalid("give at most {} keys at once", kMostKeys);
+    if (keys.size() > kMostKeysAtOnce)
+      return invalid("give at most {} keys at once", kMostKeysAtOnce);
   }
   if (keys.empty()) return invalid("there is no key in the text; copy the .pub file whole");
   return keys;

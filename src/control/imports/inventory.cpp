@@ -6,7 +6,7 @@
 namespace sublet::control::imports {
 namespace {
 
-constexpr csv::Column kColumns[] = {
+constexpr csv::Column kNodeColumns[] = {
     {"name", csv::Kind::text, true, "node nodename host hostname server"},
     {"gpu_model", csv::Kind::text, true, "model gputype"},
     {"gpus", csv::Kind::number, true, "gpucount"},
@@ -44,7 +44,7 @@ Result<protocol::ImportReport> import_inventory(Tx& tx, const BillingPolicy& pol
                                                 policy.currency, entry.life_months)
                                   : "")};
   };
-  return load(tx, policy, request, {kColumns, take});
+  return load(tx, policy, request, {kNodeColumns, take});
 }
 
 }  // namespace sublet::control::imports

@@ -11,7 +11,7 @@ using protocol::Item;
 using protocol::Prices;
 using protocol::Term;
 
-constexpr csv::Column kColumns[] = {
+constexpr csv::Column kPriceColumns[] = {
     {"offer", csv::Kind::text, true, "id offerid name sku"},
     {"price", csv::Kind::number, true, "pricepergpuhour pricepergpuhr unitprice rate"},
     {"item", csv::Kind::text, false, "term meter"},
@@ -201,7 +201,7 @@ Result<protocol::ImportReport> import_prices(Tx& tx, const BillingPolicy& policy
                                              const protocol::Import& request) {
   PriceList list(tx, policy);
   return load(tx, policy, request,
-              {kColumns, std::bind_front(&PriceList::take, &list),
+              {kPriceColumns, std::bind_front(&PriceList::take, &list),
                std::bind_front(&PriceList::finish, &list)});
 }
 
