@@ -29,6 +29,14 @@ endif()
 add_compile_definitions(_GLIBCXX_ASSERTIONS $<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
 add_link_options(LINKER:--gc-sections,--as-needed,-z,relro,-z,now)
 
+# Most of a file's time goes on templates that its neighbours use too, so a folder compiles several
+# times faster as one unit. Without this, a change to one file compiles only that file.
+option(SUBLET_UNITY "Compile each folder of src/ and tests/ as one unit" OFF)
+function(compile_as_one_unit target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SUBLET_UNITY} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
 # Sanitizers apply to what links this, and so not to the static programs that run inside pods.
 set(SUBLET_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 add_library(sublet_options INTERFACE)

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED CONFIG)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${sources})
+compile_as_one_unit(test-support)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC sublet_cli GTest::gmock)
 target_precompile_headers(test-support PRIVATE ../cmake/precompiled_upper.hpp <gmock/gmock.h>
@@ -15,6 +16,7 @@ add_custom_target(unit-tests)
 foreach(folder base net store planning control billing scheduling api agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
+  compile_as_one_unit(test-${folder})
   target_link_libraries(test-${folder} PRIVATE test-support)
   target_precompile_headers(test-${folder} REUSE_FROM test-support)
   set_target_properties(test-${folder} PROPERTIES OUTPUT_NAME ${folder}
