@@ -1,5 +1,5 @@
 # A small CUDA program, for `sublet gpu-check`, the demo's image, the tests and the benchmark.
-add_executable(gpu-load main.cpp memory.cpp kernels.cpp runtime.cpp driver.cpp)
+add_executable(gpu-load main.cpp memory.cpp kernels.cpp runtime.cpp validation.cpp driver.cpp)
 target_include_directories(gpu-load PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/shim)
 target_link_libraries(gpu-load PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(gpu-load PRIVATE -O2)

@@ -15,11 +15,13 @@ struct Options {
   int64_t step_ms = 20;
   int64_t rest_ms = 0;
   int64_t seconds = 10;
+  int64_t mib = 0;
 };
 
 void allocate(uint64_t mib, const Options& options);
 void print_views();
 void spin(const Options& options);
+void validate(const Options& options);
 void time_launches();
 void start_toolkit(const std::string& folder);
 

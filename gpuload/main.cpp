@@ -22,6 +22,9 @@ constexpr const char* kUsage =
     --graph N          Launched as graphs of N kernels
     --step-ms N        Waiting for the GPU after this much work (20)
     --rest-ms N        And then idling for this long
+  validate       Test the memory, the bandwidth and the arithmetic, and print what was found
+    --mib N            Of this much memory (nearly all)
+    --seconds N        With a burn of this long (10)
   launch-cost    Time an empty launch
   runtime DIR    Start the CUDA runtime and cuBLAS that are in that folder
 )";
@@ -57,6 +60,8 @@ gpuload::Options options_from(std::span<char*> words) {
       options.hold_seconds = number(words[1], 0);
     } else if (name == "--seconds") {
       options.seconds = number(words[1], 0);
+    } else if (name == "--mib") {
+      options.mib = number(words[1], 2);
     } else if (name == "--graph") {
       options.graph_kernels = number(words[1], 1);
     } else if (name == "--step-ms") {
@@ -76,6 +81,8 @@ bool run(std::span<char*> words) {
     gpuload::allocate(number(words[1], 1), options_from(words.subspan(2)));
   } else if (command == "spin") {
     gpuload::spin(options_from(words.subspan(1)));
+  } else if (command == "validate") {
+    gpuload::validate(options_from(words.subspan(1)));
   } else if (command == "info" && words.size() == 1) {
     gpuload::print_views();
   } else if (command == "runtime" && words.size() == 2) {

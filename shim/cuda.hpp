@@ -123,6 +123,7 @@ struct Uuid {
   X(cuCtxSynchronize, 2000)                                                                 \
   X(cuModuleGetFunction, 2000, Handle*, Handle, const char*)                                \
   X(cuMemAddressReserve, 10020, Pointer*, size_t, size_t, Pointer, unsigned long long)      \
+  X(cuMemcpyDtoH_v2, 3020, void*, Pointer, size_t)                                          \
   X(cuMemPoolGetAttribute, 11020, Handle, unsigned, void*)                                  \
   X(cuMemPoolSetAttribute, 11020, Handle, unsigned, void*)                                  \
   X(cuStreamCreate, 2000, Handle*, unsigned)                                                \

@@ -78,6 +78,46 @@ void list_capabilities(const fs::path& file, int cards) {
   }
 }
 
+// A reboot gives the machine a new boot id, and ends the faults that a reset or a reboot ends.
+constexpr const char* kSystemctl = R"(#!/bin/sh
+cd "$(dirname "$0")/../.." || exit 1
+case $1 in
+  is-active) [ ! -e "faults/down-$3" ] ;;
+  reboot)
+    [ ! -e faults/no-reboot ] || exit 0
+    for fault in faults/*; do
+      if grep -qs '^until-' "$fault"; then rm "$fault"; fi
+    done
+    cat /proc/sys/kernel/random/uuid >boot_id && mv boot_id proc/sys/kernel/random/boot_id
+    ;;
+  *) exit 1 ;;
+esac
+)";
+
+void write_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  std::ofstream(path) << content;
+}
+
+// The machine around the cards: its kernel's log, two InfiniBand ports, a drive and a way to
+// reboot.
+void make_machine(const fs::path& root) {
+  write_file(root / "dev/kmsg", "");
+  write_file(root / "events", "");
+  if (const fs::path boot = root / "proc/sys/kernel/random/boot_id"; !fs::exists(boot))
+    write_file(boot, "first-boot\n");
+  for (const char* adapter : {"mlx5_0", "mlx5_1"}) {
+    const fs::path port = root / "sys/class/infiniband" / adapter / "ports/1";
+    write_file(port / "state", "4: ACTIVE\n");
+    write_file(port / "rate", "400 Gb/sec (4X NDR)\n");
+  }
+  for (const auto& [name, value] :
+       {std::pair{"state", "live\n"}, {"transport", "pcie\n"}, {"address", "0000:01:00.0\n"}})
+    write_file(root / "sys/class/nvme/nvme0" / name, value);
+  write_file(root / "usr/bin/systemctl", kSystemctl);
+  fs::permissions(root / "usr/bin/systemctl", fs::perms(0755));
+}
+
 void install(const fs::path& root, const Profile& profile, int cards) {
   umask(022);
   const fs::path own = fs::canonical("/proc/self/exe").parent_path();
@@ -97,6 +137,7 @@ void install(const fs::path& root, const Profile& profile, int cards) {
   for (const char* name : {"nvidia-smi", "nvidia-cuda-mps-control"})
     fs::copy_file(own / name, root / "usr/bin" / name);
   list_capabilities(root / "proc/driver/nvidia-caps/mig-minors", cards);
+  make_machine(root);
   for (const char* name : {"nvidiactl", "nvidia-uvm", "nvidia-uvm-tools"})
     make_device(root / "dev" / name);
 

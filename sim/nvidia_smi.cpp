@@ -1,9 +1,11 @@
-// A stand-in for nvidia-smi. It lists the simulated cards that it can see, and sets MIG mode.
+// A stand-in for nvidia-smi. It lists the simulated cards that it can see, sets MIG mode and resets
+// them.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <string_view>
 
 #include "mig.hpp"
@@ -27,6 +29,29 @@ void list_instances(const Driver& driver, const Card& card) {
     std::printf("  MIG %ug.%lugb Device %u: (UUID: %s)\n", profile.compute_slices,
                 (mib_of(card, profile) + 1023) / 1024, index++, mig_uuid(card, slot).c_str());
   }
+}
+
+// Ends the card's faults whose files say "until-reset".
+int reset(const Driver& driver, const std::string& uuid) {
+  const auto card = std::ranges::find(driver.cards, uuid, &Card::uuid);
+  SharedCard* shared = card == driver.cards.end() || driver.has_fault("lost", *card) ||
+                               driver.has_fault("no-reset", *card) ||
+                               access((driver.root + "/cards").c_str(), W_OK) != 0
+                           ? nullptr
+                           : driver.open(*card, SharedCard::Use::management);
+  if (shared == nullptr || shared->look().bytes_in_use() > 0) {
+    std::printf("%s could not be reset\n", uuid.c_str());
+    return 255;
+  }
+  std::error_code error;
+  for (const auto& fault : std::filesystem::directory_iterator(driver.root + "/faults", error)) {
+    std::string cure;
+    std::ifstream(fault.path()) >> cure;
+    if (cure == "until-reset" && fault.path().native().ends_with("-" + std::to_string(card->minor)))
+      std::filesystem::remove(fault, error);
+  }
+  std::printf("%s was reset\n", uuid.c_str());
+  return 0;
 }
 
 int set_mig(const Driver& driver, const std::string& index, bool on) {
@@ -59,16 +84,21 @@ int main(int count, char** values) {
   const Driver driver = Driver::load(locate_root());
   if (words.size() == 4 && words[0] == "-i" && words[2] == "-mig")
     return set_mig(driver, words[1], words[3] == "1");
-  if (!words.empty() && (words.size() > 1 || (words[0] != "-L" && words[0] != "--list-gpus"))) {
-    std::fputs("This nvidia-smi is a simulation. It takes -L, or -i N -mig 0|1, or no options.\n",
-               stderr);
+  if (words.size() == 3 && words[0] == "--gpu-reset" && words[1] == "-i")
+    return reset(driver, words[2]);
+  if (!words.empty() &&
+      (words.size() > 1 || (words[0] != "-L" && words[0] != "-q" && words[0] != "--list-gpus"))) {
+    std::fputs(
+        "This nvidia-smi is a simulation. It takes -L, -q, -i N -mig 0|1, or --gpu-reset -i "
+        "UUID.\n",
+        stderr);
     return 2;
   }
   if (driver.cards.empty()) {
     std::puts("No devices were found");
     return 6;
   }
-  if (words.empty()) {
+  if (words.empty() || words[0] == "-q") {
     std::printf(
         "Simulated driver %s, CUDA %d.%d. These GPUs keep memory and time, but compute nothing.\n"
         "In the demo's image, `gpu-load info` shows memory and processes.\n",

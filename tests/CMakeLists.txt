@@ -13,7 +13,7 @@ target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control billing scheduling api agent shares e2e)
+foreach(folder base net store planning control billing scheduling repair simulation api agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   compile_as_one_unit(test-${folder})

@@ -177,11 +177,3 @@ Status cuModuleUnload(Handle module) {
   return enter([&](Process& self) { return self.remove<Block>(module); });
 }
 Status cuLibraryUnload(Handle library) { return cuModuleUnload(library); }
-
-// Every module has one kernel. It runs for as many nanoseconds as its first parameter says.
-Status cuModuleGetFunction(Handle* out, Handle module, const char* name) {
-  return enter([&](Process& self) {
-    if (self.find<Block>(module) == nullptr) return kInvalidHandle;
-    return std::string_view(name) == "spin" ? give(out, module) : kNotFound;
-  });
-}

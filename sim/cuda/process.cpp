@@ -51,6 +51,7 @@ std::optional<unsigned> instance_for(const Driver& driver, const Card& card, con
 void attach(Process& self, const Driver& driver, const Card& card, Client client) {
   const std::string wanted = from_environment("CUDA_VISIBLE_DEVICES");
   if (!wanted.empty() && !wanted.contains(card.uuid.substr(4, card.uuid.size() - 5))) return;
+  if (driver.has_fault("lost", card)) return;
   SharedCard* shared = driver.open(card, SharedCard::Use::cuda);
   if (shared == nullptr) return;
   uint64_t instance_bytes = 0;

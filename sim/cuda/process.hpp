@@ -166,6 +166,8 @@ Status give(T* out, V value) {
 
 // Unlocks the process while it sleeps.
 void await(Process& self, Gpu& gpu, Nanoseconds mark);
+// Empty if the handle is no kernel's.
+std::optional<Nanoseconds> duration_of(Process& self, Handle function, int64_t first_parameter);
 // Runs work in a stream, or adds it to the graph that the stream is capturing.
 Status enqueue(Process& self, Handle stream, Nanoseconds duration);
 Handle add_node(Process& self, Handle graph, Nanoseconds duration, uint64_t allocates);

@@ -62,9 +62,9 @@ Status synchronise(Process& self, Gpu& gpu, Nanoseconds mark) {
 
 Status launch(Handle function, Handle stream, void** parameters) {
   return enter([&](Process& self) {
-    if (self.find<Block>(function) == nullptr) return kInvalidHandle;
-    return parameters == nullptr ? kInvalidValue
-                                 : enqueue(self, stream, *static_cast<Nanoseconds*>(*parameters));
+    if (parameters == nullptr) return kInvalidValue;
+    const auto duration = duration_of(self, function, *static_cast<int64_t*>(*parameters));
+    return duration ? enqueue(self, stream, *duration) : kInvalidHandle;
   });
 }
 

@@ -111,7 +111,8 @@ Status nvmlDeviceGetTopologyCommonAncestor(Device first, Device second, unsigned
 }
 
 Status nvmlDeviceGetNvLinkState(Device device, unsigned link, unsigned* active) {
-  return link < card(device).nvlinks ? give(active, 1) : kNotSupported;
+  return link < card(device).nvlinks ? give(active, link > 0 || !has_fault("nvlink", device))
+                                     : kNotSupported;
 }
 
 Status nvmlDeviceGetNvLinkRemoteDeviceType(Device, unsigned, unsigned* out) {

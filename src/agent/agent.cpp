@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "agent/health/tasks.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod.hpp"
 #include "agent/pods/pre_puller.hpp"
@@ -44,22 +45,29 @@ class Trouble {
 class Agent {
  public:
   Agent(const Layout& layout, const Settings& settings, const Identity& identity,
-        const Podman& podman, host::Path toolbox)
+        const Podman& podman, host::Path toolbox, planning::XidTable xids)
       : identity_(identity),
         images_(layout, settings, podman, clock_),
         pre_puller_(layout, images_),
         network_(layout, settings.network),
-        watch_(layout, settings, network_, gpus_),
+        faults_(layout.data() / "faults.json", host::read_value("/proc/sys/kernel/random/boot_id"),
+                settings.health.ignore),
+        watch_(layout, settings, network_, gpus_, faults_, gate_),
         shares_(layout, settings),
-        shop_{layout, settings, podman,  images_,           network_,
-              watch_, gpus_,    shares_, std::move(toolbox)},
+        shop_{layout, settings, podman,  images_, network_,          watch_,
+              gpus_,  shares_,  faults_, gate_,   std::move(toolbox)},
         spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
         output_(layout, connect(settings, identity, protocol::kReportTimeout)),
-        patrol_(layout, settings, gpus_, shares_, report_due_) {}
+        patrol_(layout, settings, gpus_, shares_, gate_, report_due_),
+        monitor_(shop_, std::move(xids), [this] { mind_faults(); }),
+        tasks_(shop_, monitor_, spool_, report_due_) {}
 
   Result<> run(const std::stop_token& stop) {
     TRY(adopt_pods());
-    look();
+    // No time is vouched for until the kernel's log has been read.
+    const auto first = watch_.look();
+    const std::vector<std::jthread> probes = monitor_.start();
+    sample_pods(*first);
     log::info("agent started",
               {{"node", identity_.node}, {"name", identity_.name}, {"pods", pods_.size()}});
     const std::jthread orders([this](const std::stop_token& own) { follow_orders(own); });
@@ -70,7 +78,7 @@ class Agent {
     const std::jthread patrol([this](const std::stop_token& own) { patrol_.run(own); });
     while (!stop.stop_requested()) {
       look_due_.wait(stop, spool_.report_every());
-      look();
+      sample_pods(*watch_.look());
     }
     return {};
   }
@@ -103,9 +111,15 @@ class Agent {
     return any_running ? Result<>() : remove_other_toolboxes(shop_.toolbox);
   }
 
-  void look() {
-    const auto node = watch_.look();
-    for (const auto& [lease, pod] : pods()) pod->sample(*node);
+  void mind_faults() {
+    const auto node = watch_.latest();
+    for (const auto& [lease, pod] : pods()) pod->mind_faults(*node);
+    report_due_.signal();
+    look_due_.signal();
+  }
+
+  void sample_pods(const Condition& node) {
+    for (const auto& [lease, pod] : pods()) pod->sample(node);
     spool_.save();
     report_due_.signal();
   }
@@ -138,6 +152,7 @@ class Agent {
         pod->tell(std::nullopt);
       }
     }
+    tasks_.want(desired.tasks);
   }
 
   void follow_orders(const std::stop_token& stop) {
@@ -175,14 +190,15 @@ class Agent {
     }
   }
 
-  // Workloads are read first: what follows is then at least as new as any "stopped" or "wiped".
+  // Results and workloads are read first: what follows is then at least as new as any of them.
   protocol::Report compose_report() {
-    protocol::Report report;
+    protocol::Report report{.results = tasks_.results()};
     std::set<std::string> busy;
     for (const auto& [lease, pod] : pods()) {
       const auto seen = pod->observed();
       if (!seen) continue;
       report.workloads.push_back(*seen);
+      if (auto receipt = pod->receipt()) report.hand_overs.push_back(*std::move(receipt));
       if (seen->phase == protocol::Phase::fenced)
         busy.insert(seen->gpus_in_use.begin(), seen->gpus_in_use.end());
     }
@@ -198,10 +214,20 @@ class Agent {
       if (node->driver_fault || node->busy.contains(gpu)) busy.insert(gpu);
     }
     report.incidents = patrol_.incidents();
+    report.faults = faults_.all();
     report.busy_gpus.assign(busy.begin(), busy.end());
     spool_.fill(report);
     report.sent_ms = monotonic_now().count();
     return report;
+  }
+
+  void acknowledge(const protocol::Report& report) {
+    patrol_.acknowledge(report.incidents);
+    faults_.acknowledge(report.faults);
+    tasks_.acknowledge(report.results);
+    for (const protocol::HandOver& sent : report.hand_overs) {
+      if (const auto pod = pods()[sent.lease]) pod->acknowledge(sent);
+    }
   }
 
   void send_reports(const std::stop_token& stop) {
@@ -217,7 +243,7 @@ class Agent {
       }
       const bool new_pace = receipt->report_every != spool_.report_every();
       spool_.acknowledge(report, *receipt);
-      if (receipt->accepted) patrol_.acknowledge(report.incidents);
+      if (receipt->accepted) acknowledge(report);
       if (new_pace) look_due_.signal();
       if (receipt->accepted) report_due_.wait(stop, receipt->report_every * 3 / 2);
     }
@@ -244,6 +270,8 @@ class Agent {
   PrePuller pre_puller_;
   PodNetwork network_;
   GpuHolders gpus_;
+  FaultLog faults_;
+  DriverGate gate_;
   Watch watch_;
   Shares shares_;
   Workshop shop_;
@@ -252,6 +280,8 @@ class Agent {
   Wakeup look_due_;
   Wakeup report_due_;
   Patrol patrol_;
+  Monitor monitor_;
+  Tasks tasks_;
   std::mutex mutex_;
   std::map<LeaseId, std::shared_ptr<Pod>> pods_;
 };
@@ -261,7 +291,8 @@ class Agent {
 Result<> run(const Layout& layout, const Settings& settings, const Identity& identity,
              const std::stop_token& stop) {
   const Podman podman = TRY(Podman::open(layout, settings));
-  Agent agent(layout, settings, identity, podman, TRY(prepare_toolbox(layout)));
+  Agent agent(layout, settings, identity, podman, TRY(prepare_toolbox(layout)),
+              TRY(xid_table_of(settings.health)));
   return agent.run(stop);
 }
 

@@ -1,10 +1,29 @@
 #include "agent/settings.hpp"
 
 #include "base/text.hpp"
+#include "host/files.hpp"
 
 namespace sublet::agent {
 
+Result<planning::XidTable> xid_table_of(const HealthSettings& settings) {
+  if (settings.xid_table.empty()) return planning::XidTable::with();
+  const auto rows = host::read_file(settings.xid_table, kMiB);
+  if (!rows) return invalid("{}", rows.error().detail);
+  if (rows->empty()) return invalid("{} is empty", settings.xid_table);
+  return about(settings.xid_table, planning::XidTable::with(*rows));
+}
+
 Result<> check(const Settings& settings) {
+  const HealthSettings& health = settings.health;
+  TRY(about("health.xid_table", xid_table_of(health)));
+  if (health.every < 100ms) return invalid("health.every: use at least 100ms");
+  if (health.burn > 20min) return invalid("health.burn: use at most 20m");
+  if (health.least_bandwidth_percent < 0 || health.least_bandwidth_percent > 100)
+    return invalid("health.least_bandwidth_percent: use 0 to 100");
+  for (const std::string& unit : health.services) {
+    if (unit.size() > 90 || !text::is_word(unit, "-_.@:") || unit.starts_with('-'))
+      return invalid("health.services: \"{}\" is not the name of a unit", text::printable(unit));
+  }
   const auto& [allow, deny, dns, uplink, space, check_firewall, peer_link] = settings.network;
   for (const auto* ranges : {&allow, &deny, &dns}) {
     for (const IpRange& range : *ranges) {

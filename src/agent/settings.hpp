@@ -3,6 +3,7 @@
 
 #include "base/addresses.hpp"
 #include "base/shape.hpp"
+#include "planning/xid_table.hpp"
 
 namespace sublet::agent {
 
@@ -46,6 +47,22 @@ struct PodSettings {
 SUBLET_RECORD(PodSettings, disk_size, memory_percent, processes_per_gpu, io_per_gpu, iops_per_gpu,
               first_uid)
 
+struct HealthSettings {
+  std::string xid_table;
+  Duration every = 10s;
+  Duration patience = 1min;
+  std::vector<std::string> ignore;
+  std::vector<std::string> services;
+  Duration burn = 30s;
+  int least_bandwidth_percent = 60;
+  std::map<std::string, int64_t> bandwidth;
+  std::string nccl_test = "all_reduce_perf";
+  std::vector<std::string> reboot_command{"systemctl", "reboot"};
+  std::vector<std::string> upgrade_command;
+};
+SUBLET_RECORD(HealthSettings, xid_table, every, patience, ignore, services, burn,
+              least_bandwidth_percent, bandwidth, nccl_test, reboot_command, upgrade_command)
+
 struct Settings {
   std::string data = "/var/lib/sublet-agent";
   std::optional<Endpoint> server;
@@ -54,13 +71,15 @@ struct Settings {
   NetworkSettings network;
   ImageSettings images;
   PodSettings pods;
+  HealthSettings health;
 };
-SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods)
+SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods, health)
 
 // Each pod has this many user ids, and a node holds this many pods, stopped ones included.
 constexpr int64_t kIdsPerPod = 65536;
 constexpr int64_t kMostPods = 1024;
 
 Result<> check(const Settings& settings);
+Result<planning::XidTable> xid_table_of(const HealthSettings& settings);
 
 }  // namespace sublet::agent

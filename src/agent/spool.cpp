@@ -10,6 +10,10 @@ namespace {
 // Past this the oldest is dropped, and goes unbilled.
 constexpr size_t kMostSpooled = 4000;
 
+Duration longest_gap_in(const SpoolContent& content) {
+  return std::max<Duration>(3 * content.report_every, 10s);
+}
+
 bool is_spent(const SpoolEntry& entry) {
   return !entry.open && entry.evidence.from_ms >= entry.evidence.to_ms;
 }
@@ -17,7 +21,7 @@ bool is_spent(const SpoolEntry& entry) {
 }  // namespace
 
 Spool::Spool(host::Path file, std::string boot) : file_(std::move(file)), boot_(std::move(boot)) {
-  if (!host::exists(file_)) return;
+  if (file_.empty() || !host::exists(file_)) return;
   auto saved = host::read_json<SpoolContent>(file_);
   if (log::succeeded(saved, "read the spool")) content_ = *std::move(saved);
   for (SpoolEntry& entry : content_.entries)
@@ -26,7 +30,7 @@ Spool::Spool(host::Path file, std::string boot) : file_(std::move(file)), boot_(
 
 void Spool::sample(const LeaseId& lease, int64_t run, bool healthy, Duration at, Duration took) {
   const std::scoped_lock lock(mutex_);
-  const Duration longest_gap = std::max<Duration>(3 * content_.report_every, 10s);
+  const Duration longest_gap = longest_gap_in(content_);
   for (auto& [evidence, open, checked_until_ms] : content_.entries) {
     if (!open || evidence.lease != lease) continue;
     open = healthy && evidence.run == run && at - Duration(checked_until_ms) <= longest_gap;
@@ -40,6 +44,22 @@ void Spool::sample(const LeaseId& lease, int64_t run, bool healthy, Duration at,
     content_.entries.push_back(
         {{lease, run, boot_, at.count(), at.count()}, true, (at + took).count()});
   if (content_.entries.size() > kMostSpooled) content_.entries.erase(content_.entries.begin());
+}
+
+void Spool::end_at(const LeaseId& lease, Duration at) {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [evidence, open, checked_until_ms] : content_.entries) {
+    if (evidence.lease != lease || evidence.boot != boot_) continue;
+    const bool reaches =
+        std::exchange(open, false) && at - Duration(checked_until_ms) <= longest_gap_in(content_);
+    if (reaches || at.count() < evidence.to_ms)
+      evidence.to_ms = std::max(evidence.from_ms, at.count());
+  }
+}
+
+void Spool::excuse(Duration span) {
+  const std::scoped_lock lock(mutex_);
+  for (SpoolEntry& entry : content_.entries) entry.checked_until_ms += span.count();
 }
 
 void Spool::fill(protocol::Report& report) {
@@ -69,7 +89,14 @@ void Spool::acknowledge(const protocol::Report& report, const protocol::Receipt&
 
 void Spool::save() {
   const std::scoped_lock lock(mutex_);
-  log::succeeded(host::write_file(file_, json::print(content_)), "save the spool");
+  if (!file_.empty())
+    log::succeeded(host::write_file(file_, json::print(content_)), "save the spool");
+}
+
+void Spool::restart(std::string boot) {
+  const std::scoped_lock lock(mutex_);
+  boot_ = std::move(boot);
+  for (SpoolEntry& entry : content_.entries) entry.open = false;
 }
 
 Duration Spool::report_every() const {

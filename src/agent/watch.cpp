@@ -4,8 +4,10 @@
 
 #include "agent/check/trials.hpp"
 #include "agent/enrolment.hpp"
+#include "agent/health/card_rules.hpp"
 #include "base/log.hpp"
 #include "base/version.hpp"
+#include "planning/kernel_log.hpp"
 
 namespace sublet::agent {
 
@@ -33,16 +35,24 @@ std::vector<std::string> Condition::in_use(std::span<const std::string> gpus) co
 }
 
 Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network,
-             const GpuHolders& holders)
+             const GpuHolders& holders, FaultLog& faults, DriverGate& gate)
     : layout_(layout),
       settings_(settings),
       network_(network),
       holders_(holders),
+      faults_(faults),
+      gate_(gate),
+      machine_(layout.driver_root()),
+      nvlinks_(layout.data() / "best-nvlinks.json"),
       classes_(layout.data(), layout.driver_root()),
       topology_(read_topology("/sys/devices/system")) {
   Condition first{.host = {.agent_version = std::string(version()),
                            .hostname = hostname(),
-                           .disk_bytes = layout.disk_for_pods()}};
+                           .disk_bytes = layout.disk_for_pods(),
+                           .os = Machine::os(),
+                           .kernel = host::read_value("/proc/sys/kernel/osrelease")}};
+  first.slots =
+      host::read_json<decltype(first.slots)>(layout.data() / "slots.json").value_or(first.slots);
   for (const auto& [number, node] : topology_) {
     first.host.cpus += static_cast<int>(node.cpus.size());
     first.host.memory_bytes += node.memory_bytes;
@@ -135,41 +145,77 @@ void Watch::check_cuda(const Condition& condition) {
   }
 }
 
+void Watch::examine_cards(Condition& condition) {
+  const auto known = condition.slots;
+  std::vector<FaultLog::Condition> found;
+  std::set<std::string> present;
+  for (const Card& card : condition.survey.cards) {
+    present.insert(card.facts.uuid);
+    condition.slots[planning::pci_slot(card.facts.pci).value_or(card.facts.pci)] = card.facts.uuid;
+    std::ranges::move(conditions_of(card, nvlinks_, settings_.health.patience),
+                      std::back_inserter(found));
+  }
+  if (condition.slots != known)
+    log::succeeded(host::write_file(layout_.data() / "slots.json", json::print(condition.slots)),
+                   "save the cards' slots");
+  faults_.set_conditions("cards", found, condition.at);
+  faults_.forget_cards_other_than(present);
+}
+
 std::shared_ptr<const Condition> Watch::look() {
   const Duration asked = monotonic_now();
+  const DriverGate::Pass pass = gate_.enter();
   const std::scoped_lock one_at_a_time(looking_);
   // Callers that queued behind one look share the next.
   if (latest()->at > asked) return latest();
   Condition condition = *latest();
   condition.at = monotonic_now();
+  condition.host.boot = machine_.boot();
   condition.problems.clear();
-  const auto problem_of = [&](const Result<>& result) -> std::optional<std::string> {
-    if (result) return std::nullopt;
-    return condition.problems.emplace_back(result.error().detail);
+  // Each takes the node off sale at once, and is a repair if it lasts.
+  std::vector<FaultLog::Condition> lasting;
+  const auto problem = [&](const char* service, std::string detail) -> FaultLog::Condition& {
+    return lasting.emplace_back(protocol::Fault{"service_down", protocol::Component::service,
+                                                service, protocol::Remedy::inspect, false,
+                                                condition.problems.emplace_back(std::move(detail))},
+                                settings_.health.patience);
   };
 
-  condition.network_fault = problem_of(network_.check());
+  condition.network_fault.reset();
+  if (const Result<> network = network_.check(); !network) {
+    condition.network_fault = network.error().detail;
+    problem("network", network.error().detail).fault.impairs = true;
+  }
   std::vector<Holder> holders = holders_.all();
   auto found = survey(layout_.driver_root(), settings_.gpus.timeout);
-  condition.driver_fault = problem_of(found ? Result<>() : std::unexpected(found.error()));
-  if (found) {
-    problem_of(take_survey(condition, *std::move(found)));
+  condition.driver_fault = found ? std::nullopt : std::optional(found.error().detail);
+  if (!found) {
+    const bool hung = found.error().code == "driver_hung";
+    condition.problems.push_back(found.error().detail);
+    lasting.push_back({{hung ? "probe_hung" : "driver_failed", protocol::Component::driver, "",
+                        protocol::Remedy::reboot_node, true, found.error().detail},
+                       hung ? 0s : settings_.health.patience});
+  } else {
+    if (const Result<> taken = take_survey(condition, *std::move(found)); !taken)
+      problem("cdi", taken.error().detail);
+    examine_cards(condition);
     find_occupants(condition, std::move(holders));
     check_cuda(condition);
     condition.host.classes = classes_.apply_to(condition.survey);
     if (const protocol::ClassStatus& whole = condition.host.classes.front();
         whole.state == protocol::ClassState::failed)
-      condition.problems.push_back("CUDA does not work: " + whole.detail);
+      problem("cuda", "CUDA does not work: " + whole.detail);
   }
   if (!host::exists(layout_.driver_root() / "dev/nvidia-uvm")) {
-    condition.problems.emplace_back("/dev/nvidia-uvm is missing; run `sublet doctor`");
+    problem("nvidia-uvm", "/dev/nvidia-uvm is missing; run `sublet doctor`");
   }
   if (!condition.driver_fault && std::ranges::any_of(condition.survey.cards, [](const Card& card) {
         return card.fabric_ready == false;
       })) {
-    condition.problems.emplace_back("the NVSwitch fabric is not up; run `sublet doctor`");
+    problem("nvidia-fabricmanager", "the NVSwitch fabric is not up; run `sublet doctor`");
   }
-  if (layout_.is_disk_nearly_full()) condition.problems.emplace_back("its disk is nearly full");
+  if (layout_.is_disk_nearly_full()) problem("disk-space", "its disk is nearly full");
+  faults_.set_conditions("node", lasting, condition.at);
 
   condition.took = monotonic_now() - condition.at;
   const std::scoped_lock lock(mutex_);

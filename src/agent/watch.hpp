@@ -5,8 +5,12 @@
 #include <mutex>
 
 #include "agent/gpus/cdi.hpp"
+#include "agent/gpus/driver_gate.hpp"
 #include "agent/gpus/host_shares.hpp"
 #include "agent/gpus/occupancy.hpp"
+#include "agent/health/bests.hpp"
+#include "agent/health/fault_log.hpp"
+#include "agent/health/machine.hpp"
 #include "agent/networks/pod_network.hpp"
 #include "agent/shares/classes.hpp"
 
@@ -31,27 +35,34 @@ struct Condition {
   // The GPUs that can take no new lease. A process caught on its way out of a shared one is let
   // pass.
   std::set<std::string> busy;
+  std::map<std::string, std::string> slots;  // The card that was last seen at each PCI address.
 };
 
 class Watch {
  public:
   Watch(const Layout& layout, const Settings& settings, PodNetwork& network,
-        const GpuHolders& holders);
+        const GpuHolders& holders, FaultLog& faults, DriverGate& gate);
 
   // Looks afresh, and rewrites the CDI document if the driver's files have changed.
   std::shared_ptr<const Condition> look();
   std::shared_ptr<const Condition> latest() const;
+  const Machine& machine() const { return machine_; }
 
  private:
   Result<> share_out(Survey& found) const;
   Result<> take_survey(Condition& condition, Survey found) const;
   void find_occupants(Condition& condition, std::vector<Holder> holders) const;
   void check_cuda(const Condition& condition);
+  void examine_cards(Condition& condition);
 
   const Layout& layout_;
   const Settings& settings_;
   PodNetwork& network_;
   const GpuHolders& holders_;
+  FaultLog& faults_;
+  DriverGate& gate_;
+  const Machine machine_;
+  Bests nvlinks_;
   Classes classes_;
   Duration next_cuda_check_{};
   HostTopology topology_;

@@ -6,6 +6,7 @@
 #include "control/capacity/stock.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/deliveries.hpp"
+#include "control/insights/operations.hpp"
 #include "control/insights/schedule.hpp"
 #include "control/leases/asks.hpp"
 
@@ -104,6 +105,44 @@ Result<std::string> render_schedule(Tx& tx) {
                lacking);
 }
 
+// A figure with nothing behind it is NaN, which no alert compares as true.
+Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
+  const Time now = tx.now() + 1ms;
+  const protocol::Operations day =
+      TRY(control::insights::service_figures(tx, policy, now - 24h, now));
+  std::string text;
+  const auto gauge = [&](std::string_view name, std::string_view help, const auto& value) {
+    text += fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
+  };
+  const auto timing = [&](std::string_view name, std::string_view help,
+                          const protocol::Timing& times) {
+    text += heading(name, "gauge", help);
+    for (const auto& [rank, millis] : {std::pair{"50", times.median_ms}, {"95", times.p95_ms}})
+      text += fmt::format("{}{{percentile=\"{}\"}} {}\n", name, rank,
+                          millis ? Decimal::ratio(*millis, 1000).text() : "NaN");
+  };
+  timing("sublet_provisioning_seconds", "From order to hand-over, over the last day.",
+         day.provisioning);
+  timing("sublet_time_to_detect_seconds",
+         "From a fault until its part was off sale, over the last day.", day.time_to_detect);
+  timing("sublet_time_to_restore_seconds", "The length of the last day's outages that count.",
+         day.time_to_restore);
+  gauge("sublet_orders_last_day", "The last day's orders.", day.orders);
+  gauge("sublet_refused_orders_last_day", "Those that found no room.", day.refused_orders);
+  gauge("sublet_failed_starts_last_day", "Those that a node failed to start.", day.failed_starts);
+  gauge("sublet_support_per_customer_seconds", "The last day's support time for each customer.",
+        day.support_hours_per_customer.value.count(2) * 36);
+  gauge("sublet_open_disputes", "Invoices that are disputed.", day.open_disputes);
+  gauge("sublet_overdue_repairs", "Repairs that have waited for longer than repair.patience.",
+        day.overdue_repairs);
+  gauge("sublet_automation_halted", "Whether automatic repairs are halted.",
+        day.automation.halted ? 1 : 0);
+  const auto& states = shape_of<protocol::RepairState>().choices;
+  return text + by_state("sublet_repairs", "Open repairs.",
+                         std::span(states).first(states.size() - 1),
+                         Counts(day.open_repairs.begin(), day.open_repairs.end()));
+}
+
 struct Held {
   protocol::CapacityUse use{};
   int64_t eighths = 0;
@@ -176,7 +215,7 @@ Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
   return heading("sublet_build_info", "gauge", "The running version.") +
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
          TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
-         TRY(render_schedule(tx));
+         TRY(render_schedule(tx)) + TRY(render_operations(tx, policy));
 }
 
 }  // namespace sublet::api

@@ -37,6 +37,7 @@ Routes routes_of(Listener listener, const Service& service) {
   add_payment_routes(routes, service);
   add_invoice_routes(routes, service);
   add_ticket_routes(routes);
+  add_outage_routes(routes, service);
   if (listener == Listener::tenant) {
     add_sign_up_routes(routes, service);
     add_account_routes(routes);
@@ -49,6 +50,7 @@ Routes routes_of(Listener listener, const Service& service) {
     add_finance_routes(routes, service);
     add_capacity_routes(routes, service);
     add_pool_routes(routes, service);
+    add_repair_routes(routes, service);
     add_setting_routes(routes, service);
     routes.add("GET", "/metrics",
                {.name = "getMetrics",

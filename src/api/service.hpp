@@ -65,6 +65,7 @@ void add_billing_routes(Routes& routes, const Service& service);
 void add_payment_routes(Routes& routes, const Service& service);
 void add_invoice_routes(Routes& routes, const Service& service);
 void add_ticket_routes(Routes& routes);
+void add_outage_routes(Routes& routes, const Service& service);
 
 void add_sign_up_routes(Routes& routes, const Service& service);
 void add_account_routes(Routes& routes);
@@ -77,6 +78,7 @@ void add_customer_routes(Routes& routes, const Service& service);
 void add_finance_routes(Routes& routes, const Service& service);
 void add_capacity_routes(Routes& routes, const Service& service);
 void add_pool_routes(Routes& routes, const Service& service);
+void add_repair_routes(Routes& routes, const Service& service);
 void add_setting_routes(Routes& routes, const Service& service);
 
 void add_agent_routes(Routes& routes, const Service& service);

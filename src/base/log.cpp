@@ -16,6 +16,7 @@ namespace {
 constexpr std::array<std::string_view, 4> kLevels{"debug", "info", "warning", "error"};
 
 std::atomic<Level> least_level = Level::info;
+thread_local int silences = 0;
 std::mutex output;
 thread_local std::string current_request;
 
@@ -31,8 +32,11 @@ Result<> set_level(std::string_view name) {
   return {};
 }
 
+Silence::Silence() { ++silences; }
+Silence::~Silence() { --silences; }
+
 void write(Level level, std::string_view message, Fields fields) {
-  if (level < least_level) return;
+  if (level < least_level || silences > 0) return;
   std::string line =
       fmt::format(R"({{"time":"{}","level":"{}","message":{})", format_time(SystemClock().now()),
                   kLevels[static_cast<size_t>(level)], json::quote(message));

@@ -25,6 +25,7 @@ struct Field {
 using Fields = std::initializer_list<Field>;
 
 Result<> set_level(std::string_view name);
+
 void write(Level level, std::string_view message, Fields fields);
 
 inline void info(std::string_view message, Fields fields = {}) {
@@ -43,6 +44,16 @@ bool succeeded(const Result<T>& result, std::string_view what) {
   if (!result) warning(fmt::format("could not {}", what), {{"error", result.error().detail}});
   return result.has_value();
 }
+
+// Nothing that this thread logs is written while the object lives. It is for a simulation, whose
+// troubles are its own doing.
+class Silence {
+ public:
+  Silence();
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence();
+};
 
 // Adds `request_id` to every line that this thread writes while the object lives.
 class RequestScope {

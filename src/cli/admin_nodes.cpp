@@ -21,6 +21,7 @@ std::string node_path(const Given& given, std::string_view more = {}) {
 std::string status_of(const Node& node) {
   std::string sale =
       node.on_sale ? "on sale" : "off sale: " + text::join(node.off_sale_reasons, "; ");
+  if (node.on_sale && node.not_sold_whole) sale += ", but not whole: " + *node.not_sold_whole;
   if (node.unknown_workloads.empty()) return sale;
   return fmt::format("{}; {}", sale,
                      text::count_of(std::ssize(node.unknown_workloads), "unknown workload"));

@@ -74,6 +74,14 @@ Result<protocol::OfferChange> change_from(const Given& given) {
                                .confirm_prices = given.has("--confirm-prices")};
   if (const auto fee = TRY(given.get<Money>("--setup-fee")))
     change.setup_fee = {TRY(given.get("--setup-fee-name")).value_or("Onboarding"), *fee};
+  if (given.has("--objective") || given.has("--credit") || given.has("--credit-cap")) {
+    const auto credit = TRY(given.get<Percent>("--credit"));
+    if (!given.has("--objective") && credit != Percent())
+      return invalid("a service level needs --objective; --credit 0 removes it");
+    change.service_level = {TRY(given.get<Percent>("--objective")).value_or(Percent()),
+                            credit.value_or(Percent::all()),
+                            TRY(given.get<Percent>("--credit-cap")).value_or(Percent::all())};
+  }
   if (given.has("--pilot-until") != given.has("--pilot-cap"))
     return invalid("a pilot needs both --pilot-until and --pilot-cap");
   if (given.has("--pilot-cap"))
@@ -98,7 +106,8 @@ Result<> create(Api& api, const Given& given) {
                                  read.early_end,
                                  TRY(given.get("--private-to")),
                                  read.pilot,
-                                 read.confirm_prices};
+                                 read.confirm_prices,
+                                 read.service_level};
   return show(given, api.send<Offer>("POST", "/operator/v1/offers", offer), &print_offer);
 }
 
@@ -150,6 +159,11 @@ Command admin_offers_command() {
         {{"--term", "TERM=PRICE", "A GPU-hour's price on 3d, 7d, 30d or monthly; or none",
           kRepeated},
          {"--terms-only", "true|false", "Do not sell it on demand"},
+         {"--objective", "PERCENT",
+          "The part of each month in which a lease is to have no outage, such as 99.9"},
+         {"--credit", "PERCENT", "Of its price, for each second of outage beyond that (100)"},
+         {"--credit-cap", "PERCENT",
+          "Of what its GPU time has cost, which its credits do not pass (100)"},
          {"--early-end", "PERCENT", "What ending a term early costs, of the rest of it (100)"},
          {"--meter", "METER=PRICE/UNIT[,INCLUDED]", "Such as egress=0.02/GB,1000; or none",
           kRepeated},

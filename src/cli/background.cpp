@@ -12,6 +12,7 @@
 #include "control/notifications/outbox.hpp"
 #include "control/notifications/retries.hpp"
 #include "control/notifications/webhooks.hpp"
+#include "control/repair/automation.hpp"
 #include "control/scheduling/waiting.hpp"
 
 namespace sublet::cli {
@@ -27,6 +28,7 @@ Background::Background(store::Database& database, const Policy& policy,
       mail_(mail),
       reconciler_(database, policy, now),
       scheduler_(database, policy, placer),
+      mechanic_(database, policy, now),
       courier_(database, policy, keys.sealer) {}
 
 void Background::start() {
@@ -36,6 +38,9 @@ void Background::start() {
   threads_.emplace_back([this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); books_due_.wait(stop, 15s))
       bookkeeping::make_round(database_, policy_, keys_, stop);
+  });
+  threads_.emplace_back([this](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); repairs_due_.wait(stop, 1s)) mechanic_.make_round();
   });
   for (int count = 0; count < kCouriers; ++count)
     keep_at(webhooks_due_, "deliver webhooks",
@@ -56,6 +61,10 @@ bool Background::hear(std::string_view topic) {
   }
   if (topic == scheduling::kScheduleTopic) {
     schedule_due_.signal();
+    return true;
+  }
+  if (topic == repair::kRepairTopic) {
+    repairs_due_.signal();
     return true;
   }
   if (topic != notifications::kDeliverTopic) return false;

@@ -8,6 +8,7 @@
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "control/notifications/courier.hpp"
+#include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
 
 namespace sublet::cli {
@@ -36,8 +37,9 @@ class Background {
   const connectors::MailSettings& mail_;
   control::lifecycle::Reconciler reconciler_;
   control::scheduling::Scheduler scheduler_;
+  control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
-  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_;
+  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_;
   std::vector<std::jthread> threads_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "agent/check/gpu_check.hpp"
 #include "agent/gpus/changes.hpp"
+#include "agent/health/host_parts.hpp"
 #include "cli/commands.hpp"
 #include "cli/configured.hpp"
 #include "cli/printing.hpp"
@@ -59,6 +60,11 @@ Result<> print_survey(const host::Path& driver_root) {
   return {};
 }
 
+Result<> print_host_parts(const host::Path& root) {
+  fmt::print("{}\n", json::print(agent::read_host_parts(root)));
+  return {};
+}
+
 Result<> make_change(const host::Path& driver_root) {
   fmt::print("{}\n", TRY(agent::make_change_here(driver_root, TRY(read_input("-")))));
   return {};
@@ -82,6 +88,8 @@ std::vector<Command> gpu_commands() {
        "GPU that no pod holds, and the agent may be running. --json also has NVML's own answers."},
       for_the_agent("gpu-survey", &print_survey),
       for_the_agent("gpu-activity", &agent::print_activity),
+      for_the_agent("gpu-events", &agent::print_events),
+      for_the_agent("host-probe", &print_host_parts),
       for_the_agent("gpu-change", &make_change)};
 }
 

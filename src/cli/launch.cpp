@@ -60,7 +60,8 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .ends_at = wish.ends_at,
                    .region = wish.region,
                    .within = wish.within,
-                   .wait = TRY(given.get<Duration>("--wait"))};
+                   .wait = TRY(given.get<Duration>("--wait")),
+                   .on_fault = TRY(given.get<protocol::OnFault>("--on-fault"))};
   if (!order.image && !order.template_) return invalid("give --image or --template");
   if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
   for (const std::string& port : given.all("--port")) {
@@ -133,6 +134,8 @@ Command launch_command() {
        {"-p,--port", "PORT", "A TCP port to publish to anyone", kRepeated},
        {"--http-port", "PORT", "A port to list with a link that needs a sign-in", kRepeated},
        {"--entrypoint", "PROGRAM", "Replaces the image's entrypoint"},
+       {"--on-fault", "CHOICE",
+        "When its hardware fails: wait (the default), or replace, which may lose the disk"},
        {"--on-exit", "ACTION", "When the command ends: keep (the default), stop or terminate"},
 
        {"--project", "NAME", "The project to count it under (default)"},

@@ -41,6 +41,7 @@ void print_history(const LeaseHistory& history) {
       {"Lease", fmt::format("{} ({})", lease.name, lease.id)},
       {"State", fmt::format("{}{}", name_of(lease.state),
                             lease.failure ? ": " + lease.failure->detail : "")},
+      {"On a fault", std::string(name_of(lease.care.on_fault))},
       {"Image", lease.image},
       {"GPUs",
        fmt::format("{}{} × {}{}",

@@ -36,7 +36,8 @@ control::Policy ServerSettings::policy() const {
           webhooks,
           {url_of(listeners.tenant, public_host), url_of(listeners.operator_, public_host),
            text::lower(port_links.domain), !mail.url.empty()},
-          placement};
+          placement,
+          repair};
 }
 
 Result<> check(const ServerSettings& settings) {

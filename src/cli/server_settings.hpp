@@ -63,10 +63,11 @@ struct ServerSettings {
   control::AuditPolicy audit;
   control::PlacementPolicy placement;
   connectors::stripe::Settings stripe;
+  control::RepairPolicy repair;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              placement, stripe)
+              placement, stripe, repair)
 
 Result<> check(const ServerSettings& settings);
 

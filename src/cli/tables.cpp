@@ -131,6 +131,11 @@ std::vector<std::string> more_terms_of(const protocol::Offer& offer) {
                                                    &protocol::TermPrice::term) &&
       !offer.id.empty())
     lines.push_back(fmt::format("ending a term early costs {}% of the rest", offer.early_end));
+  if (const auto& level = offer.service_level)
+    lines.push_back(
+        fmt::format("an objective of {}% a month; outage beyond it earns {}% of its price, up to "
+                    "{}% of the lease's cost",
+                    level->objective, level->credit, level->cap));
   for (const protocol::MeterPrice& meter : offer.meters) {
     lines.push_back(
         fmt::format("{} at {}/{}{}", name_of(meter.meter), meter.price, meter.unit,
@@ -140,6 +145,15 @@ std::vector<std::string> more_terms_of(const protocol::Offer& offer) {
     lines.push_back(
         fmt::format("{} once: {}", offer.setup_fee->amount, offer.setup_fee->description));
   return lines;
+}
+
+void print_test(const protocol::GpuTest& test) {
+  print_line(fmt::format("{}, serial {}, firmware {}", test.gpu, test.serial, test.firmware));
+  std::vector<Row> rows;
+  rows.reserve(test.steps.size());
+  for (const protocol::TestStep& step : test.steps)
+    rows.push_back({"", step.name, std::string(name_of(step.result)), step.found});
+  print_rows(rows);
 }
 
 net::Form query_from(const Given& given, const std::vector<std::string>& names) {

@@ -3,6 +3,7 @@
 
 #include "cli/printing.hpp"
 #include "cli/session.hpp"
+#include "protocol/faults.hpp"
 #include "protocol/identity.hpp"
 #include "protocol/notifications.hpp"
 #include "protocol/offers.hpp"
@@ -16,6 +17,8 @@ std::vector<std::string> more_terms_of(const protocol::Offer& offer);
 Result<> show_leases(Api& api, const Given& given, Role role);
 
 std::string describe_progress(const protocol::Progress& progress);
+void print_test(const protocol::GpuTest& test);
+
 // The query that passes on each option of those names that was given.
 net::Form query_from(const Given& given, const std::vector<std::string>& names);
 // Posts EMAIL, --role and --project to a collection of invitations.

@@ -1,5 +1,6 @@
 #include "planning/invoice_lines.hpp"
 
+#include "base/wording.hpp"
 #include "planning/rating.hpp"
 
 namespace sublet::planning {
@@ -9,7 +10,7 @@ using protocol::InvoiceLine;
 using protocol::Item;
 
 std::string description_of(const InvoiceLine& line) {
-  if (line.item == Item::fee) return line.description;
+  if (line.item == Item::fee || line.item == Item::service_credit) return line.description;
   if (line.item == Item::promotion) return "Promotional credit";
   const std::string offer = line.offer.value_or("");
   if (line.item == Item::gpu) {
@@ -57,6 +58,16 @@ std::vector<InvoiceLine> InvoiceLines::rounded(int decimals) const {
     line.seconds = line.quantity / *line.gpu_eighths;
   }
   return lines;
+}
+
+std::string description_of(const protocol::OutageCredited& credit) {
+  return fmt::format("{}: service credit for an outage from {}", credit.lease_name,
+                     in_words(credit.from));
+}
+
+std::string description_of(const protocol::UsageReversed& reversal) {
+  return fmt::format("{}: time after a fault, from {}", reversal.lease_name,
+                     in_words(reversal.from));
 }
 
 Money amount_of(const InvoiceLine& line, int decimals) {

@@ -39,6 +39,7 @@ constexpr Unit unit_of(protocol::Item item) {
       return {"GiB-hour", int64_t{1024} * 3600};
     case fee:
     case promotion:
+    case service_credit:
       break;
   }
   return {"each", 1};

@@ -73,7 +73,8 @@ Room Room::outline() const {
              .free_ports = std::min(free_ports, kMostPortsOfAPod),
              .free_addresses = std::min<int64_t>(free_addresses, 1),
              .windows = windows,
-             .kept_for = kept_for};
+             .kept_for = kept_for,
+             .degraded = degraded};
   plain.cards.reserve(cards.size());
   for (const Card& card : cards)
     plain.cards.push_back(off_sale ? Card{card.kind, true} : outline_of(card));
@@ -162,7 +163,7 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
   if (demand.region && demand.region != room.location.region) return Constraint::region;
   if (demand.min_cuda && room.cuda < *demand.min_cuda) return Constraint::cuda;
   if (cards < demand.cards() || disk_for(room, demand) > room.disk_bytes) return Constraint::size;
-  if (room.off_sale) return Constraint::off_sale;
+  if (room.off_sale || room.refuses(demand.cards(), demand.nodes)) return Constraint::off_sale;
   if (const auto met = card_obstacle(room, demand)) return met;
   if (std::ranges::any_of(room.windows,
                           [&](const Period& window) { return window.meets(demand.undisturbed); }))

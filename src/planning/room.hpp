@@ -69,6 +69,10 @@ struct Room {
   // Without all that cannot matter to an order for one node, now, with nobody interrupted. So most
   // nodes of a fleet have one of a few outlines. It may promise more disk than there is.
   Room outline() const;
+  // With a rail down, its GPUs are sold neither all together nor to a multi-node lease.
+  bool refuses(int64_t gpus, int64_t nodes) const {
+    return degraded && (nodes > 1 || (gpus > 1 && gpus == std::ssize(cards)));
+  }
 
   std::optional<NodeId> node;
   protocol::Location location;
@@ -82,9 +86,10 @@ struct Room {
   int64_t free_addresses = 0;
   std::vector<Period> windows;      // Of maintenance.
   std::optional<LeaseId> kept_for;  // An order in the queue.
+  bool degraded = false;
 };
 SUBLET_RECORD(Room, node, location, cuda, off_sale, kinds, cards, disk_bytes, disks, free_ports,
-              free_addresses, windows, kept_for)
+              free_addresses, windows, kept_for, degraded)
 
 struct Demand {
   int64_t cards() const { return std::max<int64_t>(gpus.whole(), 1); }

@@ -136,4 +136,45 @@ struct FeeCharged {
 };
 SUBLET_RECORD(FeeCharged, description, lease, lease_name, project, offer, from, amount)
 
+// For the part of one outage that lies in one month. Its amount is taken off the invoice.
+struct OutageCredited {
+  static constexpr std::string_view kType = "outage.credited";
+
+  OutageId outage;
+  LeaseId lease;
+  std::string lease_name;
+  ProjectId project;
+  std::string offer;
+  int64_t gpu_eighths = 0;
+  Money price_per_gpu_hour;
+  ServiceLevel service_level;
+  Time from;
+  Time to;
+  int64_t earlier_seconds = 0;  // Of the lease's outages that counted in that month.
+  Money charged;                // For the lease's GPU time so far.
+  Money credited;               // For its earlier outages.
+  Money amount;
+};
+SUBLET_RECORD(OutageCredited, outage, lease, lease_name, project, offer, gpu_eighths,
+              price_per_gpu_hour, service_level, from, to, earlier_seconds, charged, credited,
+              amount)
+
+// Gives back GPU time that had been charged before the fault that spoilt it was known.
+struct UsageReversed {
+  static constexpr std::string_view kType = "usage.reversed";
+
+  EventId usage;
+  LeaseId lease;
+  std::string lease_name;
+  ProjectId project;
+  std::string offer;
+  int64_t gpu_eighths = 0;
+  Money price_per_gpu_hour;
+  Time from;
+  Time to;
+  Money amount;
+};
+SUBLET_RECORD(UsageReversed, usage, lease, lease_name, project, offer, gpu_eighths,
+              price_per_gpu_hour, from, to, amount)
+
 }  // namespace sublet::protocol

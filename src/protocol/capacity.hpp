@@ -12,7 +12,7 @@ namespace sublet::protocol {
 // Each eighth of a GPU is in exactly one of these at any time. docs/economics.md defines them.
 SUBLET_ENUM(CapacityUse, paid, paid_standby, free_of_charge, internal, maintenance, starting,
             releasing, impaired, unsold, promised, spare, no_offer, cordoned, off_sale, not_joined,
-            offline, node_fault, missing, quarantined, foreign_workload)
+            offline, node_fault, missing, quarantined, foreign_workload, repair)
 
 constexpr bool is_paid(CapacityUse use) { return use <= CapacityUse::paid_standby; }
 constexpr bool is_active(CapacityUse use) {

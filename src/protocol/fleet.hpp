@@ -24,6 +24,7 @@ struct GpuFacts {
   std::vector<Isolation> classes;
   std::optional<int64_t> bytes_per_eighth;
   std::vector<MigProfile> mig_profiles;
+  std::optional<std::string> firmware;
 
   bool operator==(const GpuFacts&) const = default;
   static constexpr Note kNotes[] = {
@@ -35,7 +36,7 @@ struct GpuFacts {
       {"links", "The path to each GPU of the node, in the words of `nvidia-smi topo -m`."}};
 };
 SUBLET_RECORD(GpuFacts, uuid, index, model, serial, pci, memory_bytes, numa_node, cpus, cpu_millis,
-              host_memory_bytes, links, classes, bytes_per_eighth, mig_profiles)
+              host_memory_bytes, links, classes, bytes_per_eighth, mig_profiles, firmware)
 
 struct HostFacts {
   std::string agent_version;
@@ -49,6 +50,9 @@ struct HostFacts {
   std::vector<std::string> pre_pulled;
   std::vector<ClassStatus> classes;
   std::optional<IpRange> peer_address;
+  std::optional<std::string> os;
+  std::optional<std::string> kernel;
+  std::optional<std::string> boot;
 
   bool operator==(const HostFacts&) const = default;
   static constexpr Note kNotes[] = {
@@ -57,9 +61,9 @@ struct HostFacts {
       {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
-              memory_bytes, disk_bytes, pre_pulled, classes, peer_address)
+              memory_bytes, disk_bytes, pre_pulled, classes, peer_address, os, kernel, boot)
 
-SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare)
+SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare, repair)
 
 struct Gpu {
   GpuFacts facts;
@@ -71,7 +75,7 @@ struct Gpu {
   static constexpr Note kNotes[] = {
       {"state",
        "`quarantined`: a lease left it in use. `busy`: something else is using it. `spare`: it is "
-       "kept off sale as headroom."},
+       "kept off sale as headroom. `repair`: it is off sale until it passes validation."},
       {"isolation", "The class of its leases. A GPU is sold under one class at a time."}};
 };
 SUBLET_RECORD(Gpu, facts, state, leases, claimed_eighths, isolation)
@@ -91,14 +95,17 @@ struct Node {
   Time last_seen_at;
   std::string region;
   Location location;
+  std::optional<std::string> not_sold_whole;
 
   static constexpr Note kNotes[] = {
+      {"not_sold_whole",
+       "Why it is not sold whole, or to a multi-node lease, while its GPUs are sold singly."},
       {"unknown_workloads",
        "Pods that no live lease accounts for. They run on, cut off from "
        "the network, and keep their GPUs until you delete them."}};
 };
 SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
-              gpus, unknown_workloads, last_seen_at, region, location)
+              gpus, unknown_workloads, last_seen_at, region, location, not_sold_whole)
 
 struct MapHolder {
   LeaseId lease;

@@ -7,6 +7,7 @@
 #include "base/shape.hpp"
 #include "protocol/envelope.hpp"
 #include "protocol/offers.hpp"
+#include "protocol/outages.hpp"
 #include "protocol/placement.hpp"
 
 namespace sublet::protocol {
@@ -62,12 +63,14 @@ struct LeaseOrder {
   std::optional<std::string> region;
   std::optional<Closeness> within;
   std::optional<Duration> wait;
+  std::optional<OnFault> on_fault;
 
   static constexpr Note kNotes[] = {
       kTermNote,
       kStartsNote,
       kEndsNote,
       kWithinNote,
+      kOnFaultNote,
       {"wait", "If there is no room, it is `queued` for up to this long, at today's price."},
       {"auto_renew", "Buys the same term again an hour before each ends."},
       {"template_",
@@ -94,7 +97,7 @@ struct LeaseOrder {
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
               http_ports, without_ssh_key, term, auto_renew, starts_at, ends_at, region, within,
-              wait)
+              wait, on_fault)
 
 struct Failure {
   std::string code;
@@ -214,6 +217,7 @@ struct Lease {
   std::optional<Queueing> queue;
   std::optional<Booking> booking;
   std::optional<Interruption> interruption;
+  LeaseCare care;
 
   static constexpr Note kNotes[] = {
       {"gpu_count", "On each node."},
@@ -248,7 +252,7 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
               created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
               exporting, term, nodes, rank, member_of, members, topology, queue, booking,
-              interruption)
+              interruption, care)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/attribution.hpp"
+#include "protocol/faults.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
 #include "protocol/pod_access.hpp"
@@ -94,11 +95,12 @@ struct WorkloadOrder {
   int64_t run = 0;  // Counts the lease's starts.
   Goal goal{};
   std::vector<std::string> gpus;
-  bool has_disk = false;        // It has run here before, so it must not be started from nothing.
-  std::optional<PodOrder> pod;  // Set when the goal is `running`.
-  std::optional<Share> share;   // Of its one GPU.
+  bool has_disk = false;         // It has run here before, so it must not be started from nothing.
+  std::optional<PodOrder> pod;   // Set when the goal is `running`.
+  std::optional<Share> share;    // Of its one GPU.
+  std::optional<Failure> pause;  // Its container is to stay down for a repair, and this is why.
 };
-SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod, share)
+SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod, share, pause)
 
 struct DesiredQuery {
   std::optional<int64_t> generation;  // Waits while this is the current one.
@@ -109,8 +111,9 @@ struct Desired {
   int64_t generation = 0;
   std::vector<WorkloadOrder> workloads;
   std::vector<std::string> pre_pull;  // Images to fetch and keep.
+  std::vector<Task> tasks;
 };
-SUBLET_RECORD(Desired, generation, workloads, pre_pull)
+SUBLET_RECORD(Desired, generation, workloads, pre_pull, tasks)
 
 SUBLET_ENUM(Phase, pulling, starting, checking, ready, impaired, failed, stopped, wiped, fenced)
 
@@ -152,9 +155,12 @@ struct Report {
   std::vector<Evidence> evidence;
   std::vector<CardReading> readings;
   std::vector<Incident> incidents;  // Oldest first.
+  std::vector<Fault> faults;  // All that are open, and those whose end is not yet acknowledged.
+  std::vector<TaskResult> results;
+  std::vector<HandOver> hand_overs;
 };
 SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence,
-              readings, incidents)
+              readings, incidents, faults, results, hand_overs)
 
 struct Receipt {
   bool accepted = false;  // False if the server had already seen this sequence number or a later.

@@ -8,11 +8,12 @@ namespace sublet::protocol {
 
 SUBLET_ENUM(NoticeType, lease_active, lease_impaired, lease_stopped, lease_ended, lease_failed,
             lease_expiring, lease_extended, lease_placed, lease_interruption, reservation_at_risk,
-            lease_policed, credit_posted, balance_low, budget_reached, payment_received,
-            payment_failed, payment_reversed, credit_note_issued, invoice_overdue,
-            reconciliation_flagged, invoice_issued, ticket_opened, ticket_replied, ticket_resolved,
-            organisation_signed_up, organisation_approved, organisation_suspended,
-            organisation_resumed, ping)
+            lease_program_fault, lease_repair, lease_policed, credit_posted, balance_low,
+            budget_reached, payment_received, payment_failed, payment_reversed, credit_note_issued,
+            invoice_overdue, reconciliation_flagged, invoice_issued, ticket_opened, ticket_replied,
+            ticket_resolved, organisation_signed_up, organisation_approved, organisation_suspended,
+            organisation_resumed, repair_opened, repair_needs_person, repair_closed,
+            automation_halted, ping)
 
 // The body of a webhook.
 struct Notice {

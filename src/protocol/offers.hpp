@@ -52,6 +52,8 @@ constexpr Note kEarlyEndNote{"early_end",
 constexpr Note kConfirmNote{"confirm_prices",
                             "Accepts a price that is 100 times or more off its neighbours."};
 
+constexpr Note kServiceLevelNote{"service_level", "What outages earn, on top of not being billed."};
+
 struct Offer {
   std::string id;
   Product product{};
@@ -80,6 +82,7 @@ struct Offer {
   Percent early_end;
   std::optional<OrgId> private_to;
   std::optional<Pilot> pilot;
+  std::optional<ServiceLevel> service_level;
 
   static constexpr Note kNotes[] = {
       {"isolation", "`dedicated` sells whole GPUs. The others sell eighths of one."},
@@ -94,6 +97,7 @@ struct Offer {
       kLotNote,
       kTermsOnlyNote,
       kEarlyEndNote,
+      kServiceLevelNote,
       {"available_gpus", "Wholly free GPUs."},
       {"largest_available", "The most free GPUs on one node."},
       {"simulated", "Whether an order may be given simulated GPUs."},
@@ -103,7 +107,7 @@ SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, curr
               disk_gib_per_gpu, on_sale, available_gpus, largest_available, simulated,
               isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes, terms,
               meters, setup_fee, price_version, discount, lot, terms_only, early_end, private_to,
-              pilot)
+              pilot, service_level)
 
 struct NewOffer {
   std::string id;
@@ -122,6 +126,7 @@ struct NewOffer {
   std::optional<std::string> private_to;
   std::optional<Pilot> pilot;
   bool confirm_prices = false;
+  std::optional<ServiceLevel> service_level;
 
   static constexpr Note kNotes[] = {
       kTermsNote,
@@ -133,6 +138,7 @@ struct NewOffer {
       kConfirmNote,
       {"private_to", "The only organisation that can see it, by id or name. It cannot be changed."},
       {"pilot", "For a private offer."},
+      kServiceLevelNote,
       {"isolation", "`dedicated` unless given. It cannot be changed."},
       {"billed_by", "`second` unless given."},
       {"lends_idle_time", "True unless given, for `enforced`, `cooperative` and `team`."},
@@ -142,7 +148,7 @@ struct NewOffer {
 };
 SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu, isolation, billed_by,
               lends_idle_time, terms, meters, setup_fee, lot, terms_only, early_end, private_to,
-              pilot, confirm_prices)
+              pilot, confirm_prices, service_level)
 
 struct OfferChange {
   std::optional<Money> price_per_gpu_hour;
@@ -159,15 +165,17 @@ struct OfferChange {
   std::optional<Percent> early_end;
   std::optional<Pilot> pilot;
   bool confirm_prices = false;
+  std::optional<ServiceLevel> service_level;
 
   static constexpr Note kNotes[] = {
       {"terms", "Replaces the whole list, as `meters` does."},
       {"setup_fee", "An amount of zero removes it."},
+      {"service_level", "A credit of zero removes it."},
       {"effective_at", "When the new prices begin. Now unless given."},
       kConfirmNote};
 };
 SUBLET_RECORD(OfferChange, price_per_gpu_hour, disk_gib_per_gpu, on_sale, billed_by,
               lends_idle_time, terms, meters, setup_fee, effective_at, lot, terms_only, early_end,
-              pilot, confirm_prices)
+              pilot, confirm_prices, service_level)
 
 }  // namespace sublet::protocol

@@ -34,7 +34,7 @@ struct Topology {
 };
 SUBLET_RECORD(Topology, location, numa_nodes, links)
 
-SUBLET_ENUM(InterruptionCause, reclaimed, maintenance)
+SUBLET_ENUM(InterruptionCause, reclaimed, maintenance, reboot)
 
 struct Interruption {
   bool operator==(const Interruption&) const = default;
@@ -43,9 +43,9 @@ struct Interruption {
   InterruptionCause cause{};
   std::string detail;
 
-  static constexpr Note kNotes[] = {
-      {"at",
-       "When an interruptible lease that is `reclaimed` is terminated, or any other is stopped."}};
+  static constexpr Note kNotes[] = {{"at",
+                                     "When it is terminated if it is `reclaimed`, stopped for "
+                                     "`maintenance`, or started again by a `reboot`."}};
 };
 SUBLET_RECORD(Interruption, at, cause, detail)
 

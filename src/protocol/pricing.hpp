@@ -16,7 +16,7 @@ SUBLET_ENUM(Term, on_demand, days_3, days_7, days_30, monthly, reserved, interru
 // Whether it has a length of its own. `reserved` is for a period that the order gives.
 constexpr bool is_fixed(Term term) { return term > Term::on_demand && term < Term::reserved; }
 // What a charge is for. Those from `storage` to `ram` are the meters that an offer can price.
-SUBLET_ENUM(Item, gpu, storage, egress, address, vcpu, ram, fee, promotion)
+SUBLET_ENUM(Item, gpu, storage, egress, address, vcpu, ram, fee, promotion, service_credit)
 
 constexpr bool is_meter(Item item) { return item > Item::gpu && item < Item::fee; }
 
@@ -63,6 +63,18 @@ struct Pilot {
   static constexpr Note kNotes[] = {{"spend_cap", "At this, or at `ends_at`, its leases stop."}};
 };
 SUBLET_RECORD(Pilot, ends_at, spend_cap)
+
+struct ServiceLevel {
+  Percent objective;
+  Percent credit;
+  Percent cap;
+
+  static constexpr Note kNotes[] = {
+      {"objective", "The part of each calendar month in which a lease is to have no outage."},
+      {"credit", "Of the lease's GPU price, for each second of outage beyond that. Up to 10000."},
+      {"cap", "A lease's credits come to at most this part of what its GPU time has cost."}};
+};
+SUBLET_RECORD(ServiceLevel, objective, credit, cap)
 
 struct Prices {
   bool operator==(const Prices&) const = default;

@@ -85,12 +85,19 @@ struct Overview {
   int64_t undelivered_mail = 0;
   int64_t queued_orders = 0;
   int64_t reservations_at_risk = 0;
+  int64_t repairs_for_staff = 0;
+  bool automation_halted = false;
+  std::optional<Time> simulated_until;
 
-  static constexpr Note kNotes[] = {{"has_sold", "Whether any lease has ever been active."},
-                                    {"revenue_per_hour", "The price of the active leases."}};
+  static constexpr Note kNotes[] = {
+      {"has_sold", "Whether any lease has ever been active."},
+      {"revenue_per_hour", "The price of the active leases."},
+      {"repairs_for_staff", "Repairs that wait for a person."},
+      {"simulated_until", "All that the database holds from before this was simulated."}};
 };
 SUBLET_RECORD(Overview, has_brand, staff, offers_on_sale, nodes_on_sale, organisations,
               pending_organisations, live_leases, has_sold, revenue_per_hour, open_tickets,
-              undelivered_mail, queued_orders, reservations_at_risk)
+              undelivered_mail, queued_orders, reservations_at_risk, repairs_for_staff,
+              automation_halted, simulated_until)
 
 }  // namespace sublet::protocol

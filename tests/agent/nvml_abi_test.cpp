@@ -42,7 +42,18 @@ TEST(NvmlAbi, MatchesNvidiasHeader) {
             offsetof(nvmlComputeInstanceProfileInfo_t, sliceCount));
   EXPECT_EQ(offsetof(ours::GpuInstanceInfo, placement), offsetof(nvmlGpuInstanceInfo_t, placement));
 
+  EXPECT_EQ(offsetof(ours::EventData, type), offsetof(nvmlEventData_t, eventType));
+  EXPECT_EQ(offsetof(ours::EventData, data), offsetof(nvmlEventData_t, eventData));
+
   const std::pair<unsigned, unsigned> constants[] = {
+      {ours::kTimeout, NVML_ERROR_TIMEOUT},
+      {ours::kUncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED},
+      {ours::kSinceReset, NVML_VOLATILE_ECC},
+      {ours::kDieSensor, NVML_TEMPERATURE_GPU},
+      {ours::kSlowdownThreshold, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN},
+      {ours::kThermalSlowdown, nvmlClocksThrottleReasonHwThermalSlowdown},
+      {ours::kPowerBrake, nvmlClocksThrottleReasonHwPowerBrakeSlowdown},
+      {ours::kXidEvent, nvmlEventTypeXidCriticalError},
       {ours::kSuccess, NVML_SUCCESS},
       {ours::kInvalidArgument, NVML_ERROR_INVALID_ARGUMENT},
       {ours::kNotSupported, NVML_ERROR_NOT_SUPPORTED},

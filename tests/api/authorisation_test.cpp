@@ -43,10 +43,10 @@ const Table kTenantRoutes{
      "listTemplates listMembers"},
     {"owner admin member viewer",
      "listLeases getLease getLeaseTimeline getLeaseLogs getGpuUse listSshKeys getAvailability "
-     "getQuote getCalendar"},
+     "getQuote getCalendar listOutages listReceipts"},
     {"owner admin member",
      "orderLease extendLease setRenewal stopLease startLease terminateLease openTerminal openPort "
-     "addSshKey removeSshKey"},
+     "addSshKey removeSshKey resetGpus replaceLease setOnFault"},
     {"owner admin billing", kBooks},
     {"owner admin billing",
      "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
@@ -66,12 +66,13 @@ const Table kOperatorRoutes{
      "listPrices "
      "listCustomerOffers getCapacityAccounts exportCapacityAccounts listReconciliations "
      "listInventory getAvailability getQuote getCalendar listPools getDemand listMaintenance "
-     "getSupportTime getSignUpPolicy"},
+     "getSupportTime getSignUpPolicy listOutages listReceipts listRepairs getRepair getAutomation "
+     "listBaselines getOperations"},
     {"admin support",
      "createOrganisation changeOrganisation changeQuota approveOrganisation suspendOrganisation "
      "resumeOrganisation "
      "terminateLease changeNode replyToTicket reachMilestone logTime setHeadroom planMaintenance "
-     "drainNode cancelMaintenance"},
+     "drainNode cancelMaintenance getRepairBundle actOnRepair openRepair setAutomation"},
     {"admin support finance", kBooks},
     {"admin finance",
      "createOffer changeOffer postCredit postFee issueInvoice issueCreditNote closeDispute "
@@ -87,7 +88,7 @@ const Table kOperatorRoutes{
      "createSupportTier "
      "replaceSupportTier removeSupportTier setBrand setLogo setSignUpPolicy listMail sendTestMail "
      "removeStaffTotp "
-     "removeTenantTotp inviteTenantMember createTenantKey revokeTenantKey"}};
+     "removeTenantTotp inviteTenantMember createTenantKey revokeTenantKey setBaseline"}};
 
 bool has_word(std::string_view list, std::string_view word) {
   return std::ranges::count(text::words(list), word) > 0;
@@ -152,6 +153,7 @@ class Authorisation : public CloudTest {
                    {"tax-rates", "DE"},
                    {"inventory", "spare"},
                    {"maintenance", "none"},
+                   {"repairs", "none"},
                    {"support-tiers", "standard"}});
     const auto post = [&](const std::string& path, const std::string& body) {
       return must(json::parse<Made>(must(cloud.admin.fetch("POST", "/operator/v1/" + path, body))))
@@ -181,9 +183,10 @@ class Authorisation : public CloudTest {
   // Calls the route on what is Alice's.
   net::Response call(Party caller, Listener listener, const Route& route) {
     const std::map<std::string_view, std::string> bodies{
-        {"Access", R"({"role": "billing"})"},    {"NewDispute", R"({"reason": "Wrong"})"},
-        {"Renewal", R"({"auto_renew": false})"}, {"Drain", R"({"notice": "30d"})"},
-        {"NewPortLink", R"({"port": 80})"},      {"TicketReply", R"({"text": "More"})"}};
+        {"Access", R"({"role": "billing"})"},     {"FaultChoice", R"({"on_fault": "wait"})"},
+        {"NewDispute", R"({"reason": "Wrong"})"}, {"Renewal", R"({"auto_renew": false})"},
+        {"Drain", R"({"notice": "30d"})"},        {"NewPortLink", R"({"port": 80})"},
+        {"TicketReply", R"({"text": "More"})"}};
     std::string path, collection;
     for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
       path += "/" + (part.starts_with('{') ? alices.at(collection) : std::string(part));

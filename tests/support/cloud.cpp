@@ -9,6 +9,7 @@
 #include "control/leases/totals.hpp"
 #include "control/ledger/ledger.hpp"
 #include "control/lifecycle/lease_view.hpp"
+#include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
 #include "store/migrations.hpp"
 
@@ -49,7 +50,8 @@ class CrashingEngine final : public store::Engine {
 // No GPU is promised twice, a lease has all its nodes or none, and the running totals are right.
 void check_placement(Tx& tx) {
   EXPECT_THAT(must(tx.select<std::string>("SELECT a.gpu FROM holds a JOIN holds b ON a.gpu = b.gpu "
-                                          "AND a.id < b.id WHERE a.evicts = '[]' AND "
+                                          "AND a.id < b.id WHERE a.evicts = '[]' AND a.kind IN "
+                                          "('pin', 'spare') AND b.kind IN ('pin', 'spare') AND "
                                           "(a.ends_at IS NULL OR b.begins_at < a.ends_at) AND "
                                           "(b.ends_at IS NULL OR a.begins_at < b.ends_at)")),
               IsEmpty());
@@ -132,7 +134,8 @@ struct Cloud::Server {
         service{database,   cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
                 cloud.oidc, cloud.stripe},
         reconciler(database, cloud.policy, cloud.clock.now()),
-        scheduler(database, cloud.policy, *service.placer) {
+        scheduler(database, cloud.policy, *service.placer),
+        mechanic(database, cloud.policy, cloud.clock.now()) {
     for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
       dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
     }
@@ -145,6 +148,7 @@ struct Cloud::Server {
   api::Service service;
   lifecycle::Reconciler reconciler;
   scheduling::Scheduler scheduler;
+  repair::Mechanic mechanic;
   std::map<Listener, api::Dispatcher> dispatchers;
 };
 
@@ -340,6 +344,7 @@ bool Cloud::reconcile() {
   (void)server_->reconciler.notice_silent_nodes();
   bool any = false;
   while (server_->reconciler.step_due_leases().value_or(0) > 0) any = true;
+  any |= server_->mechanic.make_round();
   return server_->scheduler.make_round() || any;
 }
 

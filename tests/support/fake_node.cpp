@@ -1,4 +1,5 @@
 #include "support/fake_node.hpp"
+#include "planning/kernel_log.hpp"
 
 #include <algorithm>
 
@@ -26,8 +27,50 @@ FakeNode::FakeNode(NodeId id, const std::string& name, int count, Link link)
 void FakeNode::reboot() {
   spool_->save();
   spool_.emplace(scratch_ / "spool.json", fmt::format("boot-{}", ++boots_));
+  faults.restart(fmt::format("boot-{}", boots_));
   uptime = 1s;
   powered = true;
+}
+
+void FakeNode::log_xid(int gpu, int xid, Duration ago) {
+  const auto finding = planning::finding_of_event(must(planning::XidTable::with()), xid, "");
+  protocol::Fault fault{"xid",
+                        protocol::Component::gpu,
+                        gpus.at(gpu).uuid,
+                        finding.action,
+                        finding.action > protocol::Remedy::restart_app,
+                        describe(finding),
+                        xid};
+  for (const protocol::WorkloadOrder& order : desired.workloads) {
+    if (!fault.impairs && std::ranges::count(order.gpus, fault.device) > 0)
+      fault.lease = order.lease;
+  }
+  faults.latch(fault, uptime - ago);
+}
+
+bool FakeNode::do_tasks() {
+  bool any = false;
+  for (const protocol::Task& task : desired.tasks) {
+    if (results_.contains(task.id) || never_ends.contains(task.kind)) continue;
+    any = true;
+    protocol::TaskResult& result = results_[task.id] = {task.id, true};
+    const Duration began = uptime;
+    tasks_done.push_back(task.kind);
+    if (on_task) on_task(task);
+    if (task.kind == protocol::TaskKind::collect) result.detail = "The kernel's log";
+    if (task.kind == protocol::TaskKind::reboot) reboot();
+    if (task.kind != protocol::TaskKind::validate) continue;
+    for (const std::string& gpu : task.gpus)
+      result.tests.push_back(
+          {.gpu = gpu,
+           .steps = {{"burn", failing_gpus.contains(gpu) ? protocol::TestResult::failed
+                                                         : protocol::TestResult::passed}}});
+    result.done =
+        result.tests.empty() || !std::ranges::all_of(result.tests, &protocol::GpuTest::failure);
+    if (result.done) faults.validated(task.device, began);
+    if (!result.done) result.detail = "burn: 3 wrong results";
+  }
+  return any;
 }
 
 void FakeNode::advance(const protocol::WorkloadOrder& order, protocol::Observed& pod) {
@@ -58,7 +101,9 @@ void FakeNode::sample() {
     const bool has_gpus = std::ranges::all_of(order.gpus, [&](auto& uuid) {
       return std::ranges::count(gpus, uuid, &protocol::GpuFacts::uuid) > 0;
     });
-    const bool healthy = serving && network_up && has_gpus;
+    const auto impairment = faults.impairment_of(order.gpus);
+    if (impairment && impairment->exactly_at) spool_->end_at(order.lease, *impairment->exactly_at);
+    const bool healthy = serving && network_up && has_gpus && !impairment && !order.pause;
     spool_->sample(order.lease, pod.run, healthy, uptime);
     if (!serving) continue;
     pod.phase = healthy ? Phase::ready : Phase::impaired;
@@ -66,6 +111,8 @@ void FakeNode::sample() {
         healthy
             ? std::nullopt
             : std::optional(protocol::Failure{network_up ? "gpu_lost" : "network_down", "broken"});
+    if (impairment) pod.failure = impairment->failure;
+    if (order.pause) pod.failure = order.pause;
   }
 }
 
@@ -75,7 +122,19 @@ protocol::Report FakeNode::next_report() {
                           .gpus = gpus,
                           .busy_gpus = {busy_gpus.begin(), busy_gpus.end()},
                           .readings = readings,
-                          .incidents = incidents};
+                          .incidents = incidents,
+                          .faults = faults.all()};
+  report.host.boot = fmt::format("boot-{}", boots_);
+  for (const protocol::Task& task : desired.tasks) {
+    if (results_.contains(task.id)) report.results.push_back(results_.at(task.id));
+  }
+  for (const protocol::WorkloadOrder& order : desired.workloads) {
+    if (!pods.contains(order.lease) || pods.at(order.lease).phase != Phase::ready ||
+        receipts_.contains({order.lease, order.run}))
+      continue;
+    protocol::HandOver& receipt = report.hand_overs.emplace_back(order.lease, order.run);
+    for (const std::string& gpu : order.gpus) receipt.gpus.push_back({gpu});
+  }
   if (!network_up) report.problems = {"the link is down"};
   for (const auto& [lease, pod] : pods) report.workloads.push_back(pod);
   spool_->fill(report);
@@ -98,12 +157,16 @@ bool FakeNode::sync() {
   }
   for (const protocol::WorkloadOrder& order : desired.workloads) advance(order, pods[order.lease]);
   sample();
+  const bool has_worked = do_tasks();
   const protocol::Report report = next_report();
   if (const auto receipt = reaches_server ? link("POST", "/agent/v1/reports", json::print(report))
                                           : internal("cut off")) {
     spool_->acknowledge(report, must(json::parse<protocol::Receipt>(*receipt)));
+    faults.acknowledge(report.faults);
+    for (const protocol::HandOver& sent : report.hand_overs)
+      receipts_.emplace(sent.lease, sent.run);
   }
-  return pods != before;
+  return pods != before || has_worked;
 }
 
 }  // namespace sublet

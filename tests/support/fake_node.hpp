@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "agent/health/fault_log.hpp"
 #include "agent/spool.hpp"
 #include "support/scratch.hpp"
 
@@ -20,6 +21,8 @@ class FakeNode {
   bool sync();
   protocol::Report next_report();
   void reboot();
+  // As the agent takes it from the kernel's log, `ago` after it happened.
+  void log_xid(int gpu, int xid, Duration ago = 0s);
 
   NodeId id;
   Link link;
@@ -35,14 +38,22 @@ class FakeNode {
   std::set<std::string> busy_gpus;
   std::vector<protocol::CardReading> readings;
   std::vector<protocol::Incident> incidents;
+  agent::FaultLog faults{{}, "boot-1"};
+  std::set<std::string> failing_gpus;       // Under load.
+  std::set<protocol::TaskKind> never_ends;  // Such tasks are left unanswered.
+  std::vector<protocol::TaskKind> tasks_done;
+  std::function<void(const protocol::Task&)> on_task;
   std::optional<protocol::Phase> stuck_at;
   std::optional<std::pair<protocol::Phase, protocol::Failure>> fails_at;
 
  private:
   void advance(const protocol::WorkloadOrder& order, protocol::Observed& pod);
   void sample();
+  bool do_tasks();
 
   Scratch scratch_;
+  std::map<std::string, protocol::TaskResult> results_;
+  std::set<std::pair<LeaseId, int64_t>> receipts_;  // That the server has.
   int boots_ = 1;
   std::optional<agent::Spool> spool_;
 };

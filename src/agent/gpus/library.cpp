@@ -48,7 +48,8 @@ Result<std::string> ask_driver(host::Command command, Duration timeout) {
   command.timeout = timeout;
   const auto outcome = host::execute(command);
   if (!outcome && outcome.error().code == "timed_out") {
-    return internal("the NVIDIA driver did not answer within {}", format_duration(timeout));
+    return fail(ErrorKind::internal, "driver_hung", "the NVIDIA driver did not answer within {}",
+                format_duration(timeout));
   }
   if (TRY(outcome).status == 0) return outcome->output;
   std::string_view complaint = text::trim(outcome->errors);

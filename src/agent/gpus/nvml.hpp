@@ -10,6 +10,7 @@ constexpr Status kNotSupported = 3;
 constexpr Status kNotFound = 6;
 constexpr Status kInsufficientSize = 7;
 constexpr Status kDriverNotLoaded = 9;
+constexpr Status kTimeout = 10;
 constexpr Status kFunctionNotFound = 13;
 constexpr Status kGpuIsLost = 15;
 constexpr Status kVersionMismatch = 18;
@@ -17,7 +18,7 @@ constexpr Status kInUse = 19;
 constexpr Status kInsufficientResources = 23;
 constexpr Status kArgumentVersionMismatch = 25;
 
-using Device = struct DeviceHandle*;  // Also a GPU instance or a compute instance.
+using Device = struct DeviceHandle*;  // Also a GPU instance, a compute instance or a set of events.
 
 constexpr unsigned kTextSize = 96;
 constexpr unsigned kMostNvLinks = 18;
@@ -136,6 +137,21 @@ constexpr unsigned kSameSystem = 50;
 constexpr unsigned kRemoteSwitch = 2;
 constexpr unsigned kAffinityScopeNode = 0;
 
+constexpr unsigned kUncorrected = 1;
+constexpr unsigned kSinceReset = 0;
+constexpr unsigned kDieSensor = 0;
+constexpr unsigned kSlowdownThreshold = 1;
+constexpr unsigned long long kThermalSlowdown = 0x40;
+constexpr unsigned long long kPowerBrake = 0x80;
+
+constexpr unsigned long long kXidEvent = 8;
+struct EventData {
+  Device device;
+  unsigned long long type;
+  unsigned long long data;
+  unsigned instances[2];
+};
+
 // Applies X(name, parameters...) to each function that returns a Status.
 #define SUBLET_NVML_FUNCTIONS(X)                                                            \
   X(nvmlInit_v2)                                                                            \
@@ -161,6 +177,17 @@ constexpr unsigned kAffinityScopeNode = 0;
   X(nvmlDeviceGetNvLinkRemoteDeviceType, Device, unsigned, unsigned*)                       \
   X(nvmlDeviceGetNvLinkRemotePciInfo_v2, Device, unsigned, PciInfo*)                        \
   X(nvmlDeviceGetGpuFabricInfo, Device, FabricInfo*)                                        \
+  X(nvmlDeviceGetVbiosVersion, Device, char*, unsigned)                                     \
+  X(nvmlDeviceGetTotalEccErrors, Device, unsigned, unsigned, unsigned long long*)           \
+  X(nvmlDeviceGetRemappedRows, Device, unsigned*, unsigned*, unsigned*, unsigned*)          \
+  X(nvmlDeviceGetCurrPcieLinkWidth, Device, unsigned*)                                      \
+  X(nvmlDeviceGetMaxPcieLinkWidth, Device, unsigned*)                                       \
+  X(nvmlDeviceGetTemperature, Device, unsigned, unsigned*)                                  \
+  X(nvmlDeviceGetTemperatureThreshold, Device, unsigned, unsigned*)                         \
+  X(nvmlDeviceGetCurrentClocksThrottleReasons, Device, unsigned long long*)                 \
+  X(nvmlEventSetCreate, Device*)                                                            \
+  X(nvmlDeviceRegisterEvents, Device, unsigned long long, Device)                           \
+  X(nvmlEventSetWait_v2, Device, EventData*, unsigned)                                      \
   X(nvmlDeviceGetHandleByUUID, const char*, Device*)                                        \
   X(nvmlDeviceGetMemoryInfo, Device, MemoryV1*)                                             \
   X(nvmlDeviceGetMPSComputeRunningProcesses_v3, Device, unsigned*, ProcessInfo*)            \

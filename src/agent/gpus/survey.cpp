@@ -25,6 +25,10 @@ Result<Card> read_card(const Library& library, Device device) {
   card.facts.model = text.data();
   if (NVML(nvmlDeviceGetSerial, device, text.data(), kTextSize) == kSuccess)
     card.facts.serial = text.data();
+  if (NVML(nvmlDeviceGetVbiosVersion, device, text.data(), kTextSize) == kSuccess)
+    card.facts.firmware = text.data();
+  card.vitals = read_vitals(library, device);
+
   unsigned value = 0, pending = 0;
   TRY(library.check(NVML(nvmlDeviceGetMinorNumber, device, &value), "find its device file"));
   card.minor = static_cast<int>(value);
@@ -83,6 +87,7 @@ void add_topology(const Library& library, std::span<const Device> devices, std::
   for (Device device : devices) nvlinks.push_back(count_nvlinks(library, device));
   for (size_t from = 0; from < cards.size(); ++from) {
     cards[from].on_nvswitch = nvlinks[from][""] > 0;
+    for (const auto& [far_end, count] : nvlinks[from]) cards[from].vitals.nvlinks += count;
     for (size_t to = 0; to < cards.size(); ++to) {
       const int links =
           nvlinks[from][cards[to].facts.pci] + std::min(nvlinks[from][""], nvlinks[to][""]);

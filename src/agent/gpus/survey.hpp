@@ -3,6 +3,7 @@
 
 #include "agent/gpus/activity.hpp"
 #include "agent/gpus/mig.hpp"
+#include "agent/gpus/vitals.hpp"
 #include "protocol/fleet.hpp"
 
 namespace sublet::agent {
@@ -22,9 +23,10 @@ struct Card {
   std::optional<bool> fabric_ready;  // Empty where the driver does not say.
   Activity activity;
   std::vector<mig::Instance> instances;
+  Vitals vitals;
 };
 SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_ready, activity,
-              instances)
+              instances, vitals)
 
 struct Survey {
   const Card* find(std::string_view uuid) const;

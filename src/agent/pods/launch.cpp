@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "agent/health/validation.hpp"
 #include "agent/networks/host_network.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
@@ -33,6 +34,8 @@ Result<> take_gpus(const Workshop& shop, const Condition& node, const PodRecord&
   if (const auto fault = node.fault_for(record.gpus)) {
     return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
   }
+  if (const auto impairment = shop.faults.impairment_of(record.gpus))
+    return fail(ErrorKind::unavailable, impairment->failure.code, "{}", impairment->failure.detail);
   if (std::ranges::any_of(record.gpus,
                           [&](const std::string& gpu) { return node.busy.contains(gpu); }) ||
       !shop.gpus.take(record.holder())) {
@@ -70,6 +73,26 @@ Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& o
     flags.insert(flags.end(), more.begin(), more.end());
   }
   return create_container(shop, record, order, disk, flags);
+}
+
+// A GPU that fails goes off sale, and the start fails with it.
+Result<> take_receipt(const Workshop& shop, const Condition& node, PodRecord& record,
+                      std::vector<protocol::GpuTest> tests) {
+  Result<> outcome;
+  for (const protocol::GpuTest& test : tests) {
+    const protocol::TestStep* step = test.failure();
+    if (step == nullptr) continue;
+    shop.faults.latch({"failed_hand_over", protocol::Component::gpu, test.gpu,
+                       protocol::Remedy::reset_gpu, !record.share,
+                       fmt::format("it failed a hand-over check: {}: {}", step->name, step->found)},
+                      monotonic_now());
+    outcome = fail(ErrorKind::unavailable, "gpu_fault",
+                   "one of its GPUs failed the {} check; order again", step->name);
+  }
+  if (outcome && !tests.empty())
+    record.receipt = {record.lease,          record.run,      {}, node.survey.driver_version,
+                      node.survey.simulated, std::move(tests)};
+  return outcome;
 }
 
 Result<> await_ssh(const Workshop& shop, const PodRecord& record, const host::Process& init) {
@@ -126,6 +149,11 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   log_step(lease, "prepared");
 
   TRY(on_progress(Phase::starting, "Starting the container"));
+  auto tests = std::async(
+      std::launch::async,
+      [&, gpus = record.handed_over ? std::vector<std::string>() : record.gpus] {
+        return test_gpus(shop, *node, gpus, record.share ? Depth::counters : Depth::brief);
+      });
   // The image is fixed before anything is written over it.
   auto admitted = std::async(std::launch::async, [&]() -> Result<> {
     TRY(save(shop.layout, record));
@@ -144,6 +172,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   TRY(on_progress(Phase::checking, "Checking the pod"));
   TRY(check_devices(init, node->survey, record.gpus));
   TRY(await_ssh(shop, record, init));
+  TRY(take_receipt(shop, *node, record, tests.get()));
   if (!record.handed_over) TRY(await_members(record, init, on_progress));
   log_step(lease, "checked");
   return init;

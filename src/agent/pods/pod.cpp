@@ -82,13 +82,33 @@ host::Descriptor Pod::socket_inside(int family) const {
   return host::Descriptor(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
 }
 
+std::optional<protocol::HandOver> Pod::receipt() const {
+  const std::scoped_lock lock(mutex_);
+  return receipt_;
+}
+
+void Pod::acknowledge(const protocol::HandOver& sent) {
+  const std::scoped_lock lock(mutex_);
+  if (receipt_ && receipt_->run == sent.run) receipt_.reset();
+}
+
+void Pod::mind_faults(const Condition& node) {
+  std::unique_lock lock(mutex_);
+  if (!service_ || !shop_.faults.impairment_of(service_->record.gpus)) return;
+  lock.unlock();
+  sample(node);
+}
+
 void Pod::sample(const Condition& node) {
   const std::scoped_lock lock(mutex_);
   if (!service_ || service_->fenced) return;
   const PodRecord& record = service_->record;
   // Only what the tenant cannot tamper with decides whether time is billed.
   std::optional<Failure> fault = node.fault_for(record.gpus);
-  if (!service_->init.is_running()) {
+  if (const auto impairment = shop_.faults.impairment_of(record.gpus)) {
+    if (impairment->exactly_at) outlets_.spool.end_at(record.lease, *impairment->exactly_at);
+    fault = impairment->failure;
+  } else if (!fault && !service_->init.is_running()) {
     fault = container_down();
   } else if (!fault && !shop_.network.is_connected(record.lease)) {
     fault = {"network_down", "its link is down"};
@@ -130,6 +150,7 @@ Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) 
     announce(failed);
     return {};
   }
+  if (order.pause) return pause(*order.pause, stop);
   if (service_ && service_->init.is_running()) return tend(*order.pod);
   if (service_) note_death();
   return monotonic_now() < restart_at_ ? Result<>() : start(order, stop);
@@ -148,6 +169,17 @@ Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop)
   return {};
 }
 
+// It keeps its disk and its run, and is started again when the order no longer says so.
+Result<> Pod::pause(const Failure& why, const std::stop_token& stop) {
+  TRY(tear_down(service_ ? std::min((monotonic_now() - service_->since) / 10, kLongestGrace) : 0s,
+                stop));
+  restart_at_ = kLongAgo;
+  Observed paused = in_phase(Phase::impaired);
+  paused.failure = why;
+  if (record_.handed_over) announce(paused);
+  return {};
+}
+
 // The moments before a death are not billed, so a pod must gain nothing by dying often.
 void Pod::note_death() {
   const Duration now = monotonic_now();
@@ -163,6 +195,10 @@ void Pod::note_death() {
 }
 
 void Pod::announce_down() {
+  // A pause, or a fault that took the container with it, says more.
+  if (const auto last = observed();
+      last && last->run == record_.run && last->phase == Phase::impaired)
+    return;
   Observed down = in_phase(Phase::impaired);
   down.failure = container_down();
   announce(down);
@@ -176,7 +212,7 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
   auto init =
       launch(shop_, record_, *order.pod, [&](Phase phase, const std::string& progress) -> Result<> {
         std::unique_lock lock(mutex_);
-        if (stop.stop_requested() || !order_ || order_->goal != order.goal ||
+        if (stop.stop_requested() || !order_ || order_->goal != order.goal || order_->pause ||
             order_->run != order.run) {
           return fail(ErrorKind::conflict, "superseded", "the order changed");
         }
@@ -312,6 +348,7 @@ void Pod::serve(host::Process init, Duration since) {
   auto service = std::make_unique<Service>(std::move(init), record_, since, read_exit_status());
   const std::scoped_lock lock(mutex_);
   service_ = std::move(service);
+  receipt_ = record_.receipt;
 }
 
 void Pod::announce(const Observed& seen) {

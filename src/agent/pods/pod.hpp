@@ -28,7 +28,12 @@ class Pod {
   void tell(std::optional<protocol::WorkloadOrder> order);
   // Adds to the evidence, if the pod has been handed over.
   void sample(const Condition& node);
+  // The same, but only if it has a fault, so that a stale look can vouch for nothing.
+  void mind_faults(const Condition& node);
   std::optional<protocol::Observed> observed() const;
+  // That of its hand-over, until the server has it.
+  std::optional<protocol::HandOver> receipt() const;
+  void acknowledge(const protocol::HandOver& sent);
   int64_t first_uid() const { return first_uid_; }
   bool has_container() const;
   // A stream socket in the pod's network namespace. There is none unless it is in service.
@@ -39,6 +44,7 @@ class Pod {
   Result<> converge(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> begin_run(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> start(const protocol::WorkloadOrder& order, const std::stop_token& stop);
+  Result<> pause(const protocol::Failure& why, const std::stop_token& stop);
   void note_death();
   void announce_down();
   Result<> tend(const protocol::PodOrder& order);
@@ -66,6 +72,7 @@ class Pod {
   bool told_ = false;
   std::optional<protocol::WorkloadOrder> order_;
   std::optional<protocol::Observed> observed_;
+  std::optional<protocol::HandOver> receipt_;
   // Set from hand-over to tear-down. Only the pod's own thread changes it.
   struct Service {
     host::Process init;

@@ -33,8 +33,9 @@ struct PodRecord {
   std::optional<protocol::Failure> failure;  // Why it never got that far.
   std::vector<protocol::Peer> members;
   std::optional<std::string> member_public_key;
+  std::optional<protocol::HandOver> receipt;
 };
 SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
-              share, handed_over, failure, members, member_public_key)
+              share, handed_over, failure, members, member_public_key, receipt)
 
 }  // namespace sublet::agent

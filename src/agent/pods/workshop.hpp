@@ -16,6 +16,8 @@ struct Workshop {
   Watch& watch;
   GpuHolders& gpus;
   Shares& shares;
+  FaultLog& faults;
+  DriverGate& gate;
   host::Path toolbox;
 };
 

@@ -13,11 +13,12 @@ constexpr size_t kMostIncidents = 256;
 }  // namespace
 
 Patrol::Patrol(const Layout& layout, const Settings& settings, const GpuHolders& holders,
-               Shares& shares, Wakeup& report)
+               Shares& shares, DriverGate& gate, Wakeup& report)
     : layout_(layout),
       settings_(settings),
       holders_(holders),
       shares_(shares),
+      gate_(gate),
       report_(report),
       watchdog_(settings.gpus.patience),
       incidents_(host::read_json<std::vector<protocol::Incident>>(layout.run() / "incidents.json")
@@ -42,8 +43,9 @@ void Patrol::run(const std::stop_token& stop) {
 }
 
 Result<> Patrol::follow_cards(const std::stop_token& stop) {
+  const DriverGate::Pass pass = gate_.enter();
   ActivityStream stream = TRY(ActivityStream::open(layout_.driver_root(), settings_.gpus.timeout));
-  for (; !stop.stop_requested() && has_shares(); pause_for(stop, kEvery))
+  for (; !stop.stop_requested() && has_shares() && !gate_.is_closing(); pause_for(stop, kEvery))
     act_on(TRY(stream.next()));
   return {};
 }

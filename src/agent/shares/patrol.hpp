@@ -1,6 +1,7 @@
 // Reads the cards several times a second while any is shared, and does what the watchdog rules.
 #pragma once
 
+#include "agent/gpus/driver_gate.hpp"
 #include "agent/shares/shares.hpp"
 #include "agent/shares/watchdog.hpp"
 #include "base/wakeup.hpp"
@@ -10,7 +11,7 @@ namespace sublet::agent {
 class Patrol {
  public:
   Patrol(const Layout& layout, const Settings& settings, const GpuHolders& holders, Shares& shares,
-         Wakeup& report);
+         DriverGate& gate, Wakeup& report);
 
   void run(const std::stop_token& stop);
   // Those that the server has not acknowledged, oldest first. They outlast a restart of the agent.
@@ -29,6 +30,7 @@ class Patrol {
   const Settings& settings_;
   const GpuHolders& holders_;
   Shares& shares_;
+  DriverGate& gate_;
   Wakeup& report_;
   Watchdog watchdog_;
   std::map<LeaseId, Restraint> restraints_;

@@ -1,8 +1,9 @@
 // What agents call. They always dial out; the server never connects to a node.
 #include "api/service.hpp"
 #include "control/fleet/joining.hpp"
-#include "control/lifecycle/desired.hpp"
 #include "control/lifecycle/reports.hpp"
+#include "control/repair/triage.hpp"
+#include "control/repair/work_orders.hpp"
 
 namespace sublet::api {
 
@@ -28,13 +29,13 @@ void add_agent_routes(Routes& routes, const Service& service) {
              [&](Call& call, const protocol::DesiredQuery& query) -> Result<protocol::Desired> {
                const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
                if (query.generation == node.generation) call.wait_for(fleet::topic_of(node.id));
-               return lifecycle::desired_state(call.tx, service.policy, service.keys.sealer, node);
+               return repair::desired_state(call.tx, service.policy, service.keys.sealer, node);
              });
   routes.add("POST", "/agent/v1/reports",
              {"report", "Report state and evidence", Needs::node_certificate},
              [&](Call& call, const protocol::Report& report) {
-               return lifecycle::accept_report(call.tx, service.policy, *call.caller.node, report,
-                                               call.caller.client.address);
+               return repair::accept_report(call.tx, service.policy, *call.caller.node, report,
+                                            call.caller.client.address);
              });
   // These two follow tenants' requests, which are paced already, and must not crowd out reports.
   routes.add("GET", "/agent/v1/dials",

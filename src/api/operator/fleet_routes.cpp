@@ -5,6 +5,7 @@
 #include "control/fleet/joining.hpp"
 #include "control/insights/overview.hpp"
 #include "control/lifecycle/node_changes.hpp"
+#include "control/repair/ladder.hpp"
 #include "control/scheduling/maintenance.hpp"
 
 namespace sublet::api {
@@ -74,6 +75,7 @@ void add_fleet_routes(Routes& routes, const Service& service) {
                for (const leases::Lease& lease : TRY(leases::live_on(call.tx, node)))
                  tenants.insert(lease.org);
                TRY(lifecycle::remove_node(call.tx, service.policy, node, removal.force));
+               TRY(repair::work_on(call.tx, service.policy, node));
                call.visit.trail.orgs = tenants;
                return Nothing();
              });

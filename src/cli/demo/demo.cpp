@@ -6,6 +6,7 @@
 #include "agent/gpus/survey.hpp"
 #include "cli/commands.hpp"
 #include "cli/demo/demo_node.hpp"
+#include "cli/demo/history.hpp"
 #include "cli/demo/shop_window.hpp"
 #include "cli/demo/supervisor.hpp"
 #include "cli/printing.hpp"
@@ -34,8 +35,10 @@ struct DemoFile {
   std::string image{kDemoImage};
   std::vector<DemoTenant> tenants;
   Pids pids;
+  std::optional<protocol::SignIn> simulated_customer;
 };
-SUBLET_RECORD(DemoFile, url, operator_url, operator_key, operator_login, image, tenants, pids)
+SUBLET_RECORD(DemoFile, url, operator_url, operator_key, operator_login, image, tenants, pids,
+              simulated_customer)
 
 struct Options {
   Path folder;
@@ -44,6 +47,7 @@ struct Options {
   std::string database;
   bool on_host_network = false;
   std::string more_settings;
+  int64_t history_days = 0;
 };
 
 Result<Options> options_from(const Given& given) {
@@ -52,6 +56,9 @@ Result<Options> options_from(const Given& given) {
                   TRY(given.get<int>("--nodes")).value_or(1),
                   TRY(given.get("--database")).value_or(""), given.has("--host-network")};
   if (given.has("--settings")) options.more_settings = TRY(read_input(given.text("--settings")));
+  options.history_days = TRY(given.get<int64_t>("--history")).value_or(0);
+  if (options.history_days < 0 || options.history_days > 366)
+    return invalid("--history: use 0 to 366 days");
   if (options.port < 1 || options.port > 65533)
     return invalid("--port: use 1 to 65533; the next two are used too");
   if (options.nodes < 1 || options.nodes > kMostNodes)
@@ -73,6 +80,7 @@ class Demo {
         TRY(open_accounts(admin, storefront, options_.folder / "accounts.json"));
     file_.operator_login = accounts.operator_login;
     file_.tenants = accounts.tenants;
+    file_.simulated_customer = accounts.simulated_customer;
     checked.get();
     TRY(start_agents(admin));
     TRY(publish());
@@ -179,8 +187,12 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
       toml += fmt::format("nodes.{} = {{ ssh_address = \"127.0.0.1\", ports = \"{}\" }}\n",
                           node.plan().name, node.plan().ports);
     }
+    if (!options_.more_settings.contains("repair"))
+      toml += "repair = { grace = \"2m\", notice = \"2m\" }\n";
     toml += options_.more_settings;
     TRY(host::write_file(options_.folder / "server.toml", toml));
+    if (options_.history_days > 0)
+      TRY(write_demo_history(options_.folder / "server.toml", options_.history_days));
     TRY(children_.add({"server", "--config", options_.folder / "server.toml"},
                       options_.folder / "server.log"));
     file_.url = fmt::format("http://127.0.0.1:{}", options_.port);
@@ -256,7 +268,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
         R"(The demo is running, with {gpus}.
 
   Storefront and console  {url}  {email}  {password}
-  Operator console        {operator_url}  {operator_email}  {operator_password}
+  Operator console        {operator_url}  {operator_email}  {operator_password}{history}
 
 Mail, such as the link that verifies a sign-up, is in the operator console's outbox.
 Or, in another terminal:
@@ -284,6 +296,11 @@ A second tenant's key and the logs are in {folder}. Ctrl-C ends the demo.
         fmt::arg("password", file_.tenants.front().login.password),
         fmt::arg("operator_email", file_.operator_login.email),
         fmt::arg("operator_password", file_.operator_login.password),
+        fmt::arg("history", file_.simulated_customer
+                                ? fmt::format("\n  With a simulated past   {}  {}  {}", file_.url,
+                                              file_.simulated_customer->email,
+                                              file_.simulated_customer->password)
+                                : ""),
         fmt::arg("folder", options_.folder.native()));
     std::fflush(stdout);
   }
@@ -322,6 +339,8 @@ Command demo_command() {
         Option::Kind::required},
        {"--port", "PORT", "For tenants (8470); the operator and the agents get the next two"},
        {"--nodes", "N", "How many nodes (1)"},
+       {"--history", "DAYS",
+        "Give a new demo that many days of simulated customers, faults and invoices"},
        {"--database", "URL", "A PostgreSQL database, in place of SQLite"},
        {"--settings", "FILE", "More of the server's configuration, such as keys for Stripe"},
        flag("--host-network",

@@ -105,6 +105,9 @@ Result<> DemoNode::write_settings() const {
   toml +=
       fmt::format("pods.first_uid = {}\n", agent::PodSettings().first_uid -
                                                plan_.number * agent::kIdsPerPod * agent::kMostPods);
+  // The demo never reboots the machine that it runs on.
+  toml += plan_.simulated ? "health = { every = \"2s\", patience = \"5s\", burn = \"1s\" }\n"
+                          : "health.reboot_command = []\n";
   if (plan_.simulated)
     toml += fmt::format("gpus.driver_root = {}\n", json::quote((plan_.folder / "driver").native()));
   if (!plan_.on_host_network) {

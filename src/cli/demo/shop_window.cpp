@@ -74,15 +74,22 @@ Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path
   DemoAccounts accounts{TRY(make_login(admin, "/operator/v1", admin, Role::operator_, "operator")),
                         {TRY(open_account(admin, storefront, "first-tenant")),
                          TRY(open_account(admin, storefront, "second-tenant"))}};
+  if (const std::string path = path_to(kOrganisations, "simulated-1"); admin.fetch("GET", path))
+    accounts.simulated_customer =
+        TRY(make_login(admin, path, storefront, Role::tenant, "simulated"));
   TRY(host::write_file(file, json::print(accounts)));
   return accounts;
 }
 
 Result<> open_offers(Api& admin, const std::string& gpu_model) {
-  if (!TRY(admin.list<protocol::Offer>("/operator/v1/offers")).items.empty()) return {};
+  if (!std::ranges::all_of(
+          TRY(admin.list<protocol::Offer>("/operator/v1/offers")).items,
+          [](const protocol::Offer& offer) { return offer.id.starts_with("simulated-"); }))
+    return {};
   protocol::NewOffer offer{planning::is_model("H100", gpu_model) ? "h100" : "gpu", gpu_model,
                            *Money::parse("2.40")};
   offer.terms = {{protocol::Term::interruptible, *Money::parse("0.96")}};
+  offer.service_level = {*Percent::parse("99.9"), Percent::all(), *Percent::parse("30")};
   TRY(admin.send<protocol::Offer>("POST", "/operator/v1/offers", offer));
   offer.id += "-share";
   offer.isolation = protocol::Isolation::cooperative;

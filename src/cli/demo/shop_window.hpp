@@ -16,8 +16,9 @@ SUBLET_RECORD(DemoTenant, org, key, login)
 struct DemoAccounts {
   protocol::SignIn operator_login;
   std::vector<DemoTenant> tenants;
+  std::optional<protocol::SignIn> simulated_customer;
 };
-SUBLET_RECORD(DemoAccounts, operator_login, tenants)
+SUBLET_RECORD(DemoAccounts, operator_login, tenants, simulated_customer)
 
 // Each is safe to repeat. The keys and passwords are kept in `file`.
 Result<DemoAccounts> open_accounts(Api& admin, Api& storefront, const host::Path& file);

@@ -42,7 +42,8 @@ Result<Settlement> settle(Tx& tx, const Heading& invoice, Money& debt) {
                         TRY(dispute_of(tx, invoice.id))};
   for (const protocol::CreditNote& note : settlement.credit_notes)
     settlement.amount_due -= note.total;
-  settlement.amount_due = std::min(settlement.amount_due, debt);
+  // Service credits can make an invoice's total negative.
+  settlement.amount_due = std::min(std::max(settlement.amount_due, Money()), debt);
   debt -= settlement.amount_due;
   if (settlement.amount_due > Money())
     settlement.state = invoice.due_at < tx.now() ? InvoiceState::overdue : InvoiceState::open;

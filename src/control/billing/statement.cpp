@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "control/events/chain.hpp"
 #include "planning/rating.hpp"
+#include "planning/service_credit.hpp"
 
 namespace sublet::control::billing {
 namespace {
@@ -84,6 +85,48 @@ Result<InvoiceLine> line_of(const protocol::PromotionApplied& applied) {
 }
 
 template <class Data>
+Result<> check_given_back(const Data& given) {
+  if (given.gpu_eighths < 1 || Eighths{given.gpu_eighths} > planning::kMostGpus ||
+      !is_price(given.price_per_gpu_hour))
+    return invalid("its size or price is out of range");
+  if (given.to > given.from && given.to <= Month::of(given.from).ends()) return {};
+  return invalid("its time does not lie within one month");
+}
+
+template <class Data>
+Result<InvoiceLine> line_giving_back(const Data& given, Money due) {
+  if (given.amount != due)
+    return invalid("its amount is {}, but its terms give {}", given.amount, due);
+  return InvoiceLine{.item = Item::service_credit,
+                     .description = planning::description_of(given),
+                     .lease = given.lease,
+                     .lease_name = given.lease_name,
+                     .project = given.project,
+                     .offer = given.offer,
+                     .from = given.from,
+                     .to = given.to,
+                     .quantity = 1,
+                     .unit_price = -due,
+                     .list_price = -due,
+                     .amount = -due};
+}
+
+Result<InvoiceLine> line_of(const protocol::OutageCredited& credit) {
+  TRY(check_given_back(credit));
+  TRY(planning::check(credit.service_level));
+  if (credit.earlier_seconds < 0 || !is_charge(credit.charged) || !is_charge(credit.credited))
+    return invalid("its earlier outages or charges are out of range");
+  return line_giving_back(credit, planning::credit_for(credit));
+}
+
+Result<InvoiceLine> line_of(const protocol::UsageReversed& reversal) {
+  TRY(check_given_back(reversal));
+  return line_giving_back(reversal,
+                          planning::charge(reversal.price_per_gpu_hour, {reversal.gpu_eighths},
+                                           (reversal.to - reversal.from) / 1s));
+}
+
+template <class Data>
 Result<Data> data_of(const protocol::Event& event) {
   return json::parse<Data>(event.data.text);
 }
@@ -100,8 +143,25 @@ Result<> Composer::advance(Window& window, const protocol::UsageRecorded& usage)
   }
   if (usage.from < window.from) return invalid("it bills time already billed, or before hand-over");
   if (usage.to > window.to) return invalid("it bills time after the meter closed");
+  if (!usage.rounds_up && usage.from < window.credited_to)
+    return invalid("it bills time in an outage");
   window.from = usage.to;
   if (window.seconds) *window.seconds += usage.seconds;
+  return {};
+}
+
+Result<> Composer::advance(Window& window, const protocol::OutageCredited& credit) {
+  if (credit.from < std::max(window.from, window.credited_to))
+    return invalid("it credits time that was billed, or credited already");
+  window.credited_to = credit.to;
+  return {};
+}
+
+Result<> Composer::advance(Window& window, const protocol::UsageReversed& reversal) {
+  if (reversal.from < window.reversed_to || (window.seconds && reversal.to > window.from))
+    return invalid("it gives back time that was not billed, or was given back already");
+  window.reversed_to = reversal.to;
+  if (window.seconds) *window.seconds -= (reversal.to - reversal.from) / 1s;
   return {};
 }
 
@@ -118,6 +178,13 @@ Result<std::optional<InvoiceLine>> Composer::read(const protocol::Event& event,
     if (brought_forward) window.may_round_up = true;
     return line;
   }
+  const auto give_back = [&](const auto& given) -> Result<InvoiceLine> {
+    InvoiceLine line = TRY(line_of(given));
+    TRY(advance(windows_[given.lease], given));
+    return line;
+  };
+  if (event.type == OutageCredited::kType) return give_back(TRY(data_of<OutageCredited>(event)));
+  if (event.type == UsageReversed::kType) return give_back(TRY(data_of<UsageReversed>(event)));
   if (event.type == QuantityRecorded::kType) return line_of(TRY(data_of<QuantityRecorded>(event)));
   if (event.type == FeeCharged::kType) return line_of(TRY(data_of<FeeCharged>(event)));
   if (event.type == PromotionApplied::kType) return line_of(TRY(data_of<PromotionApplied>(event)));

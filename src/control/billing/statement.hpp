@@ -33,12 +33,16 @@ class Composer {
     Time to = Time::max();
     bool may_round_up = true;
     std::optional<int64_t> seconds;  // So far, if the run began on this invoice.
+    Time credited_to = Time::min();
+    Time reversed_to = Time::min();
   };
 
   // The charge that the event makes, if it makes one.
   Result<std::optional<protocol::InvoiceLine>> read(const protocol::Event& event,
                                                     bool brought_forward);
   static Result<> advance(Window& window, const protocol::UsageRecorded& usage);
+  static Result<> advance(Window& window, const protocol::OutageCredited& credit);
+  static Result<> advance(Window& window, const protocol::UsageReversed& reversal);
 
   std::optional<Month> period_;
   planning::InvoiceLines lines_;

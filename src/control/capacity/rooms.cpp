@@ -34,7 +34,8 @@ planning::Holder claim_of(const Policy& policy, const Lease& lease, Time now) {
 }
 
 planning::Card card_of(const Policy& policy, const Stock& stock, const fleet::Gpu& gpu) {
-  planning::Card card{.unusable = !gpu.present, .spare = stock.has_hold(HoldKind::spare, gpu.uuid)};
+  planning::Card card{.unusable = !gpu.present || stock.state_of(gpu) == protocol::GpuState::repair,
+                      .spare = stock.has_hold(HoldKind::spare, gpu.uuid)};
   bool is_dedicated = false;
   for (const leases::Claim& claim : stock.claims) {
     if (claim.gpu != gpu.uuid) continue;
@@ -73,10 +74,13 @@ planning::Room Stock::room(const Policy& policy) const {
   planning::Room room{.node = node.id,
                       .location = node.location(),
                       .cuda = node.host.cuda_version,
-                      .off_sale = !fleet::off_sale_reasons(node, policy).empty(),
+                      .off_sale = !fleet::off_sale_reasons(node, policy).empty() ||
+                                  has_hold(HoldKind::repair) || has_hold(HoldKind::drift) ||
+                                  has_hold(HoldKind::reboot),
                       .disk_bytes = node.host.disk_bytes,
                       .free_ports = fleet::port_range(node, policy).size(),
-                      .free_addresses = kAddressesPerNode - 2};
+                      .free_addresses = kAddressesPerNode - 2,
+                      .degraded = has_hold(HoldKind::rail)};
   room.cards.reserve(gpus.size());
   for (const fleet::Gpu& gpu : gpus) {
     const planning::CardKind kind{gpu.facts.model, gpu.facts.classes, gpu.facts.mig_profiles};

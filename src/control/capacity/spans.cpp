@@ -37,8 +37,10 @@ CapacityUse why_unsold(const Policy& policy, const Stock& stock, const fleet::Gp
                        std::span<const OnSale> offers) {
   const fleet::Node& node = stock.node;
   if (const auto fault = fault_of(node, gpu)) return *fault;
+  if (stock.is_under_repair(gpu.uuid)) return CapacityUse::repair;
   if (node.cordoned || stock.is_in_maintenance()) return CapacityUse::cordoned;
-  if (!fleet::off_sale_reasons(node, policy).empty()) return CapacityUse::off_sale;
+  if (!stock.off_sale_reasons(policy).empty() || stock.has_hold(leases::HoldKind::check, gpu.uuid))
+    return CapacityUse::off_sale;
   if (stock.has_hold(leases::HoldKind::spare, gpu.uuid)) return CapacityUse::spare;
   if (stock.has_hold(leases::HoldKind::pin, gpu.uuid) || stock.has_hold(leases::HoldKind::queue))
     return CapacityUse::promised;
@@ -61,8 +63,9 @@ Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const Stoc
               .gpu_model = gpu.facts.model,
               .gpu_use = why_unsold(policy, stock, gpu, offers),
               .eighths = Eighths::kPerGpu};
-    const bool faulty = fault_of(node, gpu).has_value();
-    if (gpu.busy && !faulty) rest.gpu_use = CapacityUse::foreign_workload;
+    const bool faulty = fault_of(node, gpu) || stock.is_under_repair(gpu.uuid);
+    if (gpu.busy && !faulty && !stock.has_hold(leases::HoldKind::check, gpu.uuid))
+      rest.gpu_use = CapacityUse::foreign_workload;
     for (const leases::Claim& claim : stock.claims) {
       if (claim.gpu != gpu.uuid) continue;
       const leases::Lease* holder = stock.lease(claim.lease);

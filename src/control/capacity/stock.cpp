@@ -59,6 +59,8 @@ protocol::Gpu Stock::view_of(const fleet::Gpu& gpu) const {
 
 GpuState Stock::state_of(const fleet::Gpu& gpu) const {
   if (!gpu.present) return GpuState::missing;
+  if (has_hold(leases::HoldKind::repair, gpu.uuid) || has_hold(leases::HoldKind::check, gpu.uuid))
+    return GpuState::repair;
   GpuState state = gpu.busy                                      ? GpuState::busy
                    : has_hold(leases::HoldKind::spare, gpu.uuid) ? GpuState::spare
                                                                  : GpuState::free;
@@ -86,13 +88,31 @@ bool Stock::is_in_maintenance() const {
   });
 }
 
+bool Stock::is_under_repair(const std::string& gpu) const {
+  return has_hold(leases::HoldKind::repair, gpu) || has_hold(leases::HoldKind::repair);
+}
+
+std::optional<std::string> Stock::why_not_sold_whole() const {
+  for (const leases::Hold& hold : holds) {
+    if (hold.kind == leases::HoldKind::rail || (hold.kind == leases::HoldKind::repair && hold.gpu))
+      return hold.note;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> Stock::off_sale_reasons(const Policy& policy) const {
   std::vector<std::string> reasons = fleet::off_sale_reasons(node, policy);
   if (is_in_maintenance()) reasons.emplace_back("it is in maintenance");
+  for (const leases::Hold& hold : holds) {
+    if (is_for_repair(hold.kind) && hold.kind != leases::HoldKind::rail && !hold.gpu &&
+        std::ranges::count(reasons, hold.note) == 0)
+      reasons.push_back(hold.note);
+  }
   return reasons;
 }
 
 bool Stock::is_clear_for(const leases::Hold& pin) const {
+  if (has_hold(leases::HoldKind::check, pin.gpu)) return false;
   return std::ranges::none_of(claims, [&](const leases::Claim& claim) {
     return claim.gpu == pin.gpu &&
            (pin.evicts.empty() || std::ranges::count(pin.evicts, claim.lease) > 0);
@@ -101,12 +121,14 @@ bool Stock::is_clear_for(const leases::Hold& pin) const {
 
 std::optional<std::string> Stock::doubt_about(const Policy& policy, const leases::Hold& hold,
                                               std::optional<Time> horizon) const {
-  if (!hold.gpu) return std::nullopt;
+  if (!hold.gpu || is_for_repair(hold.kind)) return std::nullopt;
   if (node.removed) return "its node was removed";
   if (!node.is_healthy()) return node.online ? "its node has a fault" : "its node is not reporting";
   const auto gpu = std::ranges::find(gpus, *hold.gpu, &fleet::Gpu::uuid);
   const GpuState state = gpu == gpus.end() ? GpuState::missing : state_of(*gpu);
   if (state == GpuState::missing) return "one of its GPUs is missing";
+  if (is_under_repair(*hold.gpu) || has_hold(leases::HoldKind::drift))
+    return "its hardware is being repaired";
   if (state == GpuState::quarantined || state == GpuState::busy)
     return "one of its GPUs is not clean";
   if (hold.kind == leases::HoldKind::spare) {
@@ -171,7 +193,8 @@ Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& 
                       .host = node.host,
                       .last_seen_at = node.last_seen_at,
                       .region = node.region,
-                      .location = node.location()};
+                      .location = node.location(),
+                      .not_sold_whole = stock.why_not_sold_whole()};
   view.on_sale = view.off_sale_reasons.empty();
   for (const fleet::Gpu& gpu : stock.gpus) view.gpus.push_back(stock.view_of(gpu));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
@@ -186,10 +209,15 @@ protocol::Capacity capacity_of(std::span<const Stock> fleet) {
     int64_t healthy = 0, reserved = 0, active = 0;
     for (const fleet::Gpu& gpu : stock.gpus) {
       const GpuState state = stock.state_of(gpu);
-      if (stock.node.is_healthy() &&
-          (state == GpuState::free || state == GpuState::leased || state == GpuState::spare))
+      // A GPU that is only having its weekly validation is healthy.
+      if (stock.node.is_healthy() && !stock.is_under_repair(gpu.uuid) &&
+          state != GpuState::missing && state != GpuState::quarantined && state != GpuState::busy)
         ++healthy;
-      if (state != GpuState::leased) continue;
+      if (state == GpuState::quarantined ||
+          std::ranges::none_of(stock.claims, [&](const leases::Claim& claim) {
+            return claim.gpu == gpu.uuid && !claim.quarantined;
+          }))
+        continue;
       ++reserved;
       active += std::ranges::any_of(stock.claims, [&](const leases::Claim& claim) {
         const leases::Lease* holder = claim.gpu == gpu.uuid ? stock.lease(claim.lease) : nullptr;

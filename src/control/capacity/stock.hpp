@@ -20,6 +20,9 @@ struct Stock {
   const leases::Lease* lease(const LeaseId& id) const;
   bool has_hold(leases::HoldKind kind, const std::optional<std::string>& gpu = std::nullopt) const;
   bool is_in_maintenance() const;
+  // Whether it is off sale for a fault of its own, or for one of its node's.
+  bool is_under_repair(const std::string& gpu) const;
+  std::optional<std::string> why_not_sold_whole() const;
   std::vector<std::string> off_sale_reasons(const Policy& policy) const;
   // Its cards are `gpus`, in their order.
   planning::Room room(const Policy& policy) const;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "control/identity/organisations.hpp"
 #include "planning/rating.hpp"
+#include "planning/service_credit.hpp"
 
 namespace sublet::control::catalog {
 namespace {
@@ -34,6 +35,7 @@ Result<> check(const Offer& offer, const Prices& prices) {
       (offer.pilot->spend_cap <= Money() || offer.pilot->spend_cap > planning::highest_charge()))
     return invalid("pilot.spend_cap: it must be above zero, and at most {}",
                    planning::highest_charge());
+  if (offer.service_level) TRY(about("service_level", planning::check(*offer.service_level)));
   return about("early_end", check_share(offer.early_end));
 }
 
@@ -71,7 +73,8 @@ Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
               .lot = request.lot.value_or(1),
               .terms_only = request.terms_only,
               .early_end = request.early_end.value_or(Percent::all()),
-              .pilot = request.pilot};
+              .pilot = request.pilot,
+              .service_level = request.service_level};
   if (request.private_to)
     offer.private_to = TRY(about("private_to", identity::organisation(tx, *request.private_to))).id;
   if (offer.pilot && offer.pilot->ends_at <= tx.now())
@@ -99,6 +102,9 @@ Result<Offer> change_offer(Tx& tx, std::string_view id, const protocol::OfferCha
   offer->early_end = change.early_end.value_or(offer->early_end);
   if (change.disk_gib_per_gpu) offer->disk_gib_per_gpu = change.disk_gib_per_gpu;
   if (change.pilot) offer->pilot = change.pilot;
+  if (change.service_level)
+    offer->service_level =
+        change.service_level->credit == Percent() ? std::nullopt : change.service_level;
 
   // A bare date means its midnight, so today's is taken as now.
   if (change.effective_at && *change.effective_at < start_of_day(tx.now()))

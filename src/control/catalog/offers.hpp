@@ -30,9 +30,10 @@ struct Offer {
   Percent early_end = Percent::all();
   std::optional<OrgId> private_to;
   std::optional<protocol::Pilot> pilot;
+  std::optional<protocol::ServiceLevel> service_level;
 };
 SUBLET_RECORD(Offer, id, product, isolation, gpu_model, disk_gib_per_gpu, on_sale, billed_by,
-              lends_idle_time, lot, terms_only, early_end, private_to, pilot)
+              lends_idle_time, lot, terms_only, early_end, private_to, pilot, service_level)
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request);
 // Leases keep the terms that they were ordered on.

@@ -37,7 +37,8 @@ Service service_of(Item item) {
                                    {"Compute", "vCPUs", "vCPU-Hours"},
                                    {"Compute", "RAM", "GiB-Hours"},
                                    {"Other", "Fees", "Units"},
-                                   {"Other", "Credits", ""}};
+                                   {"Other", "Credits", ""},
+                                   {"Other", "Service credits", ""}};
   return kServices[static_cast<size_t>(item)];
 }
 
@@ -112,7 +113,7 @@ Result<Row> row_of(Tx& tx, const Invoice& invoice, const protocol::InvoiceLine& 
           {"ServiceCategory", std::string(service.category)},
           {"ServiceName", std::string(service.name)}};
   if (invoice.period && line.from < invoice.period->begins()) row["ChargeClass"] = "Correction";
-  if (line.item == Item::promotion) return row;
+  if (line.item >= Item::promotion) return row;
 
   // FOCUS wants the product of the columns as they are shown.
   const auto cost_at = [&](Money price) {

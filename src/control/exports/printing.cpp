@@ -43,7 +43,7 @@ protocol::PrintedLine printed(const Invoice& invoice, const protocol::InvoiceLin
   const int decimals = invoice.currency_decimals;
   protocol::PrintedLine row{.description = line.description,
                             .amount = grouped(line.amount, decimals)};
-  if (line.item == protocol::Item::promotion) return row;
+  if (line.item >= protocol::Item::promotion) return row;
   row.detail = line.item == protocol::Item::fee
                    ? format_date(line.from)
                    : fmt::format("{} to {} UTC", minute_of(line.from), minute_of(line.to));

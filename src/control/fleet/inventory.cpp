@@ -104,6 +104,11 @@ Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,
   return tx.update(node);
 }
 
+Result<> forget_gpu(Tx& tx, const NodeId& node, const std::string& uuid) {
+  TRY(tx.execute("DELETE FROM gpus WHERE node = ? AND uuid = ? AND present = 0", node, uuid));
+  return {};
+}
+
 Result<std::vector<Stray>> strays_on(Tx& tx, const NodeId& node) {
   return tx.all<Stray>("WHERE node = ? ORDER BY lease", node);
 }

@@ -25,6 +25,9 @@ Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& first, const NodeId& last
 Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,
                           std::string_view seen_from);
 
+// Of a GPU that its node no longer shows. Needs the node's lock.
+Result<> forget_gpu(Tx& tx, const NodeId& node, const std::string& uuid);
+
 struct Stray {
   static constexpr std::string_view kTable = "strays";
   NodeId node;

@@ -4,6 +4,7 @@
 #include "control/capacity/stock.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/leases/holds.hpp"
+#include "control/repair/automation.hpp"
 #include "control/storefront/settings.hpp"
 #include "planning/rating.hpp"
 
@@ -39,13 +40,19 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
   const auto count = [&](std::string_view rows) {
     return tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows));
   };
+  auto held = TRY(tx.select<NodeId>(
+      "SELECT node FROM holds WHERE gpu IS NULL AND kind IN ('repair', 'drift', 'reboot')"));
+  std::ranges::sort(held);
   protocol::Overview view{
       .has_brand = TRY(storefront::has_brand(tx)),
       .staff = TRY(count("members WHERE org IS NULL")),
       .offers_on_sale = TRY(count("offers WHERE on_sale = 1")),
-      .nodes_on_sale = std::ranges::count_if(
-          TRY(fleet::all_nodes(tx)),
-          [&](const fleet::Node& node) { return fleet::off_sale_reasons(node, policy).empty(); }),
+      .nodes_on_sale =
+          std::ranges::count_if(TRY(fleet::all_nodes(tx)),
+                                [&](const fleet::Node& node) {
+                                  return fleet::off_sale_reasons(node, policy).empty() &&
+                                         !std::ranges::binary_search(held, node.id);
+                                }),
       .organisations = TRY(count("organisations")),
       .pending_organisations = TRY(count("organisations WHERE standing = 'pending'")),
       .live_leases = TRY(count("leases WHERE ended_at IS NULL AND rank = 0")),
@@ -53,7 +60,13 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
       .open_tickets = TRY(count("tickets WHERE state = 'open'")),
       .undelivered_mail = TRY(count("mail WHERE due_at IS NOT NULL")),
       .queued_orders = TRY(count("leases WHERE state = 'queued' AND rank = 0")),
-      .reservations_at_risk = TRY(leases::reservations_at_risk(tx))};
+      .reservations_at_risk = TRY(leases::reservations_at_risk(tx)),
+      .repairs_for_staff = TRY(count(
+          "repairs WHERE closed_at IS NULL AND (overdue = 1 OR state IN ('inspection', 'rma'))")),
+      .automation_halted = TRY(repair::automation(tx)).halted};
+  for (const std::string& until :
+       TRY(tx.select<std::string>("SELECT value FROM deployment WHERE name = 'simulated_until'")))
+    view.simulated_until = TRY(parse_time(until));
   for (const Running& meter :
        TRY(tx.select<Running>("SELECT price_per_gpu_hour, eighths FROM meters WHERE settled = 0 "
                               "AND closed_at IS NULL"))) {

@@ -46,6 +46,12 @@ Result<> give_up_claims(Tx& tx, const LeaseId& lease, std::span<const std::strin
   return {};
 }
 
+Result<> leave_behind(Tx& tx, Claim claim, int64_t run) {
+  claim.quarantined = true;
+  claim.left_by_run = run;
+  return tx.insert(claim);
+}
+
 Result<> lift_quarantine(Tx& tx, const Claim& claim) {
   TRY(tx.execute("DELETE FROM claims WHERE gpu = ? AND lease = ? AND quarantined = 1", claim.gpu,
                  claim.lease));

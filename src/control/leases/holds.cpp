@@ -42,6 +42,13 @@ Result<bool> is_in_maintenance(Tx& tx, const NodeId& node) {
   });
 }
 
+Result<bool> awaits_repair(Tx& tx, const Lease& lease) {
+  return TRY(tx.value<int64_t>(
+             "SELECT COUNT(*) FROM holds WHERE node = ? AND kind = 'repair' AND gpu IN (SELECT gpu "
+             "FROM claims WHERE lease = ? AND quarantined = 0)",
+             lease.node, lease.id)) > 0;
+}
+
 Result<std::vector<Hold>> pins_over(Tx& tx, const Lease& lease) {
   return tx.all<Hold>(
       "WHERE node = ? AND lease <> ? AND gpu IN (SELECT gpu FROM claims WHERE lease = ?) ORDER BY "

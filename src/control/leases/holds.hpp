@@ -5,10 +5,16 @@
 
 namespace sublet::control::leases {
 
-SUBLET_ENUM(HoldKind, pin, spare, queue, maintenance)
+SUBLET_ENUM(HoldKind, pin, spare, queue, maintenance, check, repair, rail, drift, reboot)
+
+// Whether `control/repair` keeps it.
+constexpr bool is_for_repair(HoldKind kind) { return kind >= HoldKind::check; }
 
 // A `pin` is a GPU, or a share of one, for a lease that has yet to claim it. A `spare` is a GPU of
 // the headroom. `queue` keeps the whole node for a waiting lease, and `maintenance` is a window.
+// A GPU has a `check` for a routine validation. `repair` is on a GPU, or with none on the node.
+// With `rail` the node is not sold whole, with `drift` nothing is handed over, and `reboot` gives
+// notice.
 struct Hold {
   static constexpr std::string_view kTable = "holds";
 
@@ -22,7 +28,7 @@ struct Hold {
   std::optional<std::string> gpu;
   std::optional<LeaseId> lease;
   std::vector<LeaseId> evicts;  // Those that make way for a share. A whole GPU's pin evicts all.
-  std::string note;             // A window's reason, or a spare's pool.
+  std::string note;             // A spare's pool, or else the reason.
 };
 SUBLET_RECORD(Hold, id, kind, node, begins_at, ends_at, gpu, lease, evicts, note)
 
@@ -35,6 +41,8 @@ Result<std::set<NodeId>> drop_holds_of(Tx& tx, const LeaseId& lease);
 
 Result<int64_t> reservations_at_risk(Tx& tx);
 Result<bool> is_in_maintenance(Tx& tx, const NodeId& node);
+// Whether a GPU that it has claimed is off sale for a fault.
+Result<bool> awaits_repair(Tx& tx, const Lease& lease);
 // The other leases' pins on the GPUs that it has claimed, earliest first.
 Result<std::vector<Hold>> pins_over(Tx& tx, const Lease& lease);
 

@@ -143,8 +143,8 @@ bool may_move(LeaseState from, LeaseState to) {
   switch (to) {
     case queued:
       return false;
-    case reserved:
-      return from == queued || from == stopped;
+    case reserved:  // A running lease, when it is given other GPUs.
+      return from == queued || from == stopped || is_delivered(from);
     case provisioning:
       return from == reserved;
     case verifying:
@@ -170,7 +170,11 @@ Result<> move(Tx& tx, Lease& lease, LeaseState to, std::string_view message,
   require(may_move(lease.state, to), "a legal change of state");
   lease.state = to;
   lease.deadline = time_allowed ? std::optional(tx.now() + *time_allowed) : std::nullopt;
-  if (to == LeaseState::active) lease.was_active = true;
+  if (to == LeaseState::active) {
+    lease.was_active = true;
+    lease.care.needs_a_disk = false;
+  }
+  if (to >= LeaseState::active) lease.care.is_moving = false;
   if (is_final(to)) lease.ended_at = tx.now();
   TRY(save(tx, lease));
   tx.after_commit(

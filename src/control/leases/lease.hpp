@@ -29,12 +29,13 @@ struct Terms {
   std::optional<Percent> early_end;
   std::optional<protocol::AccountUse> use;
   bool interruptible = false;
+  std::optional<protocol::ServiceLevel> service_level;
 
   Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
               lends_idle_time, discount, list_price, meters, setup_fee, early_end, use,
-              interruptible)
+              interruptible, service_level)
 
 // The fixed terms that were bought for a lease.
 struct Rental {
@@ -102,6 +103,16 @@ struct Booking {
   std::optional<std::string> risk;
 };
 SUBLET_RECORD(Booking, starts_at, risk)
+
+// What is to be done about its faults, and what has been.
+struct Care {
+  protocol::OnFault on_fault{};
+  bool is_moving = false;     // To other GPUs, until it is handed over on them.
+  bool needs_a_disk = false;  // It has run before, but never on this node.
+  std::optional<protocol::ProgramFault> program_fault;
+  std::vector<Time> requests;  // The last day's, for a reset or a replacement.
+};
+SUBLET_RECORD(Care, on_fault, is_moving, needs_a_disk, program_fault, requests)
 
 // What leases add to their organisation's totals. The GPUs and the price are of those with no term.
 struct Counted {
@@ -172,11 +183,12 @@ struct Lease {
   std::optional<Booking> booking;
   std::optional<protocol::Interruption> interruption;
   std::optional<Counted> counted;  // As it was last saved.
+  Care care;
 };
 SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
               hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
               created_at, ended_at, incident, rental, exporting, leader, rank, needs, booking,
-              interruption, counted)
+              interruption, counted, care)
 
 constexpr std::string_view kReconcileTopic = "reconcile";
 std::string topic_of(const LeaseId& id);

@@ -15,9 +15,12 @@ Result<protocol::Desired> desired_state(Tx& tx, const Policy& policy, const cryp
                             .pre_pull = TRY(catalog::images_to_pre_pull(tx))};
   for (const leases::Lease& lease : TRY(leases::live_on(tx, node.id))) {
     if (!lease.goal) continue;
-    protocol::WorkloadOrder order{
-        lease.id,        lease.org, lease.run, *lease.goal, TRY(leases::gpus_of(tx, lease.id)),
-        lease.was_active};
+    protocol::WorkloadOrder order{lease.id,
+                                  lease.org,
+                                  lease.run,
+                                  *lease.goal,
+                                  TRY(leases::gpus_of(tx, lease.id)),
+                                  lease.was_active && !lease.care.needs_a_disk};
     if (order.goal == protocol::Goal::running)
       order.pod = TRY(products::pod_order(tx, policy, sealer, lease));
     if (!lease.exporting) order.share = lease.hardware.share;

@@ -19,6 +19,7 @@ using protocol::InterruptionCause;
 struct Causes {
   std::optional<Time> wanted_at;
   std::optional<leases::Hold> window;
+  std::optional<leases::Hold> reboot;
 };
 
 Result<Causes> causes_for(Tx& tx, const Policy& policy, Lease& lease) {
@@ -32,6 +33,8 @@ Result<Causes> causes_for(Tx& tx, const Policy& policy, Lease& lease) {
       if (hold.kind == leases::HoldKind::maintenance && hold.begins_at < end &&
           (!causes.window || hold.begins_at < causes.window->begins_at))
         causes.window = hold;
+      if (hold.kind == leases::HoldKind::reboot && hold.begins_at < end && !causes.reboot)
+        causes.reboot = hold;
     }
     if (holds.empty() || !yields) return {};
     for (const leases::Hold& pin : TRY(leases::pins_over(tx, member))) {
@@ -45,12 +48,14 @@ Result<Causes> causes_for(Tx& tx, const Policy& policy, Lease& lease) {
 }
 
 Result<> give_notice(Tx& tx, Lease& lease, const std::optional<Interruption>& notice) {
+  const bool has_come = lease.interruption && lease.interruption->at <= tx.now();
   TRY(leases::each_member(tx, lease, [&](Lease& member) -> Result<> {
     member.interruption = notice;
     TRY(fleet::desired_changed(tx, *member.node));
     return leases::save(tx, member);
   }));
   const bool is_reclaimed = notice && notice->cause == InterruptionCause::reclaimed;
+  if (!notice && has_come) return {};
   const std::string message = notice ? notice->detail : "The notice is withdrawn, and it runs on.";
   TRY(leases::note(tx, lease, message));
   return notifications::tell_tenant(
@@ -58,7 +63,9 @@ Result<> give_notice(Tx& tx, Lease& lease, const std::optional<Interruption>& no
            fmt::format("Lease {} {}", lease.name,
                        !notice        ? "will not be interrupted"
                        : is_reclaimed ? "is being interrupted"
-                                      : "will be stopped for maintenance"),
+                       : notice->cause == InterruptionCause::reboot
+                           ? "will be restarted"
+                           : "will be stopped for maintenance"),
            message, "/leases/" + lease.id.text()});
 }
 
@@ -77,7 +84,7 @@ Result<> interrupt(Tx& tx, const Policy& policy, Lease& lease, InterruptionCause
 Result<std::optional<Time>> review_interruption(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.rank > 0 || !lease.is_up() || !lease.address || lease.exporting) return std::nullopt;
   const Time now = tx.now();
-  const auto [wanted_at, window] = TRY(causes_for(tx, policy, lease));
+  const auto [wanted_at, window, reboot] = TRY(causes_for(tx, policy, lease));
   std::optional<Interruption> notice;
   if (window) {
     notice = {
@@ -106,8 +113,19 @@ Result<std::optional<Time>> review_interruption(Tx& tx, const Policy& policy, Le
     TRY(interrupt(tx, policy, lease, notice->cause));
     return std::nullopt;
   }
+  if (notice) next = std::min(next.value_or(Time::max()), notice->at);
+  // A reboot ends no run, so its time needs no watching here.
+  if (reboot && (!notice || reboot->begins_at < notice->at)) {
+    notice = {
+        reboot->begins_at, InterruptionCause::reboot,
+        fmt::format(
+            "Its node will be rebooted at {}, because {}. The pod then starts again with its disk, "
+            "its "
+            "address and its GPUs, and runs its command again. The time between is not billed.",
+            in_words(reboot->begins_at), reboot->note)};
+  }
   if (notice != lease.interruption) TRY(give_notice(tx, lease, notice));
-  return notice ? std::min(next.value_or(Time::max()), notice->at) : next;
+  return next;
 }
 
 }  // namespace sublet::control::lifecycle

@@ -40,46 +40,48 @@ Result<protocol::Rental> rental_of(Tx& tx, const Policy& policy, const leases::L
 }
 
 Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::Lease& lease) {
-  protocol::Lease view{.id = lease.id,
-                       .name = lease.name,
-                       .org = lease.org,
-                       .organisation = TRY(identity::organisation(tx, lease.org.text())).name,
-                       .project = lease.project,
-                       .state = lease.state,
-                       .revision = lease.revision,
-                       .offer = lease.terms.offer,
-                       .product = lease.terms.product,
-                       .isolation = lease.terms.isolation,
-                       .price_per_gpu_hour = leases::period_at(lease, tx.now()).price_per_gpu_hour,
-                       .currency = policy.billing.currency,
-                       .gpu_count = lease.eighths,
-                       .gpu_model = lease.node ? lease.hardware.gpu_model : lease.terms.gpu_model,
-                       .node = lease.node,
-                       .simulated = lease.hardware.simulated,
-                       .resources = lease.hardware.resources,
-                       .image = lease.pod.image,
-                       .command = lease.pod.command,
-                       .env = lease.pod.env,
-                       .secret_names = lease.pod.secret_names,
-                       .on_exit = lease.pod.on_exit,
-                       .http_ports = lease.pod.http_ports,
-                       .failure = lease.failure,
-                       .billed_seconds = TRY(metering::billed_seconds(tx, lease.id)),
-                       .stop_keeps = what_a_stop_keeps(policy, lease),
-                       .created_at = lease.created_at,
-                       .ended_at = lease.ended_at,
-                       .billed_by = lease.terms.by_the_minute ? protocol::BillingUnit::minute
-                                                              : protocol::BillingUnit::second,
-                       .share = lease.hardware.share,
-                       .price_per_hour = leases::price_per_hour(lease, tx.now()),
-                       .meters = lease.terms.meters,
-                       .exporting = lease.exporting.has_value(),
-                       .term = leases::period_at(lease, tx.now()).term,
-                       .nodes = lease.needs.nodes,
-                       .rank = lease.rank,
-                       .member_of = lease.rank > 0 ? lease.leader : std::nullopt,
-                       .topology = lease.hardware.topology,
-                       .interruption = lease.interruption};
+  protocol::Lease view{
+      .id = lease.id,
+      .name = lease.name,
+      .org = lease.org,
+      .organisation = TRY(identity::organisation(tx, lease.org.text())).name,
+      .project = lease.project,
+      .state = lease.state,
+      .revision = lease.revision,
+      .offer = lease.terms.offer,
+      .product = lease.terms.product,
+      .isolation = lease.terms.isolation,
+      .price_per_gpu_hour = leases::period_at(lease, tx.now()).price_per_gpu_hour,
+      .currency = policy.billing.currency,
+      .gpu_count = lease.eighths,
+      .gpu_model = lease.node ? lease.hardware.gpu_model : lease.terms.gpu_model,
+      .node = lease.node,
+      .simulated = lease.hardware.simulated,
+      .resources = lease.hardware.resources,
+      .image = lease.pod.image,
+      .command = lease.pod.command,
+      .env = lease.pod.env,
+      .secret_names = lease.pod.secret_names,
+      .on_exit = lease.pod.on_exit,
+      .http_ports = lease.pod.http_ports,
+      .failure = lease.failure,
+      .billed_seconds = TRY(metering::billed_seconds(tx, lease.id)),
+      .stop_keeps = what_a_stop_keeps(policy, lease),
+      .created_at = lease.created_at,
+      .ended_at = lease.ended_at,
+      .billed_by =
+          lease.terms.by_the_minute ? protocol::BillingUnit::minute : protocol::BillingUnit::second,
+      .share = lease.hardware.share,
+      .price_per_hour = leases::price_per_hour(lease, tx.now()),
+      .meters = lease.terms.meters,
+      .exporting = lease.exporting.has_value(),
+      .term = leases::period_at(lease, tx.now()).term,
+      .nodes = lease.needs.nodes,
+      .rank = lease.rank,
+      .member_of = lease.rank > 0 ? lease.leader : std::nullopt,
+      .topology = lease.hardware.topology,
+      .interruption = lease.interruption,
+      .care = {lease.care.on_fault, lease.terms.service_level, lease.care.program_fault}};
   if (lease.booking)
     view.booking = {lease.booking->starts_at, lease.booking->risk,
                     lease.rental ? lease.rental->free_to_cancel_until : std::nullopt};
@@ -111,6 +113,7 @@ void add_member(protocol::Lease& whole, const protocol::Lease& member) {
   whole.gpus.insert(whole.gpus.end(), member.gpus.begin(), member.gpus.end());
   whole.price_per_hour += member.price_per_hour;
   whole.simulated |= member.simulated;
+  if (!whole.care.program_fault) whole.care.program_fault = member.care.program_fault;
   if (whole.rental) {
     whole.rental->held += member.rental->held;
     whole.rental->early_end_fee += member.rental->early_end_fee;

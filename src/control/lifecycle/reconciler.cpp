@@ -33,16 +33,19 @@ Result<> Reconciler::notice_silent_nodes() {
   }));
   // A node is not silent because the server was not there to hear it.
   if (since < started_at_) return {};
-  for (const NodeId& id : silent) {
-    TRY(database_.write([&](Tx& tx) -> Result<> {
-      Tenancy tenancy = TRY(lock_tenancy(tx, id));
-      if (tenancy.node.last_seen_at >= since) return {};
-      TRY(fleet::mark_silent(tx, id));
-      TRY(capacity::observe(tx, policy_, id, tenancy.node.last_seen_at));
-      return reconsider(tx, tenancy);
-    }));
-  }
+  for (const NodeId& id : silent) TRY(notice_silence_of(id));
   return {};
+}
+
+Result<> Reconciler::notice_silence_of(const NodeId& node) {
+  return database_.write([&](Tx& tx) -> Result<> {
+    Tenancy tenancy = TRY(lock_tenancy(tx, node));
+    if (!tenancy.node.online || tenancy.node.last_seen_at >= tx.now() - policy_.fleet.silent_after)
+      return {};
+    TRY(fleet::mark_silent(tx, node));
+    TRY(capacity::observe(tx, policy_, node, tenancy.node.last_seen_at));
+    return reconsider(tx, tenancy);
+  });
 }
 
 }  // namespace sublet::control::lifecycle

@@ -14,6 +14,8 @@ class Reconciler {
   // Steps a batch of due leases, each in its own transaction. Returns how many there were.
   Result<size_t> step_due_leases();
   Result<> notice_silent_nodes();
+  // Of one node, which is left alone if it has reported lately.
+  Result<> notice_silence_of(const NodeId& node);
 
  private:
   store::Database& database_;

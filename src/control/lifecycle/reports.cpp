@@ -9,6 +9,7 @@
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/gpu_use.hpp"
+#include "control/leases/hand_overs.hpp"
 #include "control/leases/holds.hpp"
 #include "control/leases/members.hpp"
 #include "control/leases/output.hpp"
@@ -77,8 +78,9 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
   return leases::save(tx, lease);
 }
 
-// A workload whose lease is known to be over is wiped. One that this database has never heard of
-// may be a customer's, from after the last backup, so it waits for the operator.
+// A workload whose lease is known to be over, or to have moved away, is wiped. One that this
+// database has never heard of may be a customer's, from after the last backup, so it waits for the
+// operator.
 Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
   std::set<LeaseId> unique;
   for (const Observed& seen : report.workloads) {
@@ -89,7 +91,7 @@ Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
   TRY(fleet::record_strays(tx, node, std::vector(unique.begin(), unique.end())));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node))) {
     const auto lease = TRY(leases::find(tx, stray.lease));
-    if (!stray.condemned && lease && is_final(lease->state)) {
+    if (!stray.condemned && lease && (is_final(lease->state) || lease->node != node)) {
       TRY(fleet::condemn_stray(tx, node, stray.lease.text()));
     }
   }
@@ -98,7 +100,12 @@ Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
 
 Result<> lift_quarantines(Tx& tx, const NodeId& node, const Report& report) {
   for (const leases::Claim& claim : TRY(leases::claims_on(tx, node))) {
-    if (claim.quarantined && std::ranges::count(report.busy_gpus, claim.gpu) == 0 &&
+    const bool is_still_there = std::ranges::any_of(report.workloads, [&](const Observed& seen) {
+      return seen.lease == claim.lease && seen.run <= claim.left_by_run &&
+             seen.phase != Phase::stopped && seen.phase != Phase::wiped;
+    });
+    if (claim.quarantined && !is_still_there &&
+        std::ranges::count(report.busy_gpus, claim.gpu) == 0 &&
         std::ranges::count(report.gpus, claim.gpu, &protocol::GpuFacts::uuid) > 0) {
       TRY(leases::lift_quarantine(tx, claim));
     }
@@ -109,6 +116,7 @@ Result<> lift_quarantines(Tx& tx, const NodeId& node, const Report& report) {
 Result<bool> could_start(Tx& tx, const Lease& lease) {
   for (const Lease& member : TRY(leases::members_of(tx, lease))) {
     if (TRY(leases::is_in_maintenance(tx, *member.node)) ||
+        TRY(leases::awaits_repair(tx, member)) ||
         !TRY(tx.find<fleet::Node>("WHERE id = ?", member.node))->is_healthy())
       return false;
   }
@@ -146,7 +154,8 @@ Result<> stop_the_unfunded(Tx& tx, const Policy& policy, Tenancy& tenancy) {
 }  // namespace
 
 Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const NodeId& node,
-                                        const Report& report, std::string_view seen_from) {
+                                        const Report& report, std::string_view seen_from,
+                                        const std::function<Result<>(Tenancy&)>& triage) {
   TRY(check(report));
   Tenancy tenancy = TRY(lock_tenancy(tx, node));
   if (report.sequence <= tenancy.node.sequence || tenancy.node.removed) {
@@ -169,8 +178,12 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
     if (Lease* lease = tenancy.find(incident.lease))
       TRY(record_incident(tx, policy, *lease, incident));
   }
+  for (const protocol::HandOver& receipt : report.hand_overs) {
+    if (tenancy.find(receipt.lease) != nullptr) TRY(leases::record_hand_over(tx, receipt));
+  }
   TRY(record_strays(tx, tenancy, report));
   TRY(lift_quarantines(tx, node, report));
+  TRY(triage(tenancy));
   TRY(stop_the_unfunded(tx, policy, tenancy));
   TRY(capacity::observe(tx, policy, node));
   return protocol::Receipt{true, report.sequence, policy.fleet.report_every};

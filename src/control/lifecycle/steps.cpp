@@ -68,7 +68,9 @@ Result<> reserved(Tx& tx, const Policy& policy, Lease& lease) {
 
 Result<> provisioning(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
-  if (!lease.is_seen(Phase::checking) && !lease.is_seen(Phase::ready)) {
+  // An impaired pod was handed over by its node, and has had a fault since.
+  if (!lease.is_seen(Phase::impaired) && !lease.is_seen(Phase::checking) &&
+      !lease.is_seen(Phase::ready)) {
     return wait_for_start(tx, policy, lease);
   }
   return move(tx, lease, LeaseState::verifying,
@@ -92,9 +94,23 @@ Result<> wait_for_members(Tx& tx, const Policy& policy, Lease& lease,
                                           in_words(policy.leases.start_timeout))});
 }
 
+// What has come to light since the lease was placed.
+Result<std::optional<Failure>> bar_to_hand_over(Tx& tx, const Lease& lease) {
+  if (lease.exporting) return std::nullopt;
+  if (TRY(leases::awaits_repair(tx, lease)))
+    return Failure{"gpu_fault", "one of its GPUs has a fault; order again"};
+  const auto holds = TRY(leases::holds_on(tx, *lease.node));
+  if (std::ranges::count(holds, leases::HoldKind::drift, &leases::Hold::kind) == 0)
+    return std::nullopt;
+  return Failure{"baseline_drift",
+                 "its node does not run the software that it should; order again"};
+}
+
 // The meter opens here, so a customer never pays for a pod that they could not log in to.
 Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.is_seen(Phase::failed)) return abandon(tx, policy, lease, reported_failure(lease));
+  if (auto bar = TRY(bar_to_hand_over(tx, lease)))
+    return abandon(tx, policy, lease, *std::move(bar));
   const auto members = lease.exporting ? std::vector{lease} : TRY(leases::members_of(tx, lease));
   if (!std::ranges::all_of(members, [](const Lease& member) {
         return member.state == LeaseState::verifying && member.is_seen(Phase::ready);
@@ -147,9 +163,9 @@ Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
     TRY(leases::each_member(
         tx, lease, [&](Lease& member) { return leases::look_by(tx, member.id, tx.now()); }));
   if (!fault) return move(tx, lease, LeaseState::active, "It has recovered.");
+  TRY(metering::interrupt(tx, lease));
   if (lease.state == LeaseState::impaired) return leases::save(tx, lease);
   if (lease.rental) lease.rental->impaired_at = tx.now();
-  TRY(metering::cut(tx, lease));
   return move(tx, lease, LeaseState::impaired,
               fmt::format("It is impaired: {}. Time that the node cannot vouch for is not billed.",
                           fault->detail));

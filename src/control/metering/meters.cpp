@@ -3,6 +3,7 @@
 #include "control/leases/claims.hpp"
 #include "control/leases/pricing.hpp"
 #include "control/metering/anchors.hpp"
+#include "control/metering/outages.hpp"
 #include "control/metering/till.hpp"
 #include "planning/rating.hpp"
 
@@ -71,6 +72,13 @@ Result<> save(Tx& tx, Till& till, const Lease& lease, Meter& meter) {
   return tx.update(meter);
 }
 
+// It outlasts the meter of the run that had the fault.
+Result<> end_outage_of_a_move(Tx& tx, const Lease& lease) {
+  Till till(tx, lease.org);
+  TRY(end_outage(tx, till, lease, std::nullopt, tx.now()));
+  return till.close();
+}
+
 // Moves the meter's watermark, and cuts a slice at each gap, boundary and change of price.
 Result<> cover(Tx& tx, const BillingPolicy& policy, const Lease& lease, Meter& meter, Time from,
                Time to, bool continues) {
@@ -82,6 +90,9 @@ Result<> cover(Tx& tx, const BillingPolicy& policy, const Lease& lease, Meter& m
   if (from > meter.covered_until && !(continues && from - meter.covered_until < 1s)) {
     TRY(cut_slice(till, lease, meter, meter.uncut_to()));
     meter.uncut_from = next_second(from);
+    if (!is_standby(lease)) TRY(end_outage(tx, till, lease, meter.covered_until, from));
+  } else {
+    TRY(push_back_outage(tx, lease, to));
   }
   meter.covered_until = to;
   while (meter.uncut_from < to) {
@@ -103,6 +114,7 @@ Money Meter::cost_of(int64_t seconds) const {
 
 Result<> open(Tx& tx, const Lease& lease) {
   const Time now = tx.now();
+  TRY(end_outage_of_a_move(tx, lease));
   TRY(events::append(tx, lease.org,
                      protocol::MeterOpened{lease.id, now, TRY(leases::gpus_of(tx, lease.id)),
                                            lease.terms.by_the_minute, is_standby(lease)}));
@@ -124,7 +136,8 @@ Result<> open(Tx& tx, const Lease& lease) {
                          .price_per_gpu_hour = leases::period_at(lease, now).price_per_gpu_hour,
                          .other_per_hour = leases::meters_per_hour(lease),
                          .covered_until = now,
-                         .uncut_from = next_second(now)});
+                         .uncut_from = next_second(now),
+                         .opened_at = now});
 }
 
 Result<> close(Tx& tx, const Lease& lease) {
@@ -138,9 +151,10 @@ Result<> close(Tx& tx, const Lease& lease) {
 
 Result<> settle(Tx& tx, const Lease& lease) {
   auto meter = TRY(meter_of(tx, lease));
-  if (!meter) return {};
+  if (!meter) return lease.care.is_moving ? Result<>() : end_outage_of_a_move(tx, lease);
   Till till(tx, lease.org);
   TRY(cut_slice(till, lease, *meter, meter->uncut_to()));
+  const Time evidence_ended = meter->covered_until;
   if (const int64_t run = meter->cut_seconds; lease.terms.by_the_minute && run % 60 != 0) {
     const Time end =
         TRY(tx.value<Time>("SELECT MAX(ended_at) FROM charges WHERE org = ? AND began_at >= ? AND "
@@ -150,6 +164,8 @@ Result<> settle(Tx& tx, const Lease& lease) {
     TRY(charge(till, lease, *meter, end, 60 - (run % 60), run));
   }
   meter->settled = true;
+  if (meter->closed_at && !meter->id.contains("standby") && !lease.care.is_moving)
+    TRY(end_outage(tx, till, lease, evidence_ended, *meter->closed_at));
   return save(tx, till, lease, *meter);
 }
 
@@ -158,6 +174,41 @@ Result<> cut(Tx& tx, const Lease& lease, Time before) {
   if (!meter || meter->uncut_from >= before) return {};
   Till till(tx, lease.org);
   TRY(cut_slice(till, lease, *meter, meter->uncut_to()));
+  return save(tx, till, lease, *meter);
+}
+
+Result<> interrupt(Tx& tx, const Lease& lease) {
+  const auto meter = TRY(meter_of(tx, lease));
+  if (!meter) return {};
+  TRY(cut(tx, lease));
+  return open_outage(tx, lease, meter->covered_until);
+}
+
+Result<> stop_at(Tx& tx, const Lease& lease, Time fault_at) {
+  auto meter = TRY(meter_of(tx, lease));
+  if (!meter || meter->covered_until <= fault_at) return {};
+  // Not past the start of this run, or time that was given back before.
+  const Time from = std::max<Time>(
+      std::chrono::floor<std::chrono::seconds>(fault_at),
+      TRY(tx.value<std::optional<Time>>(
+              "SELECT MAX(ended_at) FROM charges WHERE org = ? AND began_at >= ? AND lease "
+              "= ? AND item = 'service_credit'",
+              lease.org, lease.created_at, lease.id))
+          .value_or(Time()));
+  Till till(tx, lease.org);
+  for (const Charge& slice : TRY(tx.all<Charge>(
+           "WHERE org = ? AND began_at >= ? AND lease = ? AND item = 'gpu' AND "
+           "ended_at > ? ORDER BY began_at",
+           lease.org, std::max(start_of_day(from), meter->opened_at), lease.id, from))) {
+    const Time began = std::max(slice.began_at, from);
+    const int64_t seconds = (slice.ended_at - began) / 1s;
+    TRY(till.give_back(
+        protocol::UsageReversed{slice.event, lease.id, lease.name, lease.project, lease.terms.offer,
+                                slice.eighths, slice.price, began, slice.ended_at,
+                                planning::charge(slice.price, {slice.eighths}, seconds)}));
+    meter->cut_seconds -= seconds;
+  }
+  meter->covered_until = std::max(fault_at, std::min(meter->uncut_from, meter->covered_until));
   return save(tx, till, lease, *meter);
 }
 

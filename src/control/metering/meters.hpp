@@ -37,9 +37,11 @@ struct Meter {
   Time uncut_from;
   int64_t cut_seconds = 0;
   bool settled = false;  // No more evidence will come.
+  Time opened_at;
 };
 SUBLET_RECORD(Meter, id, lease, org, project, offer, eighths, price_per_gpu_hour, other_per_hour,
-              closed_at, covered_until, boot, boot_covered_ms, uncut_from, cut_seconds, settled)
+              closed_at, covered_until, boot, boot_covered_ms, uncut_from, cut_seconds, settled,
+              opened_at)
 
 // A customer's first meter on an offer also charges its setup fee.
 Result<> open(Tx& tx, const leases::Lease& lease);
@@ -50,6 +52,10 @@ Result<> settle(Tx& tx, const leases::Lease& lease);
 // Cuts a slice from whatever is covered so far, if any of that is from before `before`.
 Result<> cut(Tx& tx, const leases::Lease& lease, Time before = Time::max());
 
+// The lease has a `failure`. Cuts a slice, and opens an outage where the evidence ends.
+Result<> interrupt(Tx& tx, const leases::Lease& lease);
+// A fault that is still open began then. Whatever was covered since is taken back, or given back.
+Result<> stop_at(Tx& tx, const leases::Lease& lease, Time fault_at);
 // Evidence must come in the order of its times; repeats change nothing.
 Result<> record(Tx& tx, const BillingPolicy& policy, const leases::Lease& lease,
                 const protocol::Evidence& evidence);

@@ -1,6 +1,7 @@
 #include "control/metering/till.hpp"
 
 #include "control/identity/organisations.hpp"
+#include "planning/invoice_lines.hpp"
 #include "planning/rating.hpp"
 
 namespace sublet::control::metering {
@@ -82,6 +83,26 @@ Result<EventId> Till::charge(const protocol::FeeCharged& fee) {
             fee.amount));
   return event;
 }
+
+template <class Data>
+Result<> Till::enter_credit(const Data& given) {
+  return enter({.event = TRY(chain_.append(given)),
+                .org = org_,
+                .item = Item::service_credit,
+                .project = given.project,
+                .lease = given.lease,
+                .offer = given.offer,
+                .description = planning::description_of(given),
+                .price = -given.amount,
+                .list_price = -given.amount,
+                .quantity = 1,
+                .began_at = given.from,
+                .ended_at = given.to},
+               -given.amount);
+}
+
+Result<> Till::give_back(const protocol::OutageCredited& credit) { return enter_credit(credit); }
+Result<> Till::give_back(const protocol::UsageReversed& reversal) { return enter_credit(reversal); }
 
 Result<> Till::enter(const Charge& charge, Money amount) {
   transfers_.push_back({charge.event.text(), org_,

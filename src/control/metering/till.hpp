@@ -50,12 +50,17 @@ class Till {
   Result<> charge(protocol::QuantityRecorded usage, std::optional<int64_t> allowance);
   Result<EventId> charge(const protocol::FeeCharged& fee);
 
+  // These take their `amount` off what is owed.
+  Result<> give_back(const protocol::OutageCredited& credit);
+  Result<> give_back(const protocol::UsageReversed& reversal);
   Result<Money*> total(const std::string& name);
   // Posts to the ledger, and saves the totals.
   Result<> close();
 
  private:
   Result<> enter(const Charge& charge, Money amount);
+  template <class Data>
+  Result<> enter_credit(const Data& given);
 
   Tx& tx_;
   OrgId org_;

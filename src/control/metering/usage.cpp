@@ -42,7 +42,7 @@ Result<std::vector<DaySum>> cut_sums(Tx& tx, const OrgId& org, Time from, Time t
                   "ELSE quantity END), SUM(included) FROM charges WHERE org = ? AND began_at >= ? "
                   "AND began_at < ? "
                   "AND (began_at >= ? OR (item = 'gpu' AND ended_at > ?)) GROUP BY {0}, CASE WHEN "
-                  "item = 'fee' THEN event END "
+                  "item IN ('fee', 'service_credit') THEN event END "
                   "ORDER BY MIN(event)",
                   kKey),
       to, to, from, from, org, start_of_day(from), to, from, from);

@@ -21,6 +21,8 @@ Audience audience_of(protocol::NoticeType type) {
   if (type <= lease_policed) return {Permission::run_leases, MailTopic::leases};
   if (type <= invoice_issued) return {Permission::read_invoices, MailTopic::billing};
   if (type <= ticket_resolved) return {Permission::use_support, MailTopic::support};
+  if (type >= repair_opened && type <= automation_halted)
+    return {Permission::administer, MailTopic::leases};
   return {Permission::administer};
 }
 

@@ -110,6 +110,7 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   lease.project = project.id;
   lease.name = order.name.value_or("pod-" + tx.random().token(6));
   lease.pod = TRY(products::pod_spec(order));
+  lease.care.on_fault = order.on_fault.value_or(protocol::OnFault::wait);
   lease.sealed = TRY(products::seal_secrets(tx, sealer, order));
 
   TRY(tx.lock_placement());

@@ -71,7 +71,8 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                        .terms_only = offer.terms_only,
                        .early_end = offer.early_end,
                        .private_to = offer.private_to,
-                       .pilot = offer.pilot};
+                       .pilot = offer.pilot,
+                       .service_level = offer.service_level};
   std::map<Eighths, ShareSize> sizes;
   for (const capacity::Stock& stock : fleet) {
     const planning::Room room = room_of(policy, stock);
@@ -86,8 +87,9 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
         offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : disk_for(room, demand);
     const int64_t free = count_room(room, demand, Eighths::gpus(1), offer) / offer.lot * offer.lot;
     view.available_gpus += free;
+    const int64_t together = room.refuses(free, 1) ? free - offer.lot : free;
     view.largest_available = std::max(
-        view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : free);
+        view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : together);
     view.simulated = view.simulated || stock.node.host.simulated;
     for (size_t card = 0; const fleet::Gpu& gpu : stock.gpus) {
       if (!serves(room.kinds[room.cards[card++].kind], demand) || !gpu.present) continue;

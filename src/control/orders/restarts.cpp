@@ -61,6 +61,9 @@ Result<> start_member(Tx& tx, const Policy& policy, Lease& member) {
     return fail(ErrorKind::conflict, "insufficient_capacity",
                 "the node that has the disk of {} is in maintenance", member.name);
   if (TRY(leases::gpus_of(tx, member.id)).empty()) return take_room(tx, policy, member);
+  if (TRY(leases::awaits_repair(tx, member)))
+    return fail(ErrorKind::conflict, "under_repair",
+                "a GPU of {} is being repaired; it is not billed meanwhile", member.name);
   // It keeps its claims through a term, and otherwise until the node confirms the stop.
   if (!member.is_in_term() && !TRY(leases::pins_over(tx, member)).empty())
     return fail(ErrorKind::conflict, "wrong_state", "{} is still stopping; try again in a moment",

@@ -5,8 +5,27 @@
 
 namespace sublet::control {
 
+namespace {
+
+Result<> check_repairs(const RepairPolicy& repair) {
+  for (const int64_t attempts : {repair.most_resets, repair.most_reboots}) {
+    if (attempts < 0 || attempts > 10) return invalid("most_resets and most_reboots are 0 to 10");
+  }
+  if (std::min({repair.most_repairs, repair.most_failed_starts, repair.halt_nodes}) < 1)
+    return invalid("most_repairs, most_failed_starts and halt_nodes are at least 1");
+  if (repair.halt_percent < 0 || repair.halt_percent > 100)
+    return invalid("halt_percent is 0 to 100");
+  if (std::min({repair.task_timeout, repair.patience, repair.validate_every, repair.halt_window}) <
+      1s)
+    return invalid("task_timeout, patience, validate_every and halt_window are at least 1s");
+  return {};
+}
+
+}  // namespace
+
 Result<> check(const Policy& policy) {
-  const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement] = policy;
+  const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair] = policy;
+  TRY(about("repair", check_repairs(repair)));
   TRY(about("billing.issuer", check_label(billing.issuer)));
   if (billing.currency.size() != 3 ||
       billing.currency.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {

@@ -59,6 +59,25 @@ struct PlacementPolicy {
 SUBLET_RECORD(PlacementPolicy, turnaround, notice, longest_wait, patience, drain_ahead, free_cancel,
               book_ahead, member_env)
 
+struct RepairPolicy {
+  Duration grace = 10min;  // Before a reboot, or before an impaired pod is shut down for a reset.
+  Duration notice = 1h;    // To healthy leases, of a reboot.
+  Duration move_after = 5min;  // For which a whole node is down before its leases are replaced.
+  int64_t most_resets = 2;
+  int64_t most_reboots = 2;
+  int64_t most_repairs = 3;  // Of one part in a week.
+  int64_t most_failed_starts = 3;
+  Duration task_timeout = 30min;
+  Duration patience = 7 * 24h;
+  Duration validate_every = 7 * 24h;
+  int64_t halt_nodes = 3;
+  int64_t halt_percent = 10;
+  Duration halt_window = 10min;
+};
+SUBLET_RECORD(RepairPolicy, grace, notice, move_after, most_resets, most_reboots, most_repairs,
+              most_failed_starts, task_timeout, patience, validate_every, halt_nodes, halt_percent,
+              halt_window)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -99,6 +118,7 @@ struct Policy {
   WebhookPolicy webhooks;
   Site site;
   PlacementPolicy placement;
+  RepairPolicy repair;
 };
 
 Result<> check(const Policy& policy);

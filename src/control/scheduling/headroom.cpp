@@ -120,24 +120,28 @@ Result<std::vector<Pool>> pools(Tx& tx) {
   return listed;
 }
 
-Result<Pool> set_headroom(Tx& tx, const Policy& policy, const protocol::Headroom& wanted) {
-  TRY(tx.lock_placement());
+Result<Pool> pool_named(Tx& tx, const std::string& region, const std::string& gpu_model) {
   std::vector<Pool> matching;
   std::vector<std::string> names;
   for (const Pool& pool : TRY(pools(tx))) {
     names.push_back(fmt::format("{} in {}", pool.gpu_model, pool.region));
-    if (pool.region == wanted.region && planning::is_model(wanted.gpu_model, pool.gpu_model))
+    if (pool.region == region && planning::is_model(gpu_model, pool.gpu_model))
       matching.push_back(pool);
   }
-  if (std::ranges::count(matching, wanted.gpu_model, &Pool::gpu_model) > 0)
-    std::erase_if(matching, [&](const Pool& pool) { return pool.gpu_model != wanted.gpu_model; });
+  if (std::ranges::count(matching, gpu_model, &Pool::gpu_model) > 0)
+    std::erase_if(matching, [&](const Pool& pool) { return pool.gpu_model != gpu_model; });
   if (matching.size() != 1) {
     return invalid("gpu_model: {} pool in {} is \"{}\"; {}",
-                   matching.empty() ? "no" : "more than one", text::printable(wanted.region),
-                   text::printable(wanted.gpu_model),
+                   matching.empty() ? "no" : "more than one", text::printable(region),
+                   text::printable(gpu_model),
                    names.empty() ? "no node has joined" : "there is " + text::join(names, ", "));
   }
-  const Pool& pool = matching.front();
+  return matching.front();
+}
+
+Result<Pool> set_headroom(Tx& tx, const Policy& policy, const protocol::Headroom& wanted) {
+  TRY(tx.lock_placement());
+  const Pool pool = TRY(pool_named(tx, wanted.region, wanted.gpu_model));
   if (wanted.gpus < 0 || wanted.gpus > pool.gpus)
     return invalid("gpus: the pool has {}, so use 0 to that", pool.gpus);
   const Target target{capacity::pool_of(pool.region, pool.gpu_model), pool.region, pool.gpu_model,
