@@ -11,7 +11,7 @@ import { formatGpus, formatUnits, plural } from "../format/quantity";
 import { formatMonth, formatUtcTime } from "../format/time";
 import classes from "./Invoice.module.css";
 import { LineEvents } from "./LineEvents";
-import { BASE_UNITS, isFixedTerm, isMeter, TERM_NAMES } from "./terms";
+import { BASE_UNITS, hasQuantity, isFixedTerm, isMeter, TERM_NAMES } from "./terms";
 
 type Invoice = Tenant<"Invoice">;
 type Line = Tenant<"InvoiceLine">;
@@ -21,7 +21,7 @@ const LINES_AT_A_TIME = 200;
 /** The quantity and the price that the amount comes from. Null where there is only an amount. */
 function describeWorking(line: Line, currency: string): string | null {
   const { item, gpu_eighths, seconds, term, unit, unit_price, list_price, included } = line;
-  if (item === "fee" || item === "promotion") return null;
+  if (!hasQuantity(item)) return null;
   const quantity =
     gpu_eighths && seconds !== null
       ? `${formatGpus(gpu_eighths / 8)} ${gpu_eighths > 8 ? "GPUs" : "GPU"} (${line.offer}) for ${plural(seconds, "second")}`

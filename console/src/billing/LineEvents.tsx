@@ -8,7 +8,7 @@ import { formatNumber } from "../format/quantity";
 import { formatUtcTime } from "../format/time";
 import { BASE_UNITS, isMeter } from "./terms";
 
-/** What the events of GPU time, of a meter, of a fee and of a promotion say. */
+/** What the events of GPU time, of a meter, of a fee, of a promotion and of a credit say. */
 interface Charge {
   from: string;
   amount: string;
@@ -17,6 +17,19 @@ interface Charge {
   rounds_up?: number | null;
   quantity?: number;
   included?: number;
+  price_per_gpu_hour?: string;
+  service_level?: Tenant<"ServiceLevel">;
+}
+
+/** Why money came back: `outage.credited` carries its service level, and `usage.reversed` has none. */
+function describeCredit(
+  { service_level: level, price_per_gpu_hour = "0" }: Charge,
+  currency: string,
+) {
+  const price = `${formatExactMoney(price_per_gpu_hour, currency)} per GPU-hour`;
+  return level
+    ? `${level.credit}% of ${price}, for outage beyond an objective of ${level.objective}%, with a cap of ${level.cap}%`
+    : `Time billed at ${price} before a fault was known`;
 }
 
 interface Props {
@@ -37,6 +50,7 @@ export function LineEvents({ invoice, line: { item, included }, number }: Props)
     };
   }
   const lasts = item !== "fee" && item !== "promotion";
+  const givesBack = item === "promotion" || item === "service_credit";
   const count = (header: string, field: "seconds" | "quantity" | "included") =>
     ({ header, kind: "number", cell: (row: Charge) => formatNumber(row[field] ?? 0) }) as const;
   return (
@@ -55,6 +69,10 @@ export function LineEvents({ invoice, line: { item, included }, number }: Props)
           cell: ({ rounds_up, to }) =>
             rounds_up ? `Rounds up a run of ${formatNumber(rounds_up)} s` : to && formatUtcTime(to),
         },
+        item === "service_credit" && {
+          header: "For",
+          cell: (row) => describeCredit(row, invoice.currency),
+        },
         item === "gpu" && count("Seconds", "seconds"),
         isMeter(item) && count(BASE_UNITS[item].name, "quantity"),
         included > 0 && count("Included", "included"),
@@ -62,7 +80,7 @@ export function LineEvents({ invoice, line: { item, included }, number }: Props)
           header: "Amount",
           kind: "number",
           cell: ({ amount }) =>
-            formatExactMoney(item === "promotion" ? negate(amount) : amount, invoice.currency),
+            formatExactMoney(givesBack ? negate(amount) : amount, invoice.currency),
         },
       ]}
     />

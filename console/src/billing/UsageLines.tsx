@@ -8,7 +8,7 @@ import { TextLink } from "../display/TextLink";
 import { formatExactMoney, formatMoney } from "../format/money";
 import { formatUnits } from "../format/quantity";
 import { formatMonth } from "../format/time";
-import { ITEM_NAMES } from "./terms";
+import { hasQuantity, ITEM_NAMES } from "./terms";
 
 /** It belongs in a flush panel. */
 export function UsageLines({ usage }: { usage: Tenant<"Usage"> }) {
@@ -42,13 +42,13 @@ export function UsageLines({ usage }: { usage: Tenant<"Usage"> }) {
           {
             header: "Quantity",
             kind: "number",
-            cell: ({ item, units, unit }) => item !== "fee" && formatUnits(units, unit),
+            cell: ({ item, units, unit }) => hasQuantity(item) && formatUnits(units, unit),
           },
           {
             header: "Unit price",
             kind: "number",
             cell: ({ item, unit_price }) =>
-              item !== "fee" && formatExactMoney(unit_price, currency),
+              hasQuantity(item) && formatExactMoney(unit_price, currency),
           },
           { header: "Amount", kind: "number", cell: ({ amount }) => formatMoney(amount, currency) },
         ]}

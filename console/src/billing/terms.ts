@@ -6,7 +6,7 @@ import { formatUnits } from "../format/quantity";
 export type Term = Tenant<"TermPrice">["term"];
 export type FixedTerm = Exclude<Term, "on_demand" | "reserved" | "interruptible">;
 export type Item = Tenant<"MeterPrice">["meter"];
-export type Meter = Exclude<Item, "gpu" | "fee" | "promotion">;
+export type Meter = Exclude<Item, "gpu" | "fee" | "promotion" | "service_credit">;
 
 export const TERM_NAMES: Record<Term, string> = {
   on_demand: "On demand",
@@ -46,6 +46,7 @@ export const ITEM_NAMES: Record<Item, string> = {
   ram: "RAM",
   fee: "Fee",
   promotion: "Promotional credit",
+  service_credit: "Service credit",
 };
 
 export const METER_UNITS: Record<Meter, string> = {
@@ -67,6 +68,11 @@ export const BASE_UNITS: Record<Meter, { name: string; inUnit: number }> = {
 
 export function isMeter(item: Item): item is Meter {
   return item in BASE_UNITS;
+}
+
+/** Whether a line of it is a quantity at a price, and not only an amount. */
+export function hasQuantity(item: Item): boolean {
+  return item === "gpu" || isMeter(item);
 }
 
 /** `$0.05 per GB, after 100 GB included each month`. */

@@ -12,6 +12,7 @@ const STATUS_COLOURS = {
   teal: "#0d9488",
   blue: "#2563eb",
   violet: "#7c3aed",
+  pink: "#db2777",
 };
 
 // prettier-ignore

@@ -1,6 +1,6 @@
 // What a lease is waiting for, and the notice that it has been given.
 import { Alert } from "@mantine/core";
-import { CalendarClock, Hourglass, TriangleAlert, Wrench } from "lucide-react";
+import { CalendarClock, Hourglass, RotateCcw, TriangleAlert, Wrench } from "lucide-react";
 import { sentence } from "../api/problem";
 import { When } from "../display/When";
 import { formatExactTime, formatTime } from "../format/time";
@@ -50,6 +50,17 @@ function Interrupted({ lease }: { lease: Lease }) {
   const notice = noticeOf(lease);
   if (!notice) return null;
   const at = formatExactTime(notice.at);
+  if (notice.cause === "reboot") {
+    return (
+      <Alert
+        color="yellow"
+        icon={<RotateCcw size={18} />}
+        title={`Its node will be rebooted on ${at}`}
+      >
+        {sentence(notice.detail)}
+      </Alert>
+    );
+  }
   return notice.cause === "reclaimed" ? (
     <Alert color="red" icon={<TriangleAlert size={18} />} title={`It will be terminated on ${at}`}>
       Its GPUs are needed for another order. Its disk is wiped then, so copy out what you need now.

@@ -65,11 +65,13 @@ export function describeGpus({ gpu_count, gpu_model, offer, nodes, member_of }: 
   return nodes > 1 && !member_of ? `${nodes} nodes of ${each}` : each;
 }
 
+const INTERRUPTIONS = { reclaimed: "Ends", maintenance: "Stops", reboot: "Restarts" };
+
 /** What is next for it, in a few words for a list. Null if nothing is planned. */
 export function describeNext(lease: Lease): string | null {
   const { queue, booking } = lease;
   const notice = noticeOf(lease);
-  if (notice) return `${notice.cause === "reclaimed" ? "Ends" : "Stops"} ${formatTime(notice.at)}`;
+  if (notice) return `${INTERRUPTIONS[notice.cause]} ${formatTime(notice.at)}`;
   if (queue) return `Number ${queue.position}, until ${formatTime(queue.until)}`;
   return booking && isBooked(lease) ? `Starts ${formatTime(booking.starts_at)}` : null;
 }

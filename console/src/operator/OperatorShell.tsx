@@ -4,6 +4,7 @@ import { ExternalLink } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStorefront } from "../brand/storefront";
 import { Shell } from "../shell/Shell";
+import { HistoryBanner } from "./HistoryBanner";
 import { useOverview } from "./queries";
 import { SECTIONS } from "./screens";
 
@@ -11,6 +12,7 @@ export function OperatorShell({ children }: { children: ReactNode }) {
   const { url } = useStorefront();
   const overview = useOverview(30_000).data;
   const counts: Record<string, number | undefined> = {
+    "/repairs": overview?.repairs_for_staff,
     "/customers": overview?.pending_organisations,
     "/tickets": overview?.open_tickets,
   };
@@ -24,6 +26,7 @@ export function OperatorShell({ children }: { children: ReactNode }) {
     <Shell
       navigation={navigation}
       context={<Badge color="gray">Operator</Badge>}
+      banner={overview?.simulated_until && <HistoryBanner until={overview.simulated_until} />}
       status={
         <Button
           component="a"

@@ -14,3 +14,4 @@ function linkTo(list: string) {
 export const CustomerLink = linkTo("customers");
 export const LeaseLink = linkTo("leases");
 export const NodeLink = linkTo("nodes");
+export const RepairLink = linkTo("repairs");

@@ -51,6 +51,13 @@ export function nodeQuery(id: string) {
   };
 }
 
+export function leaseQuery(id: string) {
+  return {
+    queryKey: ["lease", id],
+    queryFn: () => call(operatorApi.GET("/operator/v1/leases/{id}", { params: { path: { id } } })),
+  };
+}
+
 export function newestNodesQuery(limit: number) {
   const query = { limit, newest_first: true };
   return {

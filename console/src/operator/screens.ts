@@ -1,5 +1,6 @@
 // Every screen of the operator console: its path, who may open it, and its place in the navigation.
 import {
+  Activity,
   Box,
   CalendarRange,
   ChartArea,
@@ -23,6 +24,7 @@ import {
   UserPlus,
   Users,
   Webhook,
+  Wrench,
   type LucideIcon,
 } from "lucide-react";
 import { lazy, type ComponentType } from "react";
@@ -51,10 +53,13 @@ export const SECTIONS = [
     screen("/map", () => import("./map/MapPage"), "Fleet map", Grid3x3),
     screen("/nodes", () => import("./nodes/NodesPage"), "Nodes", Server),
     screen("/nodes/:id", () => import("./nodes/NodePage")),
+    screen("/repairs", () => import("./repairs/RepairsPage"), "Repairs", Wrench),
+    screen("/repairs/:id", () => import("./repairs/RepairPage")),
     screen("/leases", () => import("./leases/LeasesPage"), "Leases", Box),
     screen("/leases/:id", () => import("./leases/LeasePage")),
     screen("/schedule", () => import("./schedule/SchedulePage"), "Schedule", CalendarRange),
     screen("/capacity", () => import("./capacity/CapacityPage"), "Capacity", ChartArea),
+    screen("/operations", () => import("./operations/OperationsPage"), "Operations", Activity),
     screen("/profile", () => import("../accounts/ProfilePage")),
   ]),
   section("Sales", "read_cloud", [

@@ -30,6 +30,10 @@ const TYPES: NoticeType[] = isOperatorConsole
       "payment_reversed",
       "invoice_overdue",
       "reconciliation_flagged",
+      "repair_opened",
+      "repair_needs_person",
+      "repair_closed",
+      "automation_halted",
     ]
   : [
       "lease_placed",
@@ -42,6 +46,8 @@ const TYPES: NoticeType[] = isOperatorConsole
       "lease_extended",
       "lease_policed",
       "lease_interruption",
+      "lease_repair",
+      "lease_program_fault",
       "reservation_at_risk",
       "credit_posted",
       "balance_low",

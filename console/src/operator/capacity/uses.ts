@@ -34,7 +34,8 @@ export const USES: Record<GpuUse, Use> = {
   offline: reason("Offline", "red-6", "Its node was not reporting."),
   node_fault: reason("Node fault", "red-3", "Its node reported a fault that stops sales."),
   missing: reason("Missing", "red-8", "Its node no longer saw the GPU."),
-  quarantined: reason("Quarantined", "orange-4", "Set aside after a fault or a failed wipe."),
+  quarantined: reason("Quarantined", "orange-4", "Set aside after a lease left it in use."),
+  repair: reason("Repair", "pink-5", "Off sale until it passed validation."),
   foreign_workload: reason(
     "Foreign workload",
     "teal-8",

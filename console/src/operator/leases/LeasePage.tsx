@@ -6,6 +6,7 @@ import { useParams } from "wouter";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
 import { sentence } from "../../api/problem";
+import { describeServiceLevel } from "../../billing/serviceLevel";
 import { Simulated, StateBadge } from "../../display/badges";
 import { Mono } from "../../display/Copy";
 import { Columns, Facts, Panel, Stat, Stats } from "../../display/Panel";
@@ -13,6 +14,7 @@ import { formatExactMoney } from "../../format/money";
 import { formatBytes, formatGpus, humanise, plural } from "../../format/quantity";
 import { formatDuration, formatTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
+import { ON_FAULT } from "../../leases/faults";
 import { Incident } from "../../leases/Incident";
 import {
   describeGpus,
@@ -24,13 +26,16 @@ import {
   type Lease,
 } from "../../leases/lease";
 import { Members } from "../../leases/Members";
+import { Outages } from "../../leases/Outages";
 import { PlacementNotices } from "../../leases/PlacementNotices";
+import { ProgramFault } from "../../leases/ProgramFault";
+import { Receipts } from "../../leases/Receipts";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { Topology } from "../../leases/Topology";
 import { TicketTable } from "../../support/TicketTable";
 import { LoadedPage } from "../controls/LoadedPage";
 import { CustomerLink, LeaseLink, NodeLink } from "../links";
-import { LIVE_MS, nodeQuery } from "../queries";
+import { leaseQuery, LIVE_MS, nodeQuery } from "../queries";
 import { Rental } from "./Rental";
 
 function Terminate({ lease }: { lease: Lease }) {
@@ -73,6 +78,8 @@ function Details({ lease }: { lease: Lease }) {
             <LeaseLink id={lease.member_of} name={`A lease of ${lease.nodes} nodes`} />
           ),
           ...termsOf(lease),
+          "Service level": describeServiceLevel(lease.care.service_level),
+          "After a fault": ON_FAULT[lease.care.on_fault].label,
           Image: <Mono>{lease.image}</Mono>,
           Command: lease.command.length > 0 && <Mono>{lease.command.join(" ")}</Mono>,
           "Exit status": lease.exit_status,
@@ -96,8 +103,7 @@ function Details({ lease }: { lease: Lease }) {
 export default function LeasePage() {
   const { id } = useParams<{ id: string }>();
   const query = useQuery({
-    queryKey: ["lease", id],
-    queryFn: () => call(operatorApi.GET("/operator/v1/leases/{id}", { params: { path: { id } } })),
+    ...leaseQuery(id),
     refetchInterval: ({ state: { data } }) => (data && isFinal(data) ? false : LIVE_MS),
   });
   return (
@@ -129,6 +135,7 @@ export default function LeasePage() {
             </Alert>
           )}
           <Incident lease={lease} />
+          <ProgramFault lease={lease} />
           <PlacementNotices lease={lease} />
           <Stats>
             <Stat
@@ -149,6 +156,8 @@ export default function LeasePage() {
             <Panel title="Timeline">
               <LeaseTimeline lease={lease} />
             </Panel>
+            <Outages lease={lease} />
+            <Receipts lease={lease} />
             <Topology lease={lease} />
             <Panel title="Tickets" flush>
               <TicketTable

@@ -3,9 +3,11 @@ import { Group, Stack, Text } from "@mantine/core";
 import { sentence } from "../../api/problem";
 import { StateBadge } from "../../display/badges";
 import { Mono } from "../../display/Copy";
+import { TextLink } from "../../display/TextLink";
 import { plural } from "../../format/quantity";
 import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import { CustomerLink, LeaseLink, NodeLink } from "../links";
+import { historyPath } from "../repairs/repair";
 import { conditionOf, CONDITIONS, heldEighths, type MapGpu, type MapNode } from "./conditions";
 import { Eighths } from "./Eighths";
 
@@ -72,6 +74,11 @@ export function GpuDetails({ node, gpu, linked }: Props) {
         {node.simulated && " (simulated)"}
       </Text>
       {linked && <Mono>{gpu.uuid}</Mono>}
+      {linked && (
+        <Text>
+          <TextLink href={historyPath(gpu.uuid)}>This card’s repairs</TextLink>
+        </Text>
+      )}
     </Stack>
   );
 }

@@ -8,6 +8,7 @@ import {
   TriangleAlert,
   User,
   WifiOff,
+  Wrench,
   type LucideIcon,
 } from "lucide-react";
 import type { Operator } from "../../api/clients";
@@ -54,6 +55,12 @@ export const CONDITIONS: Record<Condition, Wording> = {
     meaning: "A lease left it in use. It goes back on sale once it is seen empty.",
     icon: ShieldAlert,
     colour: "violet",
+  },
+  repair: {
+    label: "Repair",
+    meaning: "It is off sale until it passes validation.",
+    icon: Wrench,
+    colour: "pink",
   },
   missing: {
     label: "Missing",

@@ -13,6 +13,7 @@ import { CustomerLink, LeaseLink } from "../links";
 import { conditionOf, CONDITIONS } from "../map/conditions";
 import { Eighths } from "../map/Eighths";
 import { LIVE_MS } from "../queries";
+import { SendForRepair } from "../repairs/SendForRepair";
 
 type Gpu = Operator<"Gpu">;
 
@@ -75,7 +76,7 @@ export function NodeGpus({ node }: { node: Operator<"Node"> }) {
   }
 
   return (
-    <Panel title="GPUs" flush>
+    <Panel title="GPUs" flush actions={<SendForRepair node={node} />}>
       <DataTable
         label="GPUs"
         rows={node.gpus}

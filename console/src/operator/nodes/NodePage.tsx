@@ -1,7 +1,7 @@
 // One node.
 import { Alert, List, SimpleGrid, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Box, TriangleAlert } from "lucide-react";
+import { Box, TriangleAlert, Wrench } from "lucide-react";
 import { useParams } from "wouter";
 import type { Operator } from "../../api/clients";
 import { sentence } from "../../api/problem";
@@ -14,6 +14,7 @@ import { LeaseTable } from "../../leases/LeaseTable";
 import { Attribution } from "../attribution/Attribution";
 import { LoadedPage } from "../controls/LoadedPage";
 import { LIVE_MS, nodeQuery } from "../queries";
+import { RepairTable } from "../repairs/RepairTable";
 import { Maintenance } from "../schedule/Maintenance";
 import { NodeActions } from "./NodeActions";
 import { NodeBadge } from "./NodeBadge";
@@ -24,6 +25,7 @@ import { NodeLocation } from "./NodeLocation";
 import { UnknownWorkloads } from "./UnknownWorkloads";
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
+  const firmware = new Set(node.gpus.flatMap(({ facts }) => facts.firmware ?? []));
   return (
     <Panel title="Host">
       <Facts
@@ -34,6 +36,9 @@ function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
           "Peer address": host.peer_address,
           Ports: node.ports,
           Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
+          "GPU firmware": [...firmware].join(", "),
+          OS: host.os,
+          Kernel: host.kernel,
           CPUs: host.cpus,
           Memory: formatBytes(host.memory_bytes),
           "Disk for sale": formatBytes(host.disk_bytes),
@@ -80,6 +85,17 @@ export default function NodePage() {
               </List>
             </Alert>
           )}
+          {node.on_sale && node.not_sold_whole && (
+            <Alert
+              role="status"
+              color="yellow"
+              icon={<TriangleAlert size={18} />}
+              title="This node is not sold whole"
+            >
+              {sentence(node.not_sold_whole)} Its GPUs are still sold singly, but not to a lease of
+              several nodes.
+            </Alert>
+          )}
           <UnknownWorkloads node={node} />
           <NodeGpus node={node} />
           <Attribution node={node} />
@@ -91,6 +107,13 @@ export default function NodePage() {
               <NodeImages node={node} />
             </Stack>
           </SimpleGrid>
+          <Panel title="Repairs" flush>
+            <RepairTable
+              filter={{ node: node.id }}
+              pageSize={5}
+              empty={{ icon: Wrench, title: "This node has had no repairs" }}
+            />
+          </Panel>
           <Maintenance node={node} />
           <Panel title="Live leases" flush>
             <LeaseTable

@@ -33,6 +33,7 @@ import {
   FlexibleFields,
   MeterFields,
   PilotFields,
+  ServiceLevelFields,
   StartFields,
   TermFields,
 } from "./PriceFields";
@@ -99,6 +100,7 @@ function SaleFields({ form, offer }: { form: ApiForm<Draft>; offer?: Offer }) {
       <TermFields form={form} />
       <FlexibleFields form={form} />
       <MeterFields form={form} />
+      <ServiceLevelFields form={form} />
     </>
   );
 }

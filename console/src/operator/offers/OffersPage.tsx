@@ -70,6 +70,7 @@ const COLUMNS: Column<Offer>[] = [
           <>
             {offer.gpu_model}
             {offer.lot > 1 && `, in lots of ${offer.lot}`}
+            {offer.service_level && <div>Service level of {offer.service_level.objective}%</div>}
             {offer.private_to && <Audience org={offer.private_to} offer={offer} />}
           </>
         }

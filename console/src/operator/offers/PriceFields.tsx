@@ -1,4 +1,4 @@
-// An offer's fields beyond its on-demand price: terms, meters, a fee and who may buy it.
+// An offer's fields beyond its on-demand price: terms, meters, a fee, a service level and who may buy it.
 import { Alert, Checkbox, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useEffect, useRef } from "react";
 import { FIXED_TERMS, ITEM_NAMES, METER_UNITS, TERM_NAMES } from "../../billing/terms";
@@ -109,6 +109,43 @@ export function MeterFields({ form }: Props) {
             label="What it is for"
             placeholder="Onboarding"
             {...form.getInputProps("setup_fee.description")}
+          />
+        </SimpleGrid>
+      </FieldGroup>
+    </Fold>
+  );
+}
+
+export function ServiceLevelFields({ form }: Props) {
+  return (
+    <Fold
+      title="Service level"
+      hint="Credits for outages"
+      startsOpen={Boolean(form.values.service_level.credit)}
+    >
+      <FieldGroup form={form} path="service_level">
+        <Text c="dimmed">
+          No outage is billed. A service level adds a credit for outage beyond an objective. A
+          credit of 0 removes it.
+        </Text>
+        <SimpleGrid cols={{ base: 1, xs: 3 }} spacing="xs">
+          <PercentInput
+            label="Objective"
+            placeholder="99.9"
+            description="Of each month with no outage."
+            {...form.getInputProps("service_level.objective")}
+          />
+          <PercentInput
+            label="Credit"
+            placeholder="1000"
+            description="Of the GPU price, for each second beyond it."
+            {...form.getInputProps("service_level.credit")}
+          />
+          <PercentInput
+            label="Cap"
+            placeholder="30"
+            description="Of what a lease’s GPU time has cost."
+            {...form.getInputProps("service_level.cap")}
           />
         </SimpleGrid>
       </FieldGroup>

@@ -42,6 +42,11 @@ export function draftOf(offer?: Offer) {
       description: offer?.setup_fee?.description ?? "",
       amount: offer?.setup_fee?.amount ?? "",
     },
+    service_level: {
+      objective: offer?.service_level?.objective ?? "",
+      credit: offer?.service_level?.credit ?? "",
+      cap: offer?.service_level?.cap ?? "",
+    },
     private_to: offer?.private_to ?? "",
     is_pilot: Boolean(offer?.pilot),
     pilot: {
@@ -57,6 +62,9 @@ export function draftOf(offer?: Offer) {
 export type Draft = ReturnType<typeof draftOf>;
 
 const isPilot = (draft: Draft) => draft.is_pilot && draft.private_to !== "";
+
+/** An objective with no credit promises nothing, so a credit of zero is no service level. */
+const earnsCredit = ({ service_level }: Draft) => Number(service_level.credit) > 0;
 
 export function rulesFor(offer?: Offer): FormValidateInput<Draft> {
   return {
@@ -79,6 +87,14 @@ export function rulesFor(offer?: Offer): FormValidateInput<Draft> {
       description: (text, { setup_fee }) =>
         Number(setup_fee.amount) ? required("Say what it is for.")(text) : null,
       amount: unlessEmpty(amount),
+    },
+    service_level: {
+      objective: (text, draft) => (earnsCredit(draft) ? percentage(text) : null),
+      credit: (text, { service_level: { objective, cap } }) =>
+        /^\d+(\.\d{1,4})?$/.test(text.trim()) || !(text + objective + cap).trim()
+          ? null
+          : "Enter a percentage, or 0 for no service level.",
+      cap: (text, draft) => (earnsCredit(draft) ? percentage(text) : null),
     },
     pilot: {
       ends_at: (text, draft) =>
@@ -108,6 +124,12 @@ function pricesOf({ price_per_gpu_hour, terms, meters, setup_fee: fee }: Draft) 
   };
 }
 
+function serviceLevelOf(draft: Draft) {
+  const { objective, credit, cap } = draft.service_level;
+  if (!earnsCredit(draft)) return null;
+  return { objective: objective.trim(), credit: credit.trim(), cap: cap.trim() };
+}
+
 function conditionsOf(draft: Draft) {
   const { isolation, pilot } = draft;
   return {
@@ -130,6 +152,7 @@ export function newOfferOf(draft: Draft): Operator<"NewOffer"> {
     isolation: draft.isolation,
     private_to: draft.private_to || null,
     confirm_prices: draft.confirm_prices,
+    service_level: serviceLevelOf(draft),
     ...pricesOf(draft),
     ...conditionsOf(draft),
   };
@@ -142,6 +165,8 @@ export function changeOf(draft: Draft, offer: Offer): Partial<Operator<"OfferCha
   const { pilot, ...conditions } = conditionsOf(draft);
   return {
     ...conditions,
+    service_level:
+      serviceLevelOf(draft) ?? (offer.service_level && { ...offer.service_level, credit: "0" }),
     ...(differ(draft.pilot, saved.pilot) && { pilot }),
     ...(differ(pricesOf(draft), pricesOf(saved)) && {
       ...pricesOf(draft),

@@ -8,10 +8,12 @@ import {
   ListOrdered,
   Mail,
   MessageSquareWarning,
+  OctagonPause,
   ReceiptText,
   Scale,
   Server,
   UserPlus,
+  Wrench,
 } from "lucide-react";
 import { useCan } from "../../accounts/session";
 import type { Operator } from "../../api/clients";
@@ -33,6 +35,14 @@ export function Attention({
   const open = useOpenInvoices().data ?? [];
   const flagged = useFlaggedDays();
   const waiting = [
+    {
+      count: overview.repairs_for_staff,
+      noun: "repair",
+      rest: "waiting for a person",
+      href: "/repairs",
+      Icon: Wrench,
+      colour: "red",
+    },
     {
       count: overview.reservations_at_risk,
       noun: "reservation",
@@ -117,6 +127,14 @@ export function Attention({
   return (
     <Panel title="Needs attention">
       <Stack gap="sm" fz="sm">
+        {overview.automation_halted && (
+          <Group gap="sm" wrap="nowrap">
+            <ThemeIcon variant="light" color="red">
+              <OctagonPause size={16} />
+            </ThemeIcon>
+            <TextLink href="/repairs">Automatic repairs are halted</TextLink>
+          </Group>
+        )}
         {waiting.map(({ count, noun, rest, href, Icon, colour }) => (
           <Group key={rest} gap="sm" wrap="nowrap">
             <ThemeIcon variant="light" color={colour}>
@@ -127,7 +145,7 @@ export function Attention({
             </TextLink>
           </Group>
         ))}
-        {waiting.length === 0 && (
+        {waiting.length === 0 && !overview.automation_halted && (
           <Group gap="sm">
             <ThemeIcon variant="light" color="green">
               <CircleCheck size={16} />

@@ -3,6 +3,7 @@ import { NativeSelect, SimpleGrid, Stack, Textarea, TextInput } from "@mantine/c
 import { PasswordField } from "../../accounts/fields";
 import { Panel } from "../../display/Panel";
 import type { ApiForm } from "../../forms/useApiForm";
+import { ON_FAULT, ON_FAULT_OPTIONS } from "../../leases/faults";
 import { VERBATIM } from "./fields";
 import classes from "./Launch.module.css";
 import { OWN_IMAGE, type Draft } from "./order";
@@ -19,7 +20,7 @@ export function Advanced({ form }: { form: ApiForm<Draft> }) {
     <Panel flush>
       <details className={classes.advanced}>
         <summary>
-          Advanced <span>Command, environment, secrets and ports</span>
+          Advanced <span>Command, environment, secrets, ports and faults</span>
         </summary>
         <Stack>
           <Textarea
@@ -73,6 +74,12 @@ export function Advanced({ form }: { form: ApiForm<Draft> }) {
               label="When the command ends"
               data={ON_EXIT}
               {...form.getInputProps("on_exit")}
+            />
+            <NativeSelect
+              label="After a hardware fault"
+              description={ON_FAULT[form.values.on_fault].meaning}
+              data={ON_FAULT_OPTIONS}
+              {...form.getInputProps("on_fault")}
             />
           </SimpleGrid>
         </Stack>

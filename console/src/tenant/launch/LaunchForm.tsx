@@ -136,6 +136,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       secrets: "",
       ports: "",
       on_exit: "keep",
+      on_fault: "wait",
       username: "",
       password: "",
     },

@@ -3,6 +3,7 @@ import type { Tenant } from "../../api/clients";
 import { extrasPerHour, type Rented } from "../../billing/costs";
 import { times } from "../../format/decimal";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
+import type { OnFault } from "../../leases/faults";
 import { leastOf, type Offer } from "../storefront/offers";
 import { wishOf, type WishDraft } from "./wish";
 
@@ -23,6 +24,7 @@ export interface Draft extends WishDraft {
   http_ports: string;
   ports: string;
   on_exit: Tenant<"Lease">["on_exit"];
+  on_fault: OnFault;
   username: string;
   password: string;
 }
@@ -50,11 +52,12 @@ export function rentedUnder(offer: Offer, draft: Draft): Rented {
 }
 
 export function orderOf(draft: Draft, offer: Offer | undefined) {
-  const { template, on_exit, username, password } = draft;
+  const { template, on_exit, on_fault, username, password } = draft;
   const own = template === OWN_IMAGE;
   return {
     ...wishOf(draft, offer),
     on_exit,
+    on_fault,
     ...(own ? { image: draft.image.trim() } : { template }),
     name: draft.name.trim() || undefined,
     project: draft.project || undefined,

@@ -24,7 +24,10 @@ import {
 } from "../../leases/lease";
 import { LeaseBadge } from "../../leases/LeaseBadge";
 import { Members } from "../../leases/Members";
+import { Outages } from "../../leases/Outages";
 import { PlacementNotices } from "../../leases/PlacementNotices";
+import { ProgramFault } from "../../leases/ProgramFault";
+import { Receipts } from "../../leases/Receipts";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { Topology } from "../../leases/Topology";
 import { useProjects } from "../../members/projects";
@@ -32,6 +35,7 @@ import { Page } from "../../shell/Page";
 import { useMayRunIn } from "../organisation/access";
 import { describeResources } from "../storefront/offers";
 import { Connect } from "./Connect";
+import { FaultPanel } from "./FaultPanel";
 import { GpuCharts } from "./GpuCharts";
 import { LeaseActions } from "./LeaseActions";
 import { Logs } from "./Logs";
@@ -65,6 +69,7 @@ function Notices({ lease }: { lease: Lease }) {
         </Alert>
       )}
       <Incident lease={lease} />
+      <ProgramFault lease={lease} />
       {lease.state === "stopped" && <StopNotice lease={lease} />}
       {isDelivered(lease) && exporting && (
         <Alert color="blue" role="status" icon={<Info size={18} />} title="Running for export">
@@ -167,6 +172,7 @@ export default function LeasePage() {
                   <Panel title="Details">
                     <Details lease={lease} />
                   </Panel>
+                  <FaultPanel lease={lease} />
                   <Panel title="Timeline">
                     <LeaseTimeline lease={lease} />
                   </Panel>
@@ -188,6 +194,8 @@ export default function LeasePage() {
                 )}
               </Panel>
               {!isWaiting(lease) && <GpuCharts lease={lease} />}
+              <Outages lease={lease} />
+              <Receipts lease={lease} />
               <Topology lease={lease} />
             </Columns>
           </>

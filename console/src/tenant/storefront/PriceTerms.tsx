@@ -1,6 +1,7 @@
 // What an offer costs beyond its headline: its terms, its meters and its conditions.
 import { Badge, Text } from "@mantine/core";
 import { waysToRent } from "../../billing/prices";
+import { describeServiceLevel } from "../../billing/serviceLevel";
 import { meterFacts, TERM_NAMES, TERM_NOTES } from "../../billing/terms";
 import { formatMoney } from "../../format/money";
 import { formatDate } from "../../format/time";
@@ -23,12 +24,13 @@ export function OfferBadges({ offer: { private_to, pilot, discount } }: { offer:
   );
 }
 
-/** What is charged apart from GPU time, and where a pilot ends, for a list of facts. */
-export function conditionsOf({ meters, setup_fee, pilot, currency }: Offer) {
+/** What is charged apart from GPU time, what outages earn and where a pilot ends, for a list of facts. */
+export function conditionsOf({ meters, setup_fee, pilot, service_level, currency }: Offer) {
   return {
     ...meterFacts(meters, currency),
     "Setup fee":
       setup_fee && `${formatMoney(setup_fee.amount, currency)} once (${setup_fee.description})`,
+    "Service level": describeServiceLevel(service_level),
     Pilot:
       pilot &&
       `Its leases stop on ${formatDate(pilot.ends_at)}, or once ${formatMoney(pilot.spend_cap, currency)} is spent`,
