@@ -136,5 +136,6 @@ fetch_test_tools() {
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
+  unpack_package prometheus "echo prometheus"
   [[ $(uname -m) != x86_64 ]] || unpack_package kernel cloud_kernel_package
 }

@@ -118,6 +118,9 @@ std::string describe(const Survey& survey, Constraint constraint) {
   const std::string_view when = demand.is_future ? " for that period" : "";
   switch (constraint) {
     case Constraint::off_sale:
+      if (std::ranges::any_of(survey.reaching(constraint),
+                              [](const Room* room) { return room->degraded && !room->off_sale; }))
+        return "a network link is down on a node with these GPUs, so it is sold only in part";
       return demand.nodes > 1 ? "too few nodes with these GPUs are on sale now"
                               : "no node with these GPUs is on sale now";
     case Constraint::gpus: {

@@ -128,7 +128,10 @@ protocol::LeaseOrder Customers::choose_order() {
 void Customers::order(const Customer& customer) {
   protocol::LeaseOrder wanted = choose_order();
   wanted.ssh_public_key = world_.witness.ssh_keys[customer.org];
-  const Duration life = 5min + world_.dice.around(mean_life());
+  // Only under stress is a term ended early, for its fee.
+  const Duration life = wanted.term == Term::days_3 && !world_.is_hostile()
+                            ? 75h
+                            : 5min + world_.dice.around(mean_life());
   const Duration paid_for =
       world_.is_hostile() && &customer == &customers_.back()
           ? life / 3

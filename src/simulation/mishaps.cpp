@@ -1,6 +1,5 @@
 #include "simulation/mishaps.hpp"
 
-#include "base/text.hpp"
 #include "control/repair/automation.hpp"
 #include "control/repair/repairs.hpp"
 
@@ -56,10 +55,10 @@ void Mishaps::break_something() {
 
 // No reset or reboot mends it, since the trace says when it was over.
 void Mishaps::replay(const TracedFault& fault) {
-  const std::string words = text::lower(fault.description);
+  const std::string& words = fault.description;
   Injury injury{Injury::Kind::power, static_cast<int>(world_.dice.roll(kGpusPerNode))};
-  if (fault.kind == "NIC" || fault.kind.contains("Cable")) injury.kind = Injury::Kind::link;
-  if (fault.kind == "GPU") {
+  if (fault.kind == "nic" || fault.kind.contains("cable")) injury.kind = Injury::Kind::link;
+  if (fault.kind == "gpu") {
     injury.kind = words.contains("timeout")                                  ? Injury::Kind::driver
                   : words.contains("width") || words.contains("temperature") ? Injury::Kind::counter
                                                                              : Injury::Kind::xid;

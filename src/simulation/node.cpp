@@ -335,19 +335,24 @@ void Node::report() {
   check_quarantine();
 }
 
-// The server has now heard of each Xid, so each of those cards must be off sale.
+// The server has now heard of each Xid and each leftover process, so those cards must be off sale.
 void Node::check_quarantine() {
-  for (const std::string& gpu : unvalidated_) {
-    const auto state = world_.server.database().read([&](Tx& tx) -> Result<protocol::GpuState> {
-      const control::capacity::Stock stock =
-          TRY(control::capacity::stock_of(tx, TRY(control::fleet::node(tx, id_.text()))));
-      const auto card = std::ranges::find(stock.gpus, gpu, &control::fleet::Gpu::uuid);
-      return card == stock.gpus.end() ? protocol::GpuState::missing : stock.state_of(*card);
-    });
-    if (state && *state != protocol::GpuState::repair && *state != protocol::GpuState::missing)
+  if (unvalidated_.empty() && !hardware_.has(Injury::Kind::leftover)) return;
+  const auto stock = world_.server.database().read([&](Tx& tx) -> Result<control::capacity::Stock> {
+    return control::capacity::stock_of(tx, TRY(control::fleet::node(tx, id_.text())));
+  });
+  for (const control::fleet::Gpu& gpu : stock ? stock->gpus : std::vector<control::fleet::Gpu>()) {
+    const protocol::GpuState state = stock->state_of(gpu);
+    if (unvalidated_.contains(gpu.uuid) && state != protocol::GpuState::repair &&
+        state != protocol::GpuState::missing)
       world_.witness.accuse(Promise::never_resold_dirty,
-                            "{} is {} after a fault, and has passed no validation", gpu,
-                            name_of(*state));
+                            "{} is {} after a fault, and has passed no validation", gpu.uuid,
+                            name_of(state));
+    if (hardware_.has(Injury::Kind::leftover, gpu.uuid) &&
+        (state == protocol::GpuState::free || state == protocol::GpuState::spare))
+      world_.witness.accuse(Promise::never_resold_dirty,
+                            "{} is {} while its last tenant's process runs on it", gpu.uuid,
+                            name_of(state));
   }
 }
 

@@ -11,7 +11,7 @@ struct TracedFault {
   int64_t node = 0;
   Duration from{};
   Duration to{};
-  std::string kind;
+  std::string kind;  // This and the next are letters and digits alone, in lower case.
   std::string description;
 };
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/csv_cells.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
@@ -51,7 +52,8 @@ Result<std::vector<TracedFault>> read_trace(std::string_view document) {
     const TraceEvent& event = events[index];
     const TraceType type = event.fault_type.value_or(TraceType());
     const int64_t node = numbers.try_emplace(event.node_id.text, std::ssize(numbers)).first->second;
-    const std::tuple key{node, type.Class.value_or(""), type.Desc.value_or("")};
+    const std::tuple key{node, csv::letters_of(type.Class.value_or("")),
+                         csv::letters_of(type.Desc.value_or(""))};
     if (event.event_type == TraceEdge::fault_start) {
       open.emplace(key, faults.size());
       faults.push_back(

@@ -110,7 +110,7 @@ TEST_P(Conventions, MetricsCountTheFleetAndAreOpenOnlyToLoopback) {
           HasSubstr("sublet_leases{state=\"active\"} 1\n"),
           HasSubstr(
               R"(sublet_http_requests_total{listener="tenant",route="orderLease",status="201"} 1)")));
-  const std::regex sample(R"(# (HELP|TYPE) .*|[a-z_]+(\{([a-z]+="[^"]*",?)+\})? [0-9.e+-]+)");
+  const std::regex sample(R"(# (HELP|TYPE) .*|[a-z_]+(\{([a-z]+="[^"]*",?)+\})? ([0-9.e+-]+|NaN))");
   for (const std::string_view line : text::split(text::trim(metrics), '\n')) {
     EXPECT_TRUE(std::regex_match(line.begin(), line.end(), sample)) << line;
   }

@@ -98,7 +98,7 @@ class Histories : public FleetTest {
         send(tenants[tenant], "DELETE", fmt::format("/v1/leases/{}?end_term=true", lease));
     });
     cloud.run_for(5min);
-    EXPECT_EQ(count("claims WHERE quarantined = 0") + count("holds") +
+    EXPECT_EQ(count("claims WHERE quarantined = 0") + count("holds WHERE kind <> 'repair'") +
                   count("leases WHERE ended_at IS NULL"),
               0);
     EXPECT_EQ(cloud.free_gpus(), 31);

@@ -349,11 +349,20 @@ bool Cloud::reconcile() {
 }
 
 void Cloud::settle() {
+  const auto generations = [&] {
+    return database()
+        .read([](Tx& tx) {
+          return tx.value<std::optional<int64_t>>("SELECT SUM(generation) FROM nodes");
+        })
+        .value_or(0);
+  };
   for (bool moved = true; moved;) {
     reconcile();
     moved = false;
+    const auto before = generations();
     for (FakeNode& node : nodes_) moved |= node.sync();
     moved |= reconcile();
+    moved |= generations() != before;
   }
 }
 

@@ -62,6 +62,8 @@ std::string Tasks::collect() const {
 
 Result<> Tasks::reset(const Task& task, const std::stop_token& stop) {
   TRY(await_pauses(task.gpus, stop));
+  // Each nvidia-smi has the driver open too.
+  const std::scoped_lock one_at_a_time(resetting_);
   const Duration began = monotonic_now();
   const DriverGate::Pass closed = shop_.gate.close(shop_.settings.gpus.timeout + 1s);
   Result<> done = run({"nvidia-smi", "--gpu-reset", "-i", text::join(task.gpus, ",")}, {}, 2min);

@@ -44,6 +44,7 @@ class Tasks {
   const Monitor& monitor_;
   Spool& spool_;
   Wakeup& report_;
+  std::mutex resetting_;
   mutable std::mutex mutex_;
   std::list<Job> jobs_;
 };

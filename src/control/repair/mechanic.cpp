@@ -123,12 +123,16 @@ Result<bool> Mechanic::validate_idle_gpus() {
     const auto busy =
         TRY(tx.value<int64_t>("SELECT COUNT(DISTINCT node) FROM repairs WHERE closed_at IS NULL "
                               "AND reason = 'routine' AND state = 'validating'"));
-    return tx.select<NodeId>(
+    const int64_t room = std::max<int64_t>(fleet * kRoutinePercent / 100, 1) - busy;
+    if (room <= 0) return {};
+    auto found = TRY(tx.select<NodeId>(
         fmt::format(
             "SELECT nodes.id {} GROUP BY nodes.id ORDER BY MIN(validated_at), nodes.id LIMIT ?",
             kIdleAndDue),
-        now - every, now + 1h, now,
-        std::max<int64_t>(std::max<int64_t>(fleet * kRoutinePercent / 100, 1) - busy, 0));
+        now - every, now + 1h, now, room));
+    // The search reads every GPU that is due, and a leased one stays due.
+    if (found.empty()) next_routine_ = now + every / 42;
+    return found;
   }));
   for (const NodeId& node : nodes) {
     TRY(database_.write([&](Tx& tx) {

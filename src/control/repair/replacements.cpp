@@ -159,7 +159,7 @@ Result<std::vector<Move>> moves_due(Tx& tx, const Policy& policy, const Lease& l
           // A pod that waits for a person has nothing more to lose by a start beside its disk.
           return std::ranges::count(gpus, repair.device) > 0 &&
                  repair.reason == RepairReason::fault &&
-                 (repair.impairs() || repair.course.pauses) &&
+                 (repair.impairs() || repair.course.pauses) && !repair.course.consented &&
                  (opted_in || needs_a_person(repair.state));
         }))
       moves.push_back({member.id, true, opted_in});

@@ -41,7 +41,9 @@ std::vector<size_t> idle_cards(const planning::Room& room, const Target& target)
 
 // As few nodes as will do, so that a whole one can stand in; and then the tightest.
 Result<std::vector<NodeId>> nodes_to_take_from(Tx& tx, const Target& target) {
-  int64_t lacking = target.gpus - std::ssize(TRY(spares_of(tx, target)));
+  int64_t lacking =
+      target.gpus - TRY(tx.value<int64_t>(
+                        "SELECT COUNT(*) FROM holds WHERE kind = 'spare' AND note = ?", target.id));
   std::vector<NodeId> nodes;
   if (lacking <= 0) return nodes;
   std::multimap<int64_t, NodeId> by_idle;

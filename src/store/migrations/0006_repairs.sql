@@ -1,6 +1,9 @@
 -- control/catalog
 ALTER TABLE offers ADD COLUMN service_level TEXT;
 
+-- control/fleet
+CREATE INDEX silent_nodes ON nodes (id) WHERE online = 0 AND removed = 0;
+
 -- control/leases
 ALTER TABLE leases ADD COLUMN care TEXT NOT NULL DEFAULT '{"on_fault":"wait"}';
 ALTER TABLE claims ADD COLUMN left_by_run BIGINT;
