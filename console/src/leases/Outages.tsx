@@ -1,5 +1,5 @@
 // The times when a lease was not getting what was sold, and what each earned.
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
 import { call, sharedApi, type Tenant } from "../api/clients";
 import { sentence } from "../api/problem";
@@ -11,7 +11,7 @@ import { isZero } from "../format/decimal";
 import { formatPrice } from "../format/money";
 import { formatDuration, formatTime } from "../format/time";
 import { CAUSE_NAMES } from "./faults";
-import type { Lease } from "./lease";
+import { isFinal, type Lease } from "./lease";
 
 export function CountsBadge({ counts }: { counts: boolean }) {
   return counts ? <StateBadge state="counts" color="orange" /> : <StateBadge state="excluded" />;
@@ -30,11 +30,14 @@ export function Outages({ lease }: { lease: Lease }) {
         params: { query: { ...page, lease: lease.id, newest_first: true } },
       }),
     );
-  const queryKey = ["outages", lease.id, lease.revision];
+  // An outage ends with its node's next evidence, which changes nothing in the lease.
+  const refreshMs = isFinal(lease) ? undefined : 5000;
+  const queryKey = ["outages", lease.id, lease.state];
   const first = useQuery({
     queryKey,
     queryFn: () => load({ limit: 1 }),
-    placeholderData: (before) => before,
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => !state.data?.items.length && refreshMs,
   });
   if (!first.error && !first.data?.items.length) return null;
   return (
@@ -48,6 +51,7 @@ export function Outages({ lease }: { lease: Lease }) {
         queryKey={queryKey}
         load={load}
         pageSize={5}
+        refreshMs={refreshMs}
         rowKey={({ id }) => id}
         empty={{ icon: CircleCheck, title: "No outages" }}
         columns={[

@@ -1,9 +1,10 @@
 // A running deployment: the demo, or an empty install with settings of the test's choosing.
 import { expect } from "@playwright/test";
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePorts, Program } from "./program";
+import { freePorts, Program, programPath } from "./program";
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- A test reads what it expects.
 export type Json = any;
@@ -62,15 +63,21 @@ export class Demo extends Cloud {
   }
 
   /** `settings` are more lines of the server's TOML, with dotted keys. Nodes are `demo-1` and on. */
-  async start(settings = "", nodes = 1) {
+  async start(settings = "", nodes = 1, daysOfHistory = 0) {
     const file = join(this.folder, "demo.json");
     const more = join(this.folder, "settings.toml");
     writeFileSync(more, settings);
     const options = ["--data", this.folder, "--port", String(this.port), "--settings", more];
+    if (daysOfHistory) options.push("--history", String(daysOfHistory));
     this.program = new Program("demo", ...options, "--nodes", String(nodes));
     await this.program.until(() => existsSync(file));
     const facts = JSON.parse(readFileSync(file, "utf8"));
     [this.operatorKey, this.image, this.tenants] = [facts.operator_key, facts.image, facts.tenants];
+  }
+
+  /** Runs `sublet sim fault` on one of its GPUs. */
+  fault(gpu: string, ...options: string[]) {
+    execFileSync(programPath(), ["sim", "fault", "--data", this.folder, "--gpu", gpu, ...options]);
   }
 }
 

@@ -44,7 +44,7 @@ export function Headlines({ operations }: { operations: Operator<"Operations"> }
         label="Failed allocations"
         icon={CircleX}
         value={formatNumber(refused_orders + failed_starts)}
-        note={`Of ${plural(orders, "order")}: ${formatNumber(refused_orders)} had no room, ${formatNumber(failed_starts)} did not start`}
+        note={`${formatNumber(refused_orders)} refused and ${formatNumber(failed_starts)} failed, of ${plural(orders, "order")}`}
       />
       <Stat label="Time to detect" icon={Radar} {...timed(operations.time_to_detect, "fault")} />
       <Stat

@@ -71,9 +71,8 @@ function NextSteps({ repair, repair: { state } }: { repair: Repair }) {
     enabled: repair.component === "gpu",
     refetchInterval: LIVE_MS,
   }).data;
-  const isLost = node?.gpus.some(
-    (gpu) => gpu.facts.uuid === repair.device && gpu.state === "missing",
-  );
+  const gpu = node?.gpus.find(({ facts }) => facts.uuid === repair.device);
+  const isLost = gpu?.state === "missing";
   const isTestable = bearsOnGpus(repair) ? !isLost : repair.faults.every(({ over }) => over);
   return (
     <>
@@ -126,7 +125,7 @@ function NextSteps({ repair, repair: { state } }: { repair: Repair }) {
           retired.
         </Action>
       )}
-      {isLost && (
+      {isLost && gpu.leases.length === 0 && (
         <Action
           danger
           repair={repair}
@@ -137,7 +136,6 @@ function NextSteps({ repair, repair: { state } }: { repair: Repair }) {
           done="The GPU was retired."
         >
           For a card that has been taken out for good. Its node forgets it, and this repair closes.
-          No lease may still hold it.
         </Action>
       )}
     </>

@@ -10,8 +10,9 @@ import { Mono } from "../../display/Copy";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Columns, Facts, Panel } from "../../display/Panel";
 import { TextLink } from "../../display/TextLink";
-import { formatNumber, humanise, plural } from "../../format/quantity";
-import { formatExactTime, formatTime } from "../../format/time";
+import { When } from "../../display/When";
+import { formatNumber, plural } from "../../format/quantity";
+import { formatExactTime } from "../../format/time";
 import { GpuTests } from "../../leases/GpuTests";
 import timeline from "../../leases/Timeline.module.css";
 import { LoadedPage } from "../controls/LoadedPage";
@@ -67,17 +68,16 @@ function Faults({ repair: { faults, state } }: { repair: Repair }) {
         columns={[
           {
             header: "Fault",
-            cell: ({ xid, code, detail }) => (
-              <TwoLines under={sentence(detail)}>{xid ? `Xid ${xid}` : humanise(code)}</TwoLines>
+            cell: ({ code, detail }) => (
+              <TwoLines under={<Mono>{code}</Mono>}>{sentence(detail)}</TwoLines>
             ),
           },
           {
             header: "Calls for",
-            cell: ({ action, impairs }) => (
-              <TwoLines under={impairs && "Stops the meter"}>{REMEDY_NAMES[action]}</TwoLines>
-            ),
+            cell: ({ action }) => REMEDY_NAMES[action],
           },
-          { header: "First seen", cell: ({ at }) => formatTime(at) },
+          { header: "Meter", cell: ({ impairs }) => (impairs ? "Stops" : "Runs on") },
+          { header: "First seen", cell: ({ at }) => <When time={at} /> },
           { header: "Times", kind: "number", cell: ({ count }) => formatNumber(count) },
           state !== "closed" && {
             header: "State",
