@@ -42,5 +42,6 @@ export function formatPercent(part: number): string {
 
 /** An API word as a label: `first_response` becomes `First response`. */
 export function humanise(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
+  const words = word.replaceAll("_", " ").replace(/\bgpu(?=s?\b)/, "GPU");
+  return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -7,14 +7,20 @@ import { StateBadge } from "../display/badges";
 import { TwoLines } from "../display/DataTable";
 import { PagedTable } from "../display/PagedTable";
 import { Panel } from "../display/Panel";
-import { isZero } from "../format/decimal";
-import { formatPrice } from "../format/money";
+import { compare, isZero } from "../format/decimal";
+import { formatMoney, formatPrice } from "../format/money";
 import { formatDuration, formatTime } from "../format/time";
 import { CAUSE_NAMES } from "./faults";
 import { isFinal, type Lease } from "./lease";
 
 export function CountsBadge({ counts }: { counts: boolean }) {
   return counts ? <StateBadge state="counts" color="orange" /> : <StateBadge state="excluded" />;
+}
+
+/** Rounded as an invoice rounds, but never so that something reads as nothing. */
+function formatCredit(credit: string, currency: string): string {
+  if (isZero(credit)) return "–";
+  return (compare(credit, "1") < 0 ? formatPrice : formatMoney)(credit, currency);
 }
 
 function Length({ outage: { began_at, ended_at } }: { outage: Tenant<"Outage"> }) {
@@ -68,7 +74,7 @@ export function Outages({ lease }: { lease: Lease }) {
           {
             header: "Credit",
             kind: "number",
-            cell: ({ credit }) => (isZero(credit) ? "–" : formatPrice(credit, lease.currency)),
+            cell: ({ credit }) => formatCredit(credit, lease.currency),
           },
         ]}
       />

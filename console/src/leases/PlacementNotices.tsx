@@ -55,7 +55,7 @@ function Interrupted({ lease }: { lease: Lease }) {
       <Alert
         color="yellow"
         icon={<RotateCcw size={18} />}
-        title={`Its node will be rebooted on ${at}`}
+        title={`A reboot will restart it on ${at}`}
       >
         {sentence(notice.detail)}
       </Alert>

@@ -29,7 +29,7 @@ function OutagesByCause({ operations: { outages, service_credits, currency } }: 
   return (
     <Panel
       title="Outages by cause"
-      description="None is billed. Those that count against an objective can also earn a credit."
+      description="None is billed. Those that count against an objective can earn credit."
       actions={
         <Text>
           <b>{formatMoney(service_credits, currency)}</b> in service credits

@@ -68,8 +68,8 @@ function Faults({ repair: { faults, state } }: { repair: Repair }) {
         columns={[
           {
             header: "Fault",
-            cell: ({ code, detail }) => (
-              <TwoLines under={<Mono>{code}</Mono>}>{sentence(detail)}</TwoLines>
+            cell: ({ code, xid, detail }) => (
+              <TwoLines under={xid === null && <Mono>{code}</Mono>}>{sentence(detail)}</TwoLines>
             ),
           },
           {
