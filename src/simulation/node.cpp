@@ -178,6 +178,7 @@ bool Node::work_on_tasks() {
 }
 
 void Node::go_quiet() {
+  quiet_since_ = quiet_since_.value_or(world_.agenda.now());
   world_.agenda.after(35s, [this] {
     if (has_power() && world_.agenda.now() >= reachable_at_) return;
     world_.server.notice_silence_of(id_);
@@ -311,6 +312,9 @@ Result<protocol::Receipt> Node::deliver(const protocol::Report& report) {
 void Node::report() {
   Agenda& agenda = world_.agenda;
   if (agenda.now() < reachable_at_) return;
+  // The server may have been down, or have had a late report, when it was to notice.
+  if (quiet_since_ && *quiet_since_ < agenda.now() - 30s) world_.server.notice_silence_of(id_);
+  if (world_.server.is_up()) quiet_since_.reset();
   const protocol::Report report = compose_report();
   Injected& injected = world_.witness.injected;
   enum Fate : int64_t { lost, reply_lost, late, repeated };

@@ -86,6 +86,7 @@ class Node {
   std::set<std::string> unvalidated_;  // Cards that have had an Xid.
   int64_t injuries_ = 0;
   Time reachable_at_, retry_at_;
+  std::optional<Time> quiet_since_;
   bool is_told_ = false, is_rebooting_ = false, boot_has_reported_ = false,
        has_orders_waiting_ = true, owes_a_report_ = true;
 };

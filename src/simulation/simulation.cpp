@@ -24,10 +24,12 @@ constexpr const char* kRegion = "simulated";
 
 Policy policy_for(const Scenario& scenario, Policy policy) {
   policy.fleet.sell_simulated = true;
-  policy.fleet.report_every = scenario.mode == Mode::stress ? 1h : 24h;
+  policy.fleet.report_every = scenario.mode == Mode::stress  ? 1h
+                              : scenario.mode == Mode::trace ? 7 * 24h
+                                                             : 24h;
   policy.fleet.silent_after = 2 * policy.fleet.report_every;
   if (scenario.mode != Mode::stress) policy.billing.slice = 24h;
-  // A day's evidence may take a day to come.
+  // A day's last evidence comes with the next report.
   policy.billing.close_after = policy.fleet.report_every + 2h;
   return policy;
 }

@@ -127,8 +127,8 @@ TEST_F(BreakFix, AResetKeepsThePodsDiskAndLeavesItsNeighbourRunning) {
 TEST_F(BreakFix, AHandOverCheckKeepsASlowGpuFromItsBuyer) {
   put(demo.fault("slow-3"), "until-reset");
   EXPECT_THAT(demo.alice.fail("sublet launch --gpus 8 --image " + demo.file().image),
-              HasSubstr("failed the bandwidth check"));
-  EXPECT_THAT(await_repair(RepairState::closed).summary, HasSubstr("hand-over check"));
+              HasSubstr("did not start: one of its GPUs"));
+  EXPECT_THAT(await_repair(RepairState::closed).summary, HasSubstr("hand-over check: bandwidth"));
   eventually([&] { return demo.free_gpus() == 8; }, "all on sale");
   demo.launch("whole", "--gpus 8");
 }
@@ -194,8 +194,8 @@ TEST_P(History, FillsTheDemoAndIsLabelled) {
   const auto figures = demo.admin.json<protocol::Operations>("sublet admin operations");
   EXPECT_GT(figures.provisioning.count, 10);
   EXPECT_GT(figures.occupancy, *Percent::parse("20"));
-  EXPECT_THAT(demo.admin.run("curl -s -H \"Authorization: Bearer $SUBLET_OPERATOR_KEY\" "
-                             "$SUBLET_OPERATOR_URL/operator/v1/overview"),
+  EXPECT_THAT(sh(fmt::format("curl -s -H 'Authorization: Bearer {}' {}/operator/v1/overview",
+                             demo.file().operator_key, demo.file().operator_url)),
               HasSubstr("\"simulated_until\":\"20"));
   EXPECT_THAT(demo.admin.run("sublet admin nodes ls"), Not(HasSubstr("simulated-")));
   demo.launch("pod");

@@ -115,7 +115,7 @@ Command sim_fault_command() {
   return {"fault",
           "Give a GPU of a running demo a fault, beneath its simulated driver",
           {{"--data", "DIR", "The demo's folder", kRequired},
-           {"--gpu", "UUID", "From `sublet show LEASE --json`, or the console", kRequired},
+           {"--gpu", "UUID", "From `sublet show LEASE`, or the console", kRequired},
            {"--xid", "N", "Such as 79 (off the bus), 48 (a memory error) or 13 (a program's)"},
            {"--count", "N", "Log it this many times (1)"},
            flag("--lasting", "No reset or reboot mends it"),

@@ -17,14 +17,12 @@ constexpr int64_t kRoutinePercent = 2;
 
 // Those that are due, on a node that is on sale, and wanted by nobody for the next hour.
 constexpr std::string_view kIdleAndDue =
-    "FROM gpu_health JOIN gpus ON gpus.uuid = gpu_health.uuid JOIN nodes ON nodes.id = gpus.node "
-    "WHERE "
-    "validated_at <= ? AND present = 1 AND busy = 0 AND online = 1 AND cordoned = 0 AND problems = "
-    "'[]' AND "
-    "gpus.uuid NOT IN (SELECT gpu FROM claims) AND NOT EXISTS (SELECT 1 FROM holds WHERE "
-    "holds.node = "
-    "nodes.id AND kind NOT IN ('spare', 'rail') AND (gpu IS NULL OR gpu = gpus.uuid) AND begins_at "
-    "< ? AND (ends_at IS NULL OR ends_at > ?))";
+    "FROM (SELECT uuid AS due, validated_at FROM gpu_health WHERE validated_at <= ? AND NOT EXISTS "
+    "(SELECT 1 FROM claims WHERE gpu = uuid)) AS unclaimed "
+    "CROSS JOIN gpus CROSS JOIN nodes WHERE gpus.uuid = due AND nodes.id = gpus.node AND present = "
+    "1 AND busy = 0 AND online = 1 AND cordoned = 0 AND problems = '[]' AND "
+    "NOT EXISTS (SELECT 1 FROM holds WHERE holds.node = nodes.id AND kind NOT IN ('spare', 'rail') "
+    "AND (gpu IS NULL OR gpu = gpus.uuid) AND begins_at < ? AND (ends_at IS NULL OR ends_at > ?))";
 
 }  // namespace
 
