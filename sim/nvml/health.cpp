@@ -40,7 +40,6 @@ Status nvmlDeviceGetRemappedRows(Device device, unsigned* corrected, unsigned* u
 Status nvmlDeviceGetCurrPcieLinkWidth(Device device, unsigned* out) {
   return give(out, has_fault("pcie", device) ? 8 : 16);
 }
-Status nvmlDeviceGetMaxPcieLinkWidth(Device, unsigned* out) { return give(out, 16); }
 Status nvmlDeviceGetTemperature(Device device, unsigned, unsigned* out) {
   return give(out, has_fault("hot", device) ? 91 : 34);
 }

@@ -43,7 +43,7 @@ Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network
       faults_(faults),
       gate_(gate),
       machine_(layout.driver_root()),
-      nvlinks_(layout.data() / "best-nvlinks.json"),
+      links_(layout.data() / "best-gpu-links.json"),
       classes_(layout.data(), layout.driver_root()),
       topology_(read_topology("/sys/devices/system")) {
   Condition first{.host = {.agent_version = std::string(version()),
@@ -152,7 +152,7 @@ void Watch::examine_cards(Condition& condition) {
   for (const Card& card : condition.survey.cards) {
     present.insert(card.facts.uuid);
     condition.slots[planning::pci_slot(card.facts.pci).value_or(card.facts.pci)] = card.facts.uuid;
-    std::ranges::move(conditions_of(card, nvlinks_, settings_.health.patience),
+    std::ranges::move(conditions_of(card, links_, settings_.health.patience),
                       std::back_inserter(found));
   }
   if (condition.slots != known)

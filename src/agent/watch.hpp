@@ -62,7 +62,7 @@ class Watch {
   FaultLog& faults_;
   DriverGate& gate_;
   const Machine machine_;
-  Bests nvlinks_;
+  Bests links_;
   Classes classes_;
   Duration next_cuda_check_{};
   HostTopology topology_;

@@ -124,7 +124,7 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
   timing("sublet_provisioning_seconds", "From order to hand-over, over the last day.",
          day.provisioning);
   timing("sublet_time_to_detect_seconds",
-         "From a fault until its part was off sale, over the last day.", day.time_to_detect);
+         "From an Xid until its part was off sale, over the last day.", day.time_to_detect);
   timing("sublet_time_to_restore_seconds", "The length of the last day's outages that count.",
          day.time_to_restore);
   gauge("sublet_orders_last_day", "The last day's orders.", day.orders);

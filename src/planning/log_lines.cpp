@@ -13,13 +13,15 @@ struct JournalEntry {
 };
 SUBLET_RECORD(JournalEntry, MESSAGE, _TRANSPORT)
 
-// A piece of a date or a time, or of the priority that `dmesg -x` spells out.
+// A piece of a date or a time, the calling thread or CPU, or a priority that is spelt out.
 bool is_stamp(std::string_view word) {
   constexpr std::string_view kNames =
       " mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec utc gmt kern "
       "emerg alert "
       "crit err warn notice info debug ";
-  if (word.find_first_not_of("0123456789:.,+-TZ<>") == std::string_view::npos) return true;
+  if (word.find_first_not_of("0123456789:.,+-CTZ<>") == std::string_view::npos ||
+      word.starts_with("kern."))
+    return true;
   std::string letters = text::lower(word);
   std::erase_if(letters, [](char c) { return c == ':' || (c >= '0' && c <= '9'); });
   return kNames.contains(" " + letters + " ");
@@ -41,6 +43,10 @@ bool is_kernel_header(std::string_view prefix) {
   if (const size_t end = rest.find(']'); rest.starts_with('[') && end < 48) rest.erase(0, end + 1);
   std::ranges::replace_if(rest, [](char c) { return c == '[' || c == ']'; }, ' ');
   std::vector<std::string_view> words = text::words(rest);
+  // So does syslog, whose first word is a month.
+  if (!prefix.starts_with('[') && words.size() > 3 && text::to_integer(words[1]) &&
+      std::ranges::count(words[2], ':') == 2)
+    words.erase(words.begin());
   std::erase_if(words, is_stamp);
   if (words.empty()) return true;
   if (words.back() != "kernel:" && words.back() != "kernel") return false;

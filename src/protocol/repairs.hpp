@@ -69,6 +69,7 @@ struct Repair {
   Time opened_at;
   std::optional<Time> deadline;
   std::optional<Time> closed_at;
+  bool node_removed = false;
 
   static constexpr Note kNotes[] = {
       {"device", "A GPU's UUID, or the name of a link, a drive or a service. Empty for a node."},
@@ -81,7 +82,8 @@ struct Repair {
 };
 SUBLET_RECORD(Repair, id, node, node_name, component, device, serial, reason, state, outcome,
               summary, waits_for, faults, resets, reboots, tests, log, leases, reference,
-              has_bundle, overdue, simulated, fault_at, opened_at, deadline, closed_at)
+              has_bundle, overdue, simulated, fault_at, opened_at, deadline, closed_at,
+              node_removed)
 
 struct RepairListQuery {
   std::optional<std::string> after;
@@ -227,7 +229,7 @@ struct Operations {
       {"refused_orders", "For want of room, at once or after a wait."},
       {"failed_starts",
        "Leases that never became active, other than by their image or their owner."},
-      {"time_to_detect", "From a fault's own time until its part was off sale."},
+      {"time_to_detect", "From an Xid's own time until its part was off sale."},
       {"time_to_restore", "The length of the outages that count against an objective."},
       {"time_to_repair", "From a fault until its repair was closed."},
       {"support_hours_per_customer", "Over those that had a lease or took support time."},

@@ -55,8 +55,7 @@ Result<> Customers::open_account(const std::string& name) {
   customers_.push_back({org, {api::Listener::tenant, *key.secret}});
   using namespace std::string_literals;
   world_.witness.ssh_keys[org] =
-      "ssh-ed25519 " +
-      crypto::to_base64("\0\0\0\x0bssh-ed25519\0\0\0\x20"s + world_.dice.bytes(32));
+      "ssh-ed25519 " + crypto::to_base64("\0\0\0\x0bssh-ed25519\0\0\0\x20"s + dice_.bytes(32));
   return {};
 }
 
@@ -79,8 +78,7 @@ Result<> Customers::open() {
        ++number)
     TRY(open_account(fmt::format("simulated-{}", number)));
   for (int64_t count = mean_life() / mean_gap(); count > 0; --count)
-    world_.agenda.after(world_.dice.between(1s, 20min),
-                        [this] { order(world_.dice.pick(customers_)); });
+    world_.agenda.after(dice_.between(1s, 20min), [this] { order(dice_.pick(customers_)); });
   arrive();
   seek_support();
   dispute_an_invoice();
@@ -88,37 +86,36 @@ Result<> Customers::open() {
 }
 
 void Customers::arrive() {
-  world_.agenda.after(world_.dice.around(mean_gap()), [this] {
+  world_.agenda.after(dice_.around(mean_gap()), [this] {
     if (world_.is_calm) return;
-    order(world_.dice.pick(customers_));
+    order(dice_.pick(customers_));
     arrive();
   });
 }
 
 protocol::LeaseOrder Customers::choose_order() {
-  Dice& dice = world_.dice;
   protocol::LeaseOrder order{.offer = std::string(kOffer),
                              .gpus = Eighths::gpus(kGpusPerNode),
                              .image = "example.com/simulated/job"};
-  if (dice.percent(60)) order.on_fault = protocol::OnFault::replace;
+  if (dice_.percent(60)) order.on_fault = protocol::OnFault::replace;
   if (world_.scenario.mode == Mode::trace) return order;
-  const int64_t kind = dice.roll(100);
+  const int64_t kind = dice_.roll(100);
   if (kind < 25) {
     order.offer += kind < 15 ? "-cooperative" : "-team";
-    order.gpus = {1 + dice.roll(4)};
+    order.gpus = {1 + dice_.roll(4)};
   } else if (kind < 32) {
     order.nodes = 2;
   } else if (kind < 88) {
-    order.gpus = Eighths::gpus(int64_t{1} << dice.roll(3));
+    order.gpus = Eighths::gpus(int64_t{1} << dice_.roll(3));
   }
-  if (dice.percent(30)) order.wait = 2h;
-  if (dice.percent(10)) order.term = Term::interruptible;
-  if (kind >= 25 && dice.percent(10)) order.term = Term::days_3;
-  if (kind >= 25 && world_.is_hostile() && dice.percent(8)) {
+  if (dice_.percent(30)) order.wait = 2h;
+  if (dice_.percent(10)) order.term = Term::interruptible;
+  if (kind >= 25 && dice_.percent(10)) order.term = Term::days_3;
+  if (kind >= 25 && world_.is_hostile() && dice_.percent(8)) {
     order.term = std::nullopt;
     order.wait.reset();
     order.starts_at =
-        std::chrono::floor<std::chrono::minutes>(world_.agenda.now() + dice.between(20min, 3h));
+        std::chrono::floor<std::chrono::minutes>(world_.agenda.now() + dice_.between(20min, 3h));
     order.ends_at = *order.starts_at + 2h;
   }
   return order;
@@ -129,9 +126,8 @@ void Customers::order(const Customer& customer) {
   protocol::LeaseOrder wanted = choose_order();
   wanted.ssh_public_key = world_.witness.ssh_keys[customer.org];
   // Only under stress is a term ended early, for its fee.
-  const Duration life = wanted.term == Term::days_3 && !world_.is_hostile()
-                            ? 75h
-                            : 5min + world_.dice.around(mean_life());
+  const Duration life =
+      wanted.term == Term::days_3 && !world_.is_hostile() ? 75h : 5min + dice_.around(mean_life());
   const Duration paid_for =
       world_.is_hostile() && &customer == &customers_.back()
           ? life / 3
@@ -175,30 +171,29 @@ void Customers::live(const Customer& customer, const LeaseId& lease, Duration li
     world_.server.send(customer.client, "DELETE", lease_path(lease, "?end_term=true"));
   });
   if (!world_.is_hostile()) return;
-  for (int64_t count = world_.dice.roll(3); count > 0; --count)
-    world_.agenda.after(world_.dice.between(1s, life),
+  for (int64_t count = dice_.roll(3); count > 0; --count)
+    world_.agenda.after(dice_.between(1s, life),
                         [this, &customer, lease] { meddle(customer, lease); });
-  world_.agenda.after(world_.dice.between(1s, life),
-                      [this, &customer, lease] { pry(customer, lease); });
+  world_.agenda.after(dice_.between(1s, life), [this, &customer, lease] { pry(customer, lease); });
 }
 
 // Many of these are refused, as they come at the wrong moment.
 void Customers::meddle(const Customer& customer, const LeaseId& lease) {
   Server& server = world_.server;
-  const int64_t kind = world_.dice.roll(5);
+  const int64_t kind = dice_.roll(5);
   if (kind == 0)
     return server.send(customer.client, "POST", lease_path(lease, "/reset-gpus"), "{}");
   if (kind == 1)
     return server.send(customer.client, "POST", lease_path(lease, "/replace"),
-                       json::print(protocol::Replacement{world_.dice.percent(50)}));
+                       json::print(protocol::Replacement{dice_.percent(50)}));
   server.send(customer.client, "POST", lease_path(lease, "/stop"), "{}");
-  world_.agenda.after(world_.dice.around(30min), [&server, &customer, lease] {
+  world_.agenda.after(dice_.around(30min), [&server, &customer, lease] {
     server.send(customer.client, "POST", lease_path(lease, "/start"), "{}");
   });
 }
 
 void Customers::pry(const Customer& customer, const LeaseId& lease) {
-  const Customer& other = world_.dice.pick(customers_);
+  const Customer& other = dice_.pick(customers_);
   if (&other == &customer) return;
   for (const std::string& target :
        {lease_path(lease), lease_path(lease, "/receipts"), lease_path(lease, "/timeline"),
@@ -212,11 +207,11 @@ void Customers::pry(const Customer& customer, const LeaseId& lease) {
 
 // The rates of these two are made up, so that the operations figures have something to count.
 void Customers::seek_support() {
-  world_.agenda.after(world_.dice.around(30 * 24h / std::ssize(customers_)), [this] {
+  world_.agenda.after(dice_.around(30 * 24h / std::ssize(customers_)), [this] {
     if (world_.is_calm) return;
     seek_support();
     world_.server.send(
-        world_.dice.pick(customers_).client, "POST", "/v1/tickets",
+        dice_.pick(customers_).client, "POST", "/v1/tickets",
         json::print(
             protocol::NewTicket{"A simulated question", "The simulator opened this ticket."}),
         [this](const Result<std::string>& reply) {
@@ -224,7 +219,7 @@ void Customers::seek_support() {
           const std::string path = fmt::format(
               "/operator/v1/tickets/{}", json::parse<protocol::TicketThread>(*reply)->ticket.id);
           world_.server.send(world_.staff, "POST", path + "/time",
-                             json::print(protocol::TimeSpent{5 + world_.dice.roll(60)}));
+                             json::print(protocol::TimeSpent{5 + dice_.roll(60)}));
           world_.server.send(world_.staff, "POST", path + "/milestones",
                              json::print(protocol::TicketMilestone{protocol::Milestone::resolved}));
         });
@@ -232,10 +227,10 @@ void Customers::seek_support() {
 }
 
 void Customers::dispute_an_invoice() {
-  world_.agenda.after(world_.dice.around(250 * 24h / std::ssize(customers_)), [this] {
+  world_.agenda.after(dice_.around(250 * 24h / std::ssize(customers_)), [this] {
     if (world_.is_calm) return;
     dispute_an_invoice();
-    const Customer& customer = world_.dice.pick(customers_);
+    const Customer& customer = dice_.pick(customers_);
     const auto invoices = world_.server.database().read([&](Tx& tx) {
       return tx.select<InvoiceId>(
           "SELECT id FROM invoices WHERE org = ? ORDER BY number DESC LIMIT 1", customer.org);

@@ -10,7 +10,7 @@ constexpr std::string_view kOffer = "simulated-h100";
 
 class Customers {
  public:
-  explicit Customers(World& world) : world_(world) {}
+  explicit Customers(World& world) : world_(world), dice_(world.dice.roll(INT64_MAX)) {}
 
   // Makes the offers and the accounts, and begins to order.
   Result<> open();
@@ -36,6 +36,7 @@ class Customers {
   void dispute_an_invoice();
 
   World& world_;
+  Dice dice_;  // Its own, so that other settings meet the same orders.
   std::vector<Customer> customers_;
 };
 

@@ -25,7 +25,7 @@ constexpr std::pair<int64_t, Injury> kInjuries[] = {
 }  // namespace
 
 void Mishaps::keep_doing(Duration mean_gap, const std::function<void()>& mishap) {
-  world_.agenda.after(world_.dice.around(mean_gap), [this, mean_gap, mishap] {
+  world_.agenda.after(dice_.around(mean_gap), [this, mean_gap, mishap] {
     if (world_.is_calm) return;
     mishap();
     keep_doing(mean_gap, mishap);
@@ -35,28 +35,27 @@ void Mishaps::keep_doing(Duration mean_gap, const std::function<void()>& mishap)
 void Mishaps::injure(Node& node, const Injury& injury, Duration until_a_person_comes) {
   const int64_t id = node.injure(injury);
   world_.agenda.after(until_a_person_comes, [this, &node, id] {
-    node.mend(id, world_.dice.percent(40));
+    node.mend(id, dice_.percent(40));
     world_.agenda.after(1min, [this] { make_rounds(); });
   });
 }
 
 void Mishaps::break_something() {
-  Dice& dice = world_.dice;
-  int64_t left = dice.roll(100);
+  int64_t left = dice_.roll(100);
   Injury injury = std::ranges::find_if(kInjuries, [&](const auto& each) {
                     return (left -= each.first) < 0;
                   })->second;
-  injury.card = static_cast<int>(dice.roll(kGpusPerNode));
+  injury.card = static_cast<int>(dice_.roll(kGpusPerNode));
   // The trace's repairs take 0.85 days at the median, and 5.5 on average.
   const Duration wait =
-      world_.is_hostile() ? dice.around(3h) : dice.around(dice.percent(75) ? 18h : 20 * 24h);
-  injure(dice.pick(world_.nodes), injury, injury.cure == Remedy::inspect ? wait : 7 * 24h);
+      world_.is_hostile() ? dice_.around(3h) : dice_.around(dice_.percent(75) ? 18h : 20 * 24h);
+  injure(dice_.pick(world_.nodes), injury, injury.cure == Remedy::inspect ? wait : 7 * 24h);
 }
 
 // No reset or reboot mends it, since the trace says when it was over.
 void Mishaps::replay(const TracedFault& fault) {
   const std::string& words = fault.description;
-  Injury injury{Injury::Kind::power, static_cast<int>(world_.dice.roll(kGpusPerNode))};
+  Injury injury{Injury::Kind::power, static_cast<int>(dice_.roll(kGpusPerNode))};
   if (fault.kind == "nic" || fault.kind.contains("cable")) injury.kind = Injury::Kind::link;
   if (fault.kind == "gpu") {
     injury.kind = words.contains("timeout")                                  ? Injury::Kind::driver
@@ -72,7 +71,7 @@ void Mishaps::replay(const TracedFault& fault) {
 
 void Mishaps::begin() {
   const Scenario& scenario = world_.scenario;
-  Dice& dice = world_.dice;
+
   for (const TracedFault& fault : scenario.trace) {
     world_.agenda.after(fault.from, [this, &fault] {
       if (!world_.is_calm) replay(fault);
@@ -81,8 +80,8 @@ void Mishaps::begin() {
   keep_doing(scenario.mode == Mode::stress ? 1h : 8h, [this] { make_rounds(); });
   if (scenario.mode == Mode::trace) return;
   const auto each_node = [&](Duration gap) { return gap / scenario.nodes; };
-  keep_doing(each_node(world_.is_hostile() ? 12h : 20 * 24h), [this, &dice] {
-    dice.pick(world_.nodes).crash_program(static_cast<int>(dice.roll(kGpusPerNode)));
+  keep_doing(each_node(world_.is_hostile() ? 12h : 20 * 24h), [this] {
+    dice_.pick(world_.nodes).crash_program(static_cast<int>(dice_.roll(kGpusPerNode)));
   });
   if (const int64_t rate = scenario.faults_per_1000_node_days.value.count(3);
       !world_.is_hostile()) {
@@ -91,9 +90,8 @@ void Mishaps::begin() {
     return;
   }
   keep_doing(each_node(12h), [this] { break_something(); });
-  keep_doing(each_node(18h),
-             [this, &dice] { dice.pick(world_.nodes).cut_off(dice.around(20min)); });
-  keep_doing(each_node(18h), [this, &dice] { dice.pick(world_.nodes).crash_agent(); });
+  keep_doing(each_node(18h), [this] { dice_.pick(world_.nodes).cut_off(dice_.around(20min)); });
+  keep_doing(each_node(18h), [this] { dice_.pick(world_.nodes).crash_agent(); });
   keep_doing(3h, [this] { world_.server.plan_crash(); });
 }
 

@@ -7,7 +7,7 @@ namespace sublet::simulation {
 
 class Mishaps {
  public:
-  explicit Mishaps(World& world) : world_(world) {}
+  explicit Mishaps(World& world) : world_(world), dice_(world.dice.roll(INT64_MAX)) {}
 
   void begin();
   // Mends all that is still broken, at once.
@@ -24,6 +24,7 @@ class Mishaps {
                  const std::string& device) const;
 
   World& world_;
+  Dice dice_;  // Its own, so that other settings meet the same faults.
 };
 
 }  // namespace sublet::simulation

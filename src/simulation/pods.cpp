@@ -89,7 +89,8 @@ void Pods::check_neighbours(const WorkloadOrder& order) {
                      order.lease, lease);
     for (const std::string& gpu : other.order.gpus) {
       if (std::ranges::count(order.gpus, gpu) == 0) continue;
-      if ((taken[gpu] += eighths_of(other.order)) + eighths_of(order) > Eighths::kPerGpu) {
+      taken[gpu] += eighths_of(other.order);
+      if (taken[gpu] + eighths_of(order) > Eighths::kPerGpu) {
         witness.accuse(Promise::never_sold_twice, "{} was given {}, which {} still has",
                        order.lease, gpu, lease);
       } else if (!may_share_a_gpu(order, other.order)) {

@@ -30,7 +30,7 @@ class Server::Disk final : public store::Engine {
 
   Result<> write(const Work& work) override {
     if (!server_.is_up_) return server_is_down();
-    const bool crashes = server_.writes_to_crash_ > 0 && --server_.writes_to_crash_ == 0;
+    const bool crashes = --server_.writes_to_crash_ == 0;
     TRY(connection_.query("SAVEPOINT work", {}));
     Result<> done = judged(work(connection_));
     if (!done || (crashes && server_.dice_.percent(50)))
@@ -201,11 +201,11 @@ void Server::attempt(const std::function<Result<std::string>()>& request, const 
 }
 
 void Server::send(const Client& client, const std::string& method, const std::string& target,
-                  const std::string& body, Reply reply) {
+                  const std::string& body, const Reply& reply) {
   const std::string key = method == "POST" ? fmt::format("simulated-{}", ++requests_) : "";
   attempt(
       [this, client, method, target, body, key] { return call(client, method, target, body, key); },
-      std::move(reply));
+      reply);
 }
 
 }  // namespace sublet::simulation

@@ -43,7 +43,7 @@ class Server final : Clock {
                            const std::string& idempotency_key = {});
   // Sent again with the same idempotency key until it is answered.
   void send(const Client& client, const std::string& method, const std::string& target,
-            const std::string& body = {}, Reply reply = {});
+            const std::string& body = {}, const Reply& reply = {});
 
   store::Database& database() { return database_; }
   const control::Policy& policy() const { return policy_; }

@@ -51,10 +51,10 @@ TEST(FaultLogs, ShowAConditionOnlyOnceItHasLasted) {
 
 TEST(CardRules, NameEachCounterThatIsOutOfLine) {
   agent::Bests bests;
-  agent::Card card{.vitals = {0, false, false, 16, 16, 40, 89, false, 18}};
+  agent::Card card{.vitals = {0, false, false, 16, 40, 89, false, 18}};
   EXPECT_THAT(conditions_of(card, bests, 1min), IsEmpty());
   EXPECT_THAT(conditions_of(agent::Card{.facts = {"with no counters"}}, bests, 1min), IsEmpty());
-  card.vitals = {2, true, true, 8, 16, 91, 89, true, 17};
+  card.vitals = {2, true, true, 8, 91, 89, true, 17};
   EXPECT_THAT(details_of(conditions_of(card, bests, 1min)),
               ElementsAre("2 uncorrected memory errors", HasSubstr("waits to be remapped"),
                           HasSubstr("could not be remapped"), HasSubstr("8 of 16 lanes"),
@@ -78,7 +78,7 @@ TEST(HostParts, HaveAFaultWhenTheyDoLessThanTheyHaveDone) {
     root.write(std::string("sys/class/nvme/nvme0/") + name, value);
   const auto found = [&] {
     agent::Bests bests(root / "bests.json");
-    return details_of(conditions_of(agent::read_host_parts(root.path()), bests));
+    return details_of(conditions_of(agent::read_host_parts(root.path()), bests, 0s));
   };
   EXPECT_THAT(found(), IsEmpty());
   link("eth0", "up", "25000");

@@ -39,15 +39,27 @@ constexpr std::array kMessages{
     "NVRM: Xid (PCI:0000:01:00): 999, New"};
 
 TEST(KernelLogs, GiveTheSameFindingsInEveryForm) {
-  for (const std::string header :
-       {"", "[171167.621162] ", "[    3.200000] ", "[Sun Feb 23 16:24:18 2025] ",
-        "[So Mär 23 16:24:18 2025] ", "<4>[171167.621162] ", "kern  :warn  : [171167.621162] ",
-        "2025-02-23T16:24:18,123456+00:00 ", "[  12.345678] [ T1234] ",
-        "Feb 23 16:24:18 gpu-7 kernel: ", "Feb  3 16:24:18 may kernel: [171167.621162] ",
-        "2025-02-23T16:24:18.123456+00:00 gpu-7.example.com kernel: ",
-        "[171167.621162] gpu-7 kernel: ", "Sun 2025-02-23 16:24:18 CET gpu-7 kernel: ",
-        "<4>1 2025-02-23T16:24:18Z gpu-7 kernel - - - ", "4,1043,171167621162,-;",
-        "4,1043,171167621162,-,caller=T12;", "\x1b[32m[171167.621162] \x1b[0m"}) {
+  for (const std::string header : {"",
+                                   "[171167.621162] ",
+                                   "[    3.200000] ",
+                                   "[Sun Feb 23 16:24:18 2025] ",
+                                   "[So Mär 23 16:24:18 2025] ",
+                                   "<4>[171167.621162] ",
+                                   "kern  :warn  : [171167.621162] ",
+                                   "2025-02-23T16:24:18,123456+00:00 ",
+                                   "[  12.345678] [ T1234] ",
+                                   "[  12.345678][ C12] ",
+                                   "May  1 10:00:00 gpu-7 kern.warn kernel: ",
+                                   "Mär 01 10:00:00 gpu-7 kernel: ",
+                                   "Feb 23 16:24:18 gpu-7 kernel: ",
+                                   "Feb  3 16:24:18 may kernel: [171167.621162] ",
+                                   "2025-02-23T16:24:18.123456+00:00 gpu-7.example.com kernel: ",
+                                   "[171167.621162] gpu-7 kernel: ",
+                                   "Sun 2025-02-23 16:24:18 CET gpu-7 kernel: ",
+                                   "<4>1 2025-02-23T16:24:18Z gpu-7 kernel - - - ",
+                                   "4,1043,171167621162,-;",
+                                   "4,1043,171167621162,-,caller=T12;",
+                                   "\x1b[32m[171167.621162] \x1b[0m"}) {
     std::string log;
     for (const char* message : kMessages) log += header + message + "\r\n";
     EXPECT_THAT(

@@ -135,13 +135,51 @@ TEST_P(Repairs, H1QuarantineAGpuOnWhichStartsKeepFailing) {
   cloud.launch(bob, Cloud::order(7));
   node.fails_at = {protocol::Phase::starting, {"node_fault", "the container would not start"}};
   node.never_ends = {TaskKind::reset};
-  for (int attempt = 0; attempt < 3; ++attempt) {
-    const LeaseId lease = must(cloud.place(alice)).id;
+  for (const Party* tenant : {&alice, &bob, &alice}) {
+    const LeaseId lease = must(cloud.place(*tenant)).id;
     cloud.settle();
     EXPECT_EQ(cloud.state(lease), LeaseState::failed);
   }
   EXPECT_THAT(refusal(cloud.place(alice)), HasSubstr("insufficient_capacity"));
   EXPECT_EQ(repair().summary, "3 pods in a row failed to start on it");
+}
+
+TEST_P(Repairs, OnlyValidateAGpuOnWhichOneTenantsStartsFail) {
+  cloud.launch(bob, Cloud::order(7));
+  node.fails_at = {protocol::Phase::starting, {"node_fault", "the container would not start"}};
+  for (int attempt = 0; attempt < 15; ++attempt) {
+    must(cloud.place(alice));
+    cloud.run_for(1s);
+  }
+  EXPECT_THAT(node.tasks_done, AllOf(SizeIs(5), testing::Each(TaskKind::validate)));
+  EXPECT_EQ(cloud.free_gpus(), 1);
+}
+
+TEST_P(Repairs, TestEveryGpuAfterASwitchFaultAndKeepAPodOffOneThatFails) {
+  const LeaseId lease = cloud.launch(alice, Cloud::order(8));
+  node.faults.latch({"sxid", protocol::Component::nvswitch, "0000:05:00", protocol::Remedy::inspect,
+                     true, "SXid 20034"},
+                    node.uptime);
+  cloud.settle();
+  node.failing_gpus = {node.gpus[4].uuid};
+  must(act(repair(), RepairVerb::validate));
+  EXPECT_THAT(repairs("open=false&gpu=0000:05:00").at(0).tests, SizeIs(8));
+  pass(2h);
+  EXPECT_EQ(repairs("open=true").at(0).device, node.gpus[4].uuid);
+  EXPECT_EQ(cloud.state(lease), LeaseState::impaired);
+  EXPECT_EQ(cloud.lease(lease).billed_seconds, 0);
+}
+
+TEST_P(Repairs, LeaveTheGraceToAPodWhoseGpuNeedsAPerson) {
+  const LeaseId lease = cloud.launch(alice);
+  const int gpu = gpu_of(lease);
+  node.log_xid(gpu, 54);
+  pass(9min);
+  EXPECT_EQ(gpu_of(lease), gpu);
+  EXPECT_FALSE(node.desired.workloads.at(0).pause);
+  pass(2min);
+  EXPECT_NE(gpu_of(lease), gpu);
+  EXPECT_EQ(cloud.state(lease), LeaseState::active);
 }
 
 TEST_P(Repairs, QuarantineNothingForATenantsBadImage) {

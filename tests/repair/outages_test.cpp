@@ -184,6 +184,44 @@ TEST_P(Outages, ThatATenantAsksForAreNotBilledAndEarnNothing) {
   EXPECT_THAT(refusal(ask(lease, "replace")), HasSubstr("3 resets or replacements a day"));
 }
 
+TEST_P(Outages, ThatWereAskedForCountOnceTheyHaveTakenAnHour) {
+  set_level("100", "100", "100");
+  const LeaseId lease = cloud.launch(alice, Cloud::order(8));
+  cloud.run_until(cloud.clock.now() + 2h, 1h);
+  node.failing_gpus = {node.gpus[0].uuid};
+  must(ask(lease, "reset-gpus"));
+  pass(90min);
+  node.failing_gpus.clear();
+  must(act(repairs("open=true").at(0), protocol::RepairVerb::validate));
+  pass(1min);
+  ASSERT_THAT(outages(alice), SizeIs(2));
+  EXPECT_EQ(outages(alice)[0].credit, Money());
+  EXPECT_EQ(outages(alice)[1].credit, money("9.60"));
+}
+
+TEST_P(Outages, EarnNothingForAClusterWhoseMemberWasOnlyCutOff) {
+  set_level("100", "100", "100");
+  FakeNode& second = cloud.add_node("gpu-2");
+  protocol::LeaseOrder order = Cloud::order(8);
+  order.nodes = 2;
+  cloud.launch(alice, order);
+  pass(10min);
+  second.reaches_server = false;
+  pass(20min);
+  second.reaches_server = true;
+  pass(3min);
+  ASSERT_THAT(outages(alice), SizeIs(1));
+  EXPECT_FALSE(outages(alice)[0].counts);
+}
+
+TEST_P(Outages, LeaveAPodAloneThatTheDatabaseDoesNotKnowToHaveMoved) {
+  const LeaseId lease = cloud.launch(alice, Cloud::order(8));
+  FakeNode& other = cloud.add_node("gpu-2");
+  other.pods[lease] = {.lease = lease, .run = 2, .phase = protocol::Phase::ready};
+  pass(2min);
+  EXPECT_EQ(other.pods.at(lease).phase, protocol::Phase::fenced);
+}
+
 TEST_P(Outages, NeverCostADiskThatItsOwnerDidNotGiveUp) {
   const LeaseId lease = cloud.launch(alice, Cloud::order(8));
   const FakeNode& other = cloud.add_node("gpu-2");

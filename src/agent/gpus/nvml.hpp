@@ -181,7 +181,6 @@ struct EventData {
   X(nvmlDeviceGetTotalEccErrors, Device, unsigned, unsigned, unsigned long long*)           \
   X(nvmlDeviceGetRemappedRows, Device, unsigned*, unsigned*, unsigned*, unsigned*)          \
   X(nvmlDeviceGetCurrPcieLinkWidth, Device, unsigned*)                                      \
-  X(nvmlDeviceGetMaxPcieLinkWidth, Device, unsigned*)                                       \
   X(nvmlDeviceGetTemperature, Device, unsigned, unsigned*)                                  \
   X(nvmlDeviceGetTemperatureThreshold, Device, unsigned, unsigned*)                         \
   X(nvmlDeviceGetCurrentClocksThrottleReasons, Device, unsigned long long*)                 \

@@ -19,7 +19,7 @@ Vitals read_vitals(const Library& library, nvml::Device device) {
     return status == kSuccess ? std::optional(static_cast<int>(value)) : std::nullopt;
   };
   vitals.pcie_lanes = taken(NVML(nvmlDeviceGetCurrPcieLinkWidth, device, &value));
-  vitals.most_pcie_lanes = taken(NVML(nvmlDeviceGetMaxPcieLinkWidth, device, &value));
+
   vitals.celsius = taken(NVML(nvmlDeviceGetTemperature, device, kDieSensor, &value));
   vitals.slowdown_celsius =
       taken(NVML(nvmlDeviceGetTemperatureThreshold, device, kSlowdownThreshold, &value));

@@ -10,14 +10,14 @@ struct Vitals {
   bool remap_pending = false;
   bool remap_failed = false;
   std::optional<int> pcie_lanes;
-  std::optional<int> most_pcie_lanes;
+
   std::optional<int> celsius;
   std::optional<int> slowdown_celsius;
   bool is_throttled = false;  // By the hardware, for heat or power. A power cap does not count.
   int nvlinks = 0;
 };
-SUBLET_RECORD(Vitals, uncorrected_errors, remap_pending, remap_failed, pcie_lanes, most_pcie_lanes,
-              celsius, slowdown_celsius, is_throttled, nvlinks)
+SUBLET_RECORD(Vitals, uncorrected_errors, remap_pending, remap_failed, pcie_lanes, celsius,
+              slowdown_celsius, is_throttled, nvlinks)
 
 // Leaves `nvlinks` to the survey, which counts them for the topology.
 Vitals read_vitals(const Library& library, nvml::Device device);

@@ -18,11 +18,11 @@ std::vector<FaultLog::Condition> conditions_of(const Card& card, Bests& bests, D
     add("ecc", reset_gpu, text::count_of(*vitals.uncorrected_errors, "uncorrected memory error"));
   if (vitals.remap_pending) add("remap_pending", reset_gpu, "a memory row waits to be remapped");
   if (vitals.remap_failed) add("remap_failed", inspect, "a memory row could not be remapped");
-  if (vitals.pcie_lanes && vitals.pcie_lanes < vitals.most_pcie_lanes)
+  // By its slot, which may have fewer lanes than the card.
+  if (const int64_t best = bests.raise("lanes at " + card.facts.pci, vitals.pcie_lanes.value_or(0));
+      vitals.pcie_lanes && *vitals.pcie_lanes < best)
     add("pcie_width", inspect,
-        fmt::format("its PCIe link has {} of {} lanes", *vitals.pcie_lanes,
-                    *vitals.most_pcie_lanes),
-        patience);
+        fmt::format("its PCIe link has {} of {} lanes", *vitals.pcie_lanes, best), patience);
   if (vitals.slowdown_celsius && vitals.celsius >= vitals.slowdown_celsius) {
     add("hot", inspect,
         fmt::format("it is at {} °C, and slows down from {} °C", *vitals.celsius,

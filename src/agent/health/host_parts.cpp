@@ -73,7 +73,8 @@ std::vector<HostPart> read_host_parts(const host::Path& root) {
   return parts;
 }
 
-std::vector<FaultLog::Condition> conditions_of(std::vector<HostPart> parts, Bests& bests) {
+std::vector<FaultLog::Condition> conditions_of(std::vector<HostPart> parts, Bests& bests,
+                                               Duration patience) {
   for (const auto& [name, level] : bests.all()) {
     if (std::ranges::count(parts, name, &HostPart::name) == 0)
       parts.push_back(
@@ -92,7 +93,8 @@ std::vector<FaultLog::Condition> conditions_of(std::vector<HostPart> parts, Best
                       : part.level == 0 ? "link_down"
                                         : "link_slow",
                       part.component, text::printable(part.name, 90), protocol::Remedy::inspect,
-                      false, fmt::format("{}: {}", part.name, why)}});
+                      false, fmt::format("{}: {}", part.name, why)},
+                     patience});
   }
   return found;
 }

@@ -18,6 +18,7 @@ SUBLET_RECORD(HostPart, component, name, level, complaint)
 std::vector<HostPart> read_host_parts(const host::Path& root);
 
 // A part has a fault if it complains, or does less than it has done.
-std::vector<FaultLog::Condition> conditions_of(std::vector<HostPart> parts, Bests& bests);
+std::vector<FaultLog::Condition> conditions_of(std::vector<HostPart> parts, Bests& bests,
+                                               Duration patience);
 
 }  // namespace sublet::agent

@@ -77,11 +77,13 @@ bool Monitor::take(const planning::LogFinding& finding, Duration at, int64_t cou
     fault.component = Component::gpu;
     fault.device = slot->second;
   }
-  if (fault.action == Remedy::restart_app && !(fault.lease = author_of(fault.device, finding.pid)))
+  if (fault.action == Remedy::restart_app) {
+    fault.lease = author_of(fault.device, finding.pid);
+    if (fault.lease) shop_.faults.latch(fault, at);
+    // A program can cause one after another, so its own wait for the next report.
     return false;
+  }
   if (!shop_.faults.latch(fault, at)) return false;
-  // A program can cause one after another, so its own wait for the next report.
-  if (fault.action == Remedy::restart_app) return false;
   log::warning("a fault", {{"device", fault.device}, {"fault", fault.detail}});
   return true;
 }
@@ -168,7 +170,9 @@ void Monitor::probe_host(const std::stop_token& stop) {
           "probe_hung", "host-probe",
           "the probe of its NICs and drives did not answer within " + format_duration(timeout)));
     const bool has_news = shop_.faults.set_conditions("host-probe", own, began);
-    if ((parts && shop_.faults.set_conditions("host", conditions_of(*parts, bests), began)) ||
+    if ((parts &&
+         shop_.faults.set_conditions(
+             "host", conditions_of(*parts, bests, shop_.settings.health.patience), began)) ||
         has_news)
       on_news_();
   }

@@ -48,6 +48,7 @@ std::string Tasks::collect() const {
                          json::print(card.vitals));
   std::string smi = "It is not installed.";
   if (const auto program = shop_.watch.machine().program("nvidia-smi")) {
+    const std::shared_lock using_it(driver_);
     const auto outcome =
         host::execute({.arguments = {*program, "-q"}, .timeout = shop_.settings.gpus.timeout});
     smi = outcome ? outcome->output + outcome->errors : outcome.error().detail;
@@ -62,8 +63,7 @@ std::string Tasks::collect() const {
 
 Result<> Tasks::reset(const Task& task, const std::stop_token& stop) {
   TRY(await_pauses(task.gpus, stop));
-  // Each nvidia-smi has the driver open too.
-  const std::scoped_lock one_at_a_time(resetting_);
+  const std::scoped_lock alone(driver_);
   const Duration began = monotonic_now();
   const DriverGate::Pass closed = shop_.gate.close(shop_.settings.gpus.timeout + 1s);
   Result<> done = run({"nvidia-smi", "--gpu-reset", "-i", text::join(task.gpus, ",")}, {}, 2min);
@@ -91,6 +91,8 @@ Result<> Tasks::upgrade(const Task& task, const std::stop_token& stop) {
   if (shop_.settings.health.upgrade_command.empty())
     return internal("the node has no health.upgrade_command");
   TRY(await_pauses({}, stop));
+  const std::scoped_lock alone(driver_);
+  const DriverGate::Pass closed = shop_.gate.close(shop_.settings.gpus.timeout + 1s);
   const auto [driver, firmware, os, kernel] = task.versions.value_or(protocol::Versions());
   return run(shop_.settings.health.upgrade_command,
              {"SUBLET_DRIVER=" + driver.value_or(""), "SUBLET_FIRMWARE=" + firmware.value_or(""),
@@ -101,6 +103,7 @@ Result<> Tasks::upgrade(const Task& task, const std::stop_token& stop) {
 // If only some of a node's GPUs fail, the fault is theirs and not the node's.
 Result<> Tasks::validate(const Task& task, TaskResult& result, const std::stop_token& stop) {
   if (!task.gpus.empty()) TRY(await_pauses(task.gpus, stop));
+  const std::shared_lock using_it(driver_);
   const Duration began = monotonic_now();
   const auto node = shop_.watch.look();
   if (node->driver_fault) return internal("{}", *node->driver_fault);

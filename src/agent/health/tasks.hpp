@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <shared_mutex>
 
 #include "agent/health/monitor.hpp"
 #include "agent/spool.hpp"
@@ -44,7 +45,7 @@ class Tasks {
   const Monitor& monitor_;
   Spool& spool_;
   Wakeup& report_;
-  std::mutex resetting_;
+  mutable std::shared_mutex driver_;  // A reset or an upgrade needs it to itself.
   mutable std::mutex mutex_;
   std::list<Job> jobs_;
 };

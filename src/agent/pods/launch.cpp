@@ -152,6 +152,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   auto tests = std::async(
       std::launch::async,
       [&, gpus = record.handed_over ? std::vector<std::string>() : record.gpus] {
+        const DriverGate::Pass pass = shop.gate.enter();
         return test_gpus(shop, *node, gpus, record.share ? Depth::counters : Depth::brief);
       });
   // The image is fixed before anything is written over it.

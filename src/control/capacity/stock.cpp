@@ -106,7 +106,9 @@ std::vector<std::string> Stock::off_sale_reasons(const Policy& policy) const {
   for (const leases::Hold& hold : holds) {
     if (is_for_repair(hold.kind) && hold.kind != leases::HoldKind::rail && !hold.gpu &&
         std::ranges::count(reasons, hold.note) == 0)
-      reasons.push_back(hold.note);
+      reasons.push_back(hold.kind == leases::HoldKind::reboot
+                            ? "it is to be rebooted, because " + hold.note
+                            : hold.note);
   }
   return reasons;
 }

@@ -73,10 +73,10 @@ Result<> add_outages(Tx& tx, Operations& figures) {
 }
 
 Result<> add_repairs(Tx& tx, Operations& figures) {
-  // A silent node is off sale long before it is written up.
+  // Only the kernel's log gives a fault's own time. A probe knows only when it found one.
   figures.time_to_detect = timing_of(TRY(tx.select<int64_t>(
       "SELECT opened_at - fault_at FROM repairs WHERE opened_at >= ? AND opened_at < ? AND "
-      "reason = 'fault' AND NOT (component = 'node' AND device = '')",
+      "reason = 'fault' AND (summary LIKE 'Xid %' OR summary LIKE 'SXid %')",
       figures.from, figures.to)));
   figures.time_to_repair = timing_of(TRY(tx.select<int64_t>(
       "SELECT closed_at - fault_at FROM repairs WHERE closed_at >= ? AND closed_at < ? AND "

@@ -91,7 +91,11 @@ Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
   TRY(fleet::record_strays(tx, node, std::vector(unique.begin(), unique.end())));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node))) {
     const auto lease = TRY(leases::find(tx, stray.lease));
-    if (!stray.condemned && lease && (is_final(lease->state) || lease->node != node)) {
+    const bool has_moved_away =
+        std::ranges::any_of(TRY(leases::claims_on(tx, node)), [&](const leases::Claim& claim) {
+          return claim.lease == stray.lease && claim.left_by_run;
+        });
+    if (!stray.condemned && lease && (is_final(lease->state) || has_moved_away)) {
       TRY(fleet::condemn_stray(tx, node, stray.lease.text()));
     }
   }
@@ -127,7 +131,10 @@ Result<bool> could_start(Tx& tx, const Lease& lease) {
 Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
                          const fleet::Node& before, const Report& report) {
   if (!before.is_healthy() || !tenancy.node.is_healthy() ||
-      tx.now() - before.last_seen_at > policy.fleet.silent_after)
+      tx.now() - before.last_seen_at > policy.fleet.silent_after ||
+      std::ranges::any_of(report.faults, [](const protocol::Fault& fault) {
+        return fault.impairs && !fault.over && fault.component != protocol::Component::gpu;
+      }))
     return {};
   for (const Lease& lease : tenancy.leases) {
     if (!lease.rental || !lease.rental->standby || !TRY(could_start(tx, lease))) continue;
@@ -170,7 +177,8 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
     if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
   }
   for (const Lease& lease : tenancy.leases) {
-    if (is_delivered(lease.state))
+    // While it is paused, the load on its GPUs is a validation's.
+    if (is_delivered(lease.state) && lease.is_seen(Phase::ready))
       TRY(leases::record_use(tx, policy.leases, lease, report.readings));
   }
   TRY(fleet::record_readings(tx, policy.fleet, node, report.readings));

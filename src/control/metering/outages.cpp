@@ -16,6 +16,9 @@ using protocol::OutageCause;
 // it.
 constexpr Duration kShortestUnexplained = 10s;
 
+// Beyond this, what was planned or asked for has gone wrong.
+constexpr Duration kLongestPlanned = 1h;
+
 OutageCause cause_of(const std::optional<protocol::Failure>& failure) {
   using enum OutageCause;
   static const std::map<std::string_view, OutageCause> causes{
@@ -31,17 +34,23 @@ Result<std::optional<Outage>> open_outage_of(Tx& tx, const Lease& lease) {
   return tx.find<Outage>("WHERE lease = ? AND ended_at IS NULL", lease.id);
 }
 
-// A member is down for whatever reason the first one is.
-Result<> explain(Tx& tx, Outage& outage, const Lease& lease) {
-  outage.cause = cause_of(lease.failure);
+// A member is down for whatever reason the first one is. If that one was only cut off, its evidence
+// has since moved its outage on.
+Result<> judge(Tx& tx, Outage& outage, const Lease& lease) {
   outage.counts = counts_against_objective(outage.cause);
-  outage.detail = lease.failure ? lease.failure->detail : "its node could not vouch for this time";
   if (outage.cause != OutageCause::member) return {};
   outage.counts = TRY(tx.value<int64_t>(
-                      "SELECT COUNT(*) FROM outages WHERE ended_at IS NULL AND counts = 1 AND "
+                      "SELECT COUNT(*) FROM outages WHERE began_at <= ? AND (ended_at IS NULL OR "
+                      "ended_at >= ?) AND counts = 1 AND "
                       "cause <> 'member' AND lease IN (SELECT id FROM leases WHERE leader = ?)",
-                      lease.leader)) > 0;
+                      outage.began_at + kShortestUnexplained, outage.began_at, lease.leader)) > 0;
   return {};
+}
+
+Result<> explain(Tx& tx, Outage& outage, const Lease& lease) {
+  outage.cause = cause_of(lease.failure);
+  outage.detail = lease.failure ? lease.failure->detail : "its node could not vouch for this time";
+  return judge(tx, outage, lease);
 }
 
 Result<Outage> add_outage(Tx& tx, const Lease& lease, Time from) {
@@ -145,6 +154,18 @@ Result<> end_outage(Tx& tx, Till& till, const Lease& lease, std::optional<Time> 
   outage->began_at = std::chrono::ceil<std::chrono::seconds>(from.value_or(outage->began_at));
   outage->ended_at = std::chrono::floor<std::chrono::seconds>(to);
   if (outage->ended_at <= outage->began_at) return forget_outage(tx, *outage);
+  const bool was_planned =
+      outage->cause == OutageCause::requested || outage->cause == OutageCause::upgrade;
+  if (const Time due = outage->began_at + kLongestPlanned; was_planned && due < outage->ended_at) {
+    Outage planned = *outage;
+    planned.ended_at = outage->began_at = due;
+    TRY(tx.update(planned));
+    outage->id = tx.new_id<OutageId>();
+    outage->cause = OutageCause::node_fault;
+    outage->detail = "it took more than an hour: " + outage->detail;
+    TRY(tx.insert(*outage));
+  }
+  TRY(judge(tx, *outage, lease));
   TRY(grant_credit(tx, till, lease, *outage));
   return tx.update(*outage);
 }

@@ -263,8 +263,8 @@ Result<> Bay::keep_holds() {
                         .node = node().id,
                         .begins_at = *repair.course.reboot_at,
                         .note = repair.reason == RepairReason::upgrade
-                                    ? "the node's software is being upgraded"
-                                    : "the node needs it after a fault"});
+                                    ? "its software is being upgraded"
+                                    : "it has a fault that nothing else mends"});
   }
   bool has_news = false;
   for (const leases::Hold& hold : TRY(leases::holds_on(tx, node().id))) {

@@ -71,6 +71,8 @@ Result<> pause_holders(Bay& bay, Repair& repair) {
 Result<> validate(Bay& bay, Repair& repair) {
   if (TRY(waits_for_holders(bay, repair))) return {};
   protocol::Task task{.kind = TaskKind::validate, .device = repair.device};
+  // A fault that has stopped all the node's leases is not ended by a test of the idle GPUs alone.
+  if (!repair.is_of_a_gpu() && repair.impairs()) TRY(pause_holders(bay, repair));
   if (repair.is_of_a_gpu()) {
     if (is_in_use(bay, repair)) TRY(pause_holders(bay, repair));
     task.gpus = {repair.device};
@@ -201,8 +203,12 @@ Result<> try_again(Bay& bay, Repair& repair, Remedy at_least, std::string_view w
 
 Result<> fail_validation(Bay& bay, Component component, const std::string& device,
                          const std::string& detail) {
-  TRY(bay.raise(component, device, "failed_validation", Remedy::reset_gpu, false,
-                "it failed validation: " + detail));
+  const bool is_of_a_gpu = component == Component::gpu;
+  Repair& repair = *TRY(bay.raise(component, device, "failed_validation", Remedy::reset_gpu,
+                                  is_of_a_gpu, "it failed validation: " + detail));
+  // No pod is running on it, and none is to start again.
+  repair.course.pauses |= is_of_a_gpu;
+  if (is_of_a_gpu) repair.reason = RepairReason::fault;
   return {};
 }
 
@@ -294,7 +300,10 @@ Result<> with_a_person(Bay& bay, Repair& repair) {
     TRY(fleet::desired_changed(bay.tx, bay.node().id));
   }
   repair.due_at = repair.deadline;
-  return {};
+  if (!repair.is_of_a_gpu() || !repair.impairs() || !is_in_use(bay, repair)) return {};
+  if (TRY(waits_for_holders(bay, repair))) return {};
+  repair.course.waits_for.reset();
+  return pause_holders(bay, repair);
 }
 
 Result<> step(Bay& bay, Repair& repair) {

@@ -39,7 +39,11 @@ Result<store::PageOf<Repair>> list(Tx& tx, const protocol::RepairListQuery& quer
                                    const store::PageRequest& page) {
   store::Where where;
   if (query.open) where.add("closed_at IS NULL");
-  if (query.node) where.add("node = ?", TRY(about("node", fleet::node(tx, *query.node))).id);
+  if (query.node) {
+    if (!TRY(tx.find<fleet::Node>("WHERE id = ? OR name = ? LIMIT 1", *query.node, *query.node)))
+      return not_found("node: there has been no node \"{}\"", text::printable(*query.node));
+    where.add("node IN (SELECT id FROM nodes WHERE id = ? OR name = ?)", *query.node, *query.node);
+  }
   if (query.gpu)
     where.add("device = ? OR serial = ? OR serial IN (SELECT serial FROM repairs WHERE device = ?)",
               *query.gpu, *query.gpu, *query.gpu);
@@ -60,8 +64,8 @@ Result<protocol::Repair> view_of(Tx& tx, const Repair& repair) {
                           .summary = repair.summary,
                           .waits_for = repair.course.waits_for,
                           .faults = repair.faults,
-                          .resets = repair.course.resets,
-                          .reboots = repair.course.reboots,
+                          .resets = repair.course.earlier_resets + repair.course.resets,
+                          .reboots = repair.course.earlier_reboots + repair.course.reboots,
                           .tests = repair.tests,
                           .log = repair.log,
                           .leases = repair.leases,
@@ -72,7 +76,8 @@ Result<protocol::Repair> view_of(Tx& tx, const Repair& repair) {
                           .fault_at = repair.fault_at,
                           .opened_at = repair.opened_at,
                           .deadline = repair.deadline,
-                          .closed_at = repair.closed_at};
+                          .closed_at = repair.closed_at,
+                          .node_removed = node.removed};
 }
 
 Result<std::string> bundle_of(Tx& tx, const Repair& repair) {

@@ -18,6 +18,8 @@ struct Course {
   std::optional<std::string> boot;  // In which it was called for.
   int64_t resets = 0;
   int64_t reboots = 0;
+  int64_t earlier_resets = 0;  // Before a person last mended it.
+  int64_t earlier_reboots = 0;
   int64_t tasks = 0;
   std::optional<protocol::Task> task;
   bool wants_bundle = false;
@@ -32,8 +34,9 @@ struct Course {
   std::optional<protocol::Versions> upgrade_to;
   std::optional<Duration> notice;  // Of that upgrade.
 };
-SUBLET_RECORD(Course, since, owed, boot, resets, reboots, tasks, task, wants_bundle, has_bundle,
-              pauses, consented, hurried, mended, reboot_at, waits_for, pci, upgrade_to, notice)
+SUBLET_RECORD(Course, since, owed, boot, resets, reboots, earlier_resets, earlier_reboots, tasks,
+              task, wants_bundle, has_bundle, pauses, consented, hurried, mended, reboot_at,
+              waits_for, pci, upgrade_to, notice)
 
 struct Repair {
   static constexpr std::string_view kTable = "repairs";

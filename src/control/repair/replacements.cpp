@@ -160,7 +160,7 @@ Result<std::vector<Move>> moves_due(Tx& tx, const Policy& policy, const Lease& l
           return std::ranges::count(gpus, repair.device) > 0 &&
                  repair.reason == RepairReason::fault &&
                  (repair.impairs() || repair.course.pauses) && !repair.course.consented &&
-                 (opted_in || needs_a_person(repair.state));
+                 (opted_in || (needs_a_person(repair.state) && repair.course.pauses));
         }))
       moves.push_back({member.id, true, opted_in});
   }

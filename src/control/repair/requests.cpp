@@ -53,7 +53,8 @@ Result<> carry_out(Bay& bay, Repair& repair, protocol::RepairVerb verb, const st
         return wrong_state(
             "its node still reports the fault; it closes by itself once that is over");
       repair.course.owed = Remedy::none;
-      repair.course.resets = repair.course.reboots = 0;
+      repair.course.earlier_resets += std::exchange(repair.course.resets, 0);
+      repair.course.earlier_reboots += std::exchange(repair.course.reboots, 0);
       repair.course.mended = true;
       return bay.enter(repair, RepairState::cordoned, "Marked as mended" + by);
     case protocol::RepairVerb::rma:

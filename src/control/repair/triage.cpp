@@ -152,19 +152,26 @@ bool has_failed_to_start(const leases::Lease& lease) {
          lease.seen()->failure.value_or(protocol::Failure{"node_fault"}).code == "node_fault";
 }
 
+// A tenant's own image can make a start fail, so one tenant's failures only have the GPU validated.
 Result<> count_failed_start(Bay& bay, const leases::Lease& lease) {
   for (const std::string& gpu : TRY(leases::gpus_of(bay.tx, lease.id))) {
     const auto stored =
         TRY(bay.tx.select<std::string>("SELECT failed_starts FROM gpu_health WHERE uuid = ?", gpu));
     if (stored.empty()) continue;
     auto starts = TRY(json::parse<std::vector<std::string>>(stored.front()));
-    const std::string start = fmt::format("{}/{}", lease.id, lease.run);
+    const std::string start = fmt::format("{}/{}/{}", lease.org, lease.id, lease.run);
     if (std::ranges::count(starts, start) > 0) continue;
     starts.push_back(start);
+    if (std::ssize(starts) > bay.policy.repair.most_failed_starts) starts.erase(starts.begin());
     TRY(bay.tx.execute("UPDATE gpu_health SET failed_starts = ? WHERE uuid = ?", starts, gpu));
-    if (std::ssize(starts) >= bay.policy.repair.most_failed_starts)
-      TRY(bay.raise(Component::gpu, gpu, "failed_starts", Remedy::reset_gpu, false,
-                    fmt::format("{} pods in a row failed to start on it", starts.size())));
+    if (std::ssize(starts) < bay.policy.repair.most_failed_starts) continue;
+    const std::string detail = fmt::format("{} pods in a row failed to start on it", starts.size());
+    if (!std::ranges::all_of(
+            starts, [&](const std::string& each) { return each.starts_with(lease.org.text()); })) {
+      TRY(bay.raise(Component::gpu, gpu, "failed_starts", Remedy::reset_gpu, false, detail));
+    } else if (!lease.hardware.share) {
+      TRY(bay.open(Component::gpu, gpu, RepairReason::requested, detail));
+    }
   }
   return {};
 }

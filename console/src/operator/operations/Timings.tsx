@@ -7,7 +7,7 @@ import { formatDuration } from "../../format/time";
 
 const TIMINGS = [
   ["provisioning", "Provisioning", "From an order that found room at once, to hand-over"],
-  ["time_to_detect", "Time to detect", "From a fault until its part was off sale"],
+  ["time_to_detect", "Time to detect", "From an Xid until its part was off sale"],
   ["time_to_restore", "Time to restore", "The length of the outages that count"],
   ["time_to_repair", "Time to repair", "From a fault until its repair was closed"],
 ] as const;

@@ -129,7 +129,11 @@ function Details({ repair }: { repair: Repair }) {
     >
       <Facts
         facts={{
-          Node: <NodeLink id={repair.node} name={repair.node_name} />,
+          Node: repair.node_removed ? (
+            `${repair.node_name} (removed)`
+          ) : (
+            <NodeLink id={repair.node} name={repair.node_name} />
+          ),
           GPU: isGpu && <Mono>{device}</Mono>,
           Serial: serial,
           Reason: REASON_NAMES[repair.reason],
