@@ -60,11 +60,16 @@ class Simulation {
     }
     for (const auto& [org, key] : witness_.ssh_keys)
       server_.send(world_.staff, "POST", "/operator/v1/invoices",
-                   json::print(protocol::NewInvoice{org.text()}));
+                   json::print(protocol::NewInvoice{org.text()}),
+                   [this](const Result<std::string>& reply) {
+                     if (!reply && reply.error().code != "nothing_to_invoice")
+                       witness_.accuse(Promise::always_traceable, "no invoice could be made: {}",
+                                       reply.error().detail);
+                   });
     run_until(agenda_.now() + 10min);
     // A crash that was planned may have fallen only now.
-    while (!server_.is_up()) run_until(agenda_.now() + 10min);
-    audit_.check_at_the_end();
+    while (!server_.is_up() && !witness_.has_seen_enough()) run_until(agenda_.now() + 10min);
+    if (!witness_.has_seen_enough()) audit_.check_at_the_end();
     return server_.database().read([&](Tx& tx) { return sum_up(tx, end); });
   }
 
@@ -148,7 +153,7 @@ class Simulation {
   }
 
   void run_until(Time end) {
-    while (agenda_.step(end)) {
+    while (!witness_.has_seen_enough() && agenda_.step(end)) {
       if (server_.settle() && world_.scenario.mode == Mode::stress) audit_.check_claims();
     }
   }

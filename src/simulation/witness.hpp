@@ -20,11 +20,15 @@ struct Witness {
   template <class... Args>
   void accuse(Promise promise, fmt::format_string<Args...> detail, Args&&... args) {
     constexpr size_t kMostKept = 100;
+    ++accusations;
     std::string text = fmt::format(detail, std::forward<Args>(args)...);
     if (violations.size() < kMostKept &&
         std::ranges::count(violations, text, &Violation::detail) == 0)
       violations.push_back({promise, agenda.now(), std::move(text)});
   }
+  // A server that fails at every turn is retried every few seconds, which would take hours to run
+  // out.
+  bool has_seen_enough() const { return accusations > 10'000; }
   // Begins a stretch or ends one, unless it is already so.
   void mark(std::vector<planning::Stretch>& stretches, bool holds) const {
     const bool held = !stretches.empty() && stretches.back().to == Time::max();
@@ -39,6 +43,7 @@ struct Witness {
   std::map<OrgId, Money> credits;
   std::map<OrgId, std::string> ssh_keys;
   Injected injected;
+  int64_t accusations = 0;  // Repeats included.
   int64_t faults = 0;
   int64_t replacements = 0;
 };

@@ -55,9 +55,9 @@ const Bug kBugs[] = {
      Promise::never_lost_or_doubled,
      {{"FROM idempotency_keys WHERE", "FROM idempotency_keys WHERE 0 AND"},
       {"INSERT INTO idempotency_keys", "INSERT OR IGNORE INTO idempotency_keys"}}},
-    {"AnInvoiceSkipsAnEvent",
+    {"InvoicesSkipEvents",
      Promise::always_traceable,
-     {{"FROM events WHERE org = ?", "FROM events WHERE sequence <> 3 AND org = ?"}}},
+     {{"AND sequence BETWEEN", "AND sequence % 5 <> 0 AND sequence BETWEEN"}}},
     {"OutagesAreNotScoped",
      Promise::never_visible_to_a_neighbour,
      {{"FROM outages WHERE 1 = 1 AND (org = ?)", "FROM outages WHERE (org = ? OR 1)"}}}};

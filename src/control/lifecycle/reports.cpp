@@ -78,9 +78,8 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
   return leases::save(tx, lease);
 }
 
-// A workload whose lease is known to be over, or to have moved away, is wiped. One that this
-// database has never heard of may be a customer's, from after the last backup, so it waits for the
-// operator.
+// A workload whose lease is known to be over, or to have moved away, is wiped. Any other may be a
+// customer's, from after the last backup, so it waits for the operator.
 Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
   std::set<LeaseId> unique;
   for (const Observed& seen : report.workloads) {
