@@ -49,10 +49,11 @@ void Audit::check_claims() {
 }
 
 Result<> Audit::check_charges(Tx& tx, const leases::Lease& lease) {
-  const Witness::Served& truth = witness_.leases[lease.id];
-  std::vector<Stretch> delivered = lease.rental ? truth.kept : std::vector<Stretch>();
-  for (const auto& [number, run] : truth.runs)
+  std::vector<Stretch> delivered;
+  for (const auto& [number, run] : witness_.runs[lease.id]) {
     delivered.insert(delivered.end(), run.served.begin(), run.served.end());
+    if (lease.rental) delivered.insert(delivered.end(), run.kept.begin(), run.kept.end());
+  }
   for (Stretch& stretch : delivered)
     stretch = {stretch.from - slack_, std::min(stretch.to, server_.now()) + slack_};
   delivered = planning::joined(std::move(delivered));
@@ -77,7 +78,7 @@ Result<> Audit::check_charges(Tx& tx, const leases::Lease& lease) {
 // A member is rightly not billed while another is down, nor a run for what it did after it was
 // moved.
 Result<> Audit::check_nothing_unbilled(Tx& tx, const leases::Lease& lease) {
-  const Witness::Run& run = witness_.leases[lease.id].runs[lease.run];
+  const Witness::Run& run = witness_.runs[lease.id][lease.run];
   const auto meter =
       TRY(tx.find<metering::Meter>("WHERE id = ?", fmt::format("{}/{}", lease.id, lease.run)));
   if (!meter || lease.leader || run.has_lost_evidence) return {};

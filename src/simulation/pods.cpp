@@ -44,7 +44,7 @@ bool Pods::sample() {
     const bool is_served = std::ranges::all_of(
         pod.order.gpus, [&](const std::string& gpu) { return host_.hardware.serves(gpu); });
     const std::optional<Failure> fault = fault_of(pod);
-    host_.witness.mark(host_.witness.leases[lease].runs[pod.order.run].served, is_served && !fault);
+    host_.witness.mark(host_.witness.runs[lease][pod.order.run].served, is_served && !fault);
     host_.spool.sample(lease, pod.order.run, !fault, host_.uptime());
     const Phase phase = fault ? Phase::impaired : Phase::ready;
     has_news |= pod.seen.phase != phase || pod.seen.failure != fault;
@@ -58,7 +58,7 @@ void Pods::take_down(Pod& pod) {
   pod.ready_at.reset();
   if (!std::exchange(pod.is_up, false)) return;
   host_.spool.sample(pod.order.lease, pod.order.run, false, host_.uptime());
-  host_.witness.mark(host_.witness.leases[pod.order.lease].runs[pod.order.run].served, false);
+  host_.witness.mark(host_.witness.runs[pod.order.lease][pod.order.run].served, false);
 }
 
 void Pods::lose_power(bool loses_evidence) {
@@ -68,8 +68,8 @@ void Pods::lose_power(bool loses_evidence) {
       pod.seen.failure = {"pod_down", "its container ended, and is being started again"};
     }
     take_down(pod);
-    host_.witness.mark(host_.witness.leases[lease].kept, false);
-    host_.witness.leases[lease].runs[pod.order.run].has_lost_evidence |= loses_evidence;
+    host_.witness.mark(host_.witness.runs[lease][pod.order.run].kept, false);
+    host_.witness.runs[lease][pod.order.run].has_lost_evidence |= loses_evidence;
   }
 }
 
@@ -201,14 +201,14 @@ bool Pods::converge(const std::vector<WorkloadOrder>& orders) {
     const auto order = std::ranges::find(orders, lease, &WorkloadOrder::lease);
     if (order == orders.end()) {
       host_.spool.sample(lease, pod.order.run, false, host_.uptime());
-      host_.witness.mark(host_.witness.leases[lease].runs[pod.order.run].served, false);
+      host_.witness.mark(host_.witness.runs[lease][pod.order.run].served, false);
       pod.seen = {.lease = lease,
                   .run = pod.order.run,
                   .phase = Phase::fenced,
                   .gpus_in_use = pod.is_up ? pod.order.gpus : std::vector<std::string>()};
     } else {
       order->goal == protocol::Goal::running ? run(pod, *order) : end_run(pod, *order);
-      host_.witness.mark(host_.witness.leases[lease].kept,
+      host_.witness.mark(host_.witness.runs[lease][pod.order.run].kept,
                          pod.seen.phase == Phase::stopped && !order->gpus.empty());
     }
     has_news |= pod.seen != before;

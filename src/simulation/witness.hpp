@@ -10,11 +10,8 @@ namespace sublet::simulation {
 struct Witness {
   struct Run {
     std::vector<planning::Stretch> served;  // The last has no end while it lasts.
-    bool has_lost_evidence = false;         // Through no fault of the server's.
-  };
-  struct Served {
-    std::map<int64_t, Run> runs;
-    std::vector<planning::Stretch> kept;  // It was stopped, and its node had its GPUs for it.
+    std::vector<planning::Stretch> kept;  // It had been stopped, and its node had its GPUs for it.
+    bool has_lost_evidence = false;       // Through no fault of the server's.
   };
 
   template <class... Args>
@@ -38,7 +35,7 @@ struct Witness {
 
   const Agenda& agenda;
   std::vector<Violation> violations;
-  std::map<LeaseId, Served> leases;
+  std::map<LeaseId, std::map<int64_t, Run>> runs;
   std::map<OrgId, std::set<LeaseId>> orders;  // As they were acknowledged, as are the credits.
   std::map<OrgId, Money> credits;
   std::map<OrgId, std::string> ssh_keys;
