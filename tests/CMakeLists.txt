@@ -4,12 +4,18 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${sources})
 compile_as_one_unit(test-support)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC sublet_cli GTest::gmock)
+target_link_libraries(test-support PUBLIC sublet_simulation GTest::gmock)
 target_precompile_headers(test-support PRIVATE ../cmake/precompiled_upper.hpp <gmock/gmock.h>
                           ../src/api/dispatcher.hpp ../src/protocol/invoices.hpp
                           ../src/protocol/schedule.hpp)
 # Optimising the tests themselves would double the time that a build takes.
 target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
+
+# The linker keeps the first copy that it meets of each inline function. With the product's objects
+# ahead of the tests', those are the optimised ones, and the tests take half the time.
+file(STRINGS ../src/layers.txt folders REGEX "^(base|host|protocol|connectors|control|api|simulation)")
+string(REGEX REPLACE "/" "_" folders "${folders}")
+string(REGEX REPLACE "([a-z_]+) ?" "$<TARGET_OBJECTS:sublet_\\1>;" product_objects "${folders}")
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
@@ -22,6 +28,7 @@ foreach(folder base net store planning control billing scheduling repair simulat
   set_target_properties(test-${folder} PROPERTIES OUTPUT_NAME ${folder}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests-bin)
   if(NOT folder MATCHES "^(shares|e2e)$")
+    target_link_options(test-${folder} PRIVATE ${product_objects})
     add_dependencies(unit-tests test-${folder})
   endif()
 endforeach()
@@ -33,7 +40,7 @@ add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
 target_link_options(crash-at-step PRIVATE -nostdlib++)
 target_compile_options(crash-at-step PRIVATE -fno-exceptions)
 add_dependencies(test-e2e product crash-at-step)
-target_link_libraries(test-e2e PRIVATE sublet_console)
+target_link_libraries(test-e2e PRIVATE sublet_cli sublet_console)
 
 add_library(recording-driver MODULE shares/fixtures/recording_driver.cpp)
 target_link_options(recording-driver PRIVATE LINKER:-Bsymbolic)

@@ -19,6 +19,10 @@ std::string heading(std::string_view name, std::string_view type, std::string_vi
   return fmt::format("# HELP {0} {2}\n# TYPE {0} {1}\n", name, type, help);
 }
 
+std::string gauge(std::string_view name, std::string_view help, int64_t value) {
+  return fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
+}
+
 // Every state appears, so that a series does not vanish when its count is zero.
 std::string by_state(std::string_view name, std::string_view help,
                      std::span<const std::string_view> states, Counts counts,
@@ -71,15 +75,13 @@ Result<std::string> render_queues(Tx& tx) {
         "organisations WHERE standing = 'pending'"}}};
   std::string text;
   for (const auto& [name, help, rows] : kGauges) {
-    text += fmt::format("{}{} {}\n", heading(name, "gauge", help), name,
-                        TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows))));
+    text += gauge(name, help, TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows))));
   }
   return text;
 }
 
 Result<std::string> render_schedule(Tx& tx) {
   Counts orders;
-
   for (const protocol::DemandLine& line :
        TRY(control::insights::demand(tx, {tx.now() - 1h})).lines) {
     orders["placed"] += line.placed;
@@ -92,9 +94,6 @@ Result<std::string> render_schedule(Tx& tx) {
                             "holds WHERE kind = 'spare'"));
   const auto oldest = TRY(
       tx.value<std::optional<Time>>("SELECT MIN(created_at) FROM leases WHERE state = 'queued'"));
-  const auto gauge = [](std::string_view name, std::string_view help, int64_t value) {
-    return fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
-  };
   return by_state("sublet_orders_last_hour", "The last hour's orders, by what came of them.",
                   shape_of<control::leases::AskOutcome>().choices, orders, "outcome") +
          gauge("sublet_queue_oldest_seconds", "How long the oldest queued order has waited.",
@@ -111,9 +110,6 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
   const protocol::Operations day =
       TRY(control::insights::service_figures(tx, policy, now - 24h, now));
   std::string text;
-  const auto gauge = [&](std::string_view name, std::string_view help, const auto& value) {
-    text += fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
-  };
   const auto timing = [&](std::string_view name, std::string_view help,
                           const protocol::Timing& times) {
     text += heading(name, "gauge", help);
@@ -127,16 +123,18 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
          "From an Xid until its part was off sale, over the last day.", day.time_to_detect);
   timing("sublet_time_to_restore_seconds", "The length of the last day's outages that count.",
          day.time_to_restore);
-  gauge("sublet_orders_last_day", "The last day's orders.", day.orders);
-  gauge("sublet_refused_orders_last_day", "Those that found no room.", day.refused_orders);
-  gauge("sublet_failed_starts_last_day", "Those that a node failed to start.", day.failed_starts);
-  gauge("sublet_support_per_customer_seconds", "The last day's support time for each customer.",
-        day.support_hours_per_customer.value.count(2) * 36);
-  gauge("sublet_open_disputes", "Invoices that are disputed.", day.open_disputes);
-  gauge("sublet_overdue_repairs", "Repairs that have waited for longer than repair.patience.",
-        day.overdue_repairs);
-  gauge("sublet_automation_halted", "Whether automatic repairs are halted.",
-        day.automation.halted ? 1 : 0);
+  text += gauge("sublet_orders_last_day", "The last day's orders.", day.orders);
+  text += gauge("sublet_refused_orders_last_day", "Those that found no room.", day.refused_orders);
+  text += gauge("sublet_failed_starts_last_day", "Those that a node failed to start.",
+                day.failed_starts);
+  text +=
+      gauge("sublet_support_per_customer_seconds", "The last day's support time for each customer.",
+            day.support_hours_per_customer.value.count(2) * 36);
+  text += gauge("sublet_open_disputes", "Invoices that are disputed.", day.open_disputes);
+  text += gauge("sublet_overdue_repairs",
+                "Repairs that have waited for longer than repair.patience.", day.overdue_repairs);
+  text += gauge("sublet_automation_halted", "Whether automatic repairs are halted.",
+                day.automation.halted ? 1 : 0);
   const auto& states = shape_of<protocol::RepairState>().choices;
   return text + by_state("sublet_repairs", "Open repairs.",
                          std::span(states).first(states.size() - 1),
@@ -161,19 +159,17 @@ Result<std::string> render_books(Tx& tx) {
     uses["not_joined"] += Eighths::gpus(entry.gpus).count;
   for (const auto& invoice : TRY(control::billing::open_invoices(tx, std::nullopt)))
     ++invoices[name_of(invoice.state)];
-  const auto gauge = [&](std::string_view name, std::string_view help,
-                         std::string_view query) -> Result<std::string> {
-    return fmt::format("{}{} {}\n", heading(name, "gauge", help), name,
-                       TRY(tx.value<int64_t>(fmt::format("SELECT COALESCE(({}), 0)", query))));
-  };
+  const auto findings = TRY(tx.value<int64_t>(
+      "SELECT COALESCE((SELECT flagged FROM reconciliations ORDER BY date DESC LIMIT 1), 0)"));
+  const auto closed =
+      TRY(tx.value<int64_t>("SELECT COALESCE(MAX(closed_at) / 1000, 0) FROM closes"));
   return by_state("sublet_gpu_eighths", "Eighths of GPUs, by what they are doing.",
                   shape_of<protocol::CapacityUse>().choices, uses, "use") +
          by_state("sublet_unsettled_invoices", "Invoices that are unpaid or disputed.",
                   std::span(shape_of<protocol::InvoiceState>().choices).subspan(1), invoices) +
-         TRY(gauge("sublet_reconciliation_findings", "Findings of the latest day's reconciliation.",
-                   "SELECT flagged FROM reconciliations ORDER BY date DESC LIMIT 1")) +
-         TRY(gauge("sublet_last_close_timestamp_seconds", "When a month was last closed.",
-                   "SELECT MAX(closed_at) / 1000 FROM closes"));
+         gauge("sublet_reconciliation_findings", "Findings of the latest day's reconciliation.",
+               findings) +
+         gauge("sublet_last_close_timestamp_seconds", "When a month was last closed.", closed);
 }
 
 }  // namespace

@@ -154,6 +154,15 @@ Result<Outcome> execute(const Command& command) {
   return Outcome{*status, TRY(content_of(output)), TRY(content_of(errors))};
 }
 
+Result<Outcome> execute(Command command, Duration timeout, const std::stop_token& stop) {
+  command.timeout = timeout;
+  command.orphan_signal = SIGKILL;
+  command.watch = [&](pid_t) {
+    return stop.stop_requested() ? internal("it was called off") : Result<>();
+  };
+  return execute(command);
+}
+
 Result<std::string> run(const Command& command) {
   Outcome outcome = TRY(execute(command));
   if (outcome.status == 0) return std::move(outcome.output);

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,8 @@ class Child {
 
 // Runs a program to its end, whatever its status.
 Result<Outcome> execute(const Command& command);
+// The same within `timeout`, unless `stop` is asked for first. The child never outlives its caller.
+Result<Outcome> execute(Command command, Duration timeout, const std::stop_token& stop);
 // Its output, or an error with what it complained of.
 Result<std::string> run(const Command& command);
 inline Result<std::string> run(Arguments arguments) {

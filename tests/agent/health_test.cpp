@@ -89,6 +89,18 @@ TEST(HostParts, HaveAFaultWhenTheyDoLessThanTheyHaveDone) {
                                    "nvme-0000:01:00.0: it has gone"));
 }
 
+TEST(FaultLogs, CountAnXidOnceWhenNvmlIsHeardBeforeTheKernel) {
+  agent::FaultLog log({}, "boot");
+  protocol::Fault fault{"xid", protocol::Component::gpu, "GPU-1", protocol::Remedy::reboot_node};
+  fault.count = 0;
+  EXPECT_TRUE(log.latch(fault, 1s));
+  EXPECT_EQ(log.all().at(0).count, 1);
+  fault.count = 1;
+  EXPECT_FALSE(log.latch(fault, 1s));
+  EXPECT_FALSE(log.latch(fault, 2s));
+  EXPECT_EQ(log.all().at(0).count, 2);
+}
+
 TEST(KernelTails, GoOnFromWhereTheLastAgentLeftOff) {
   const Scratch scratch;
   const host::Descriptor log = must(host::open_file(

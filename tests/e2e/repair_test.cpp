@@ -67,9 +67,15 @@ TEST_F(BreakFix, Xid79StopsTheBillAndTheGpuReturnsOnlyAfterValidation) {
   EXPECT_LE(
       demo.alice.json<protocol::Page<protocol::Outage>>("sublet outages pod").items.at(0).began_at,
       injected + 1s);
+  // The survey may miss the card before the log is read, so the Xid need not be its first fault.
   eventually(
-      [&] { return repairs().at(0).has_bundle && repairs().at(0).faults.at(0).count == 10'000; },
-      "the bundle, and the whole storm");
+      [&] {
+        return std::ranges::count(repairs().at(0).faults, 10'000, &protocol::RepairFault::count) ==
+               1;
+      },
+      "the whole storm");
+  eventually([&] { return repairs().at(0).has_bundle; }, "the bundle");
+  EXPECT_THAT(repairs(), SizeIs(1));
   EXPECT_THAT(demo.admin.run("sublet admin repairs bundle " + repair.id.text()),
               HasSubstr("GPU has fallen off the bus"));
 

@@ -49,7 +49,6 @@ bool FaultLog::latch(Fault fault, Duration at) {
     entry.last_boot = boot_;
     return false;
   }
-  fault.count = std::max<int64_t>(fault.count, 1);
   if (add(fault, "", at) == nullptr) return false;
   if (!fault.over) save();
   return true;
@@ -137,7 +136,9 @@ std::vector<Fault> FaultLog::all() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Fault> shown;
   for (const LoggedFault& entry : entries_) {
-    if (entry.is_shown) shown.push_back(entry.fault);
+    if (!entry.is_shown) continue;
+    shown.push_back(entry.fault);
+    shown.back().count = std::max<int64_t>(entry.fault.count, 1);
   }
   return shown;
 }

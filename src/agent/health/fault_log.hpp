@@ -36,7 +36,8 @@ class FaultLog {
   FaultLog(host::Path file, std::string boot, std::vector<std::string> ignore = {});
 
   // These two return whether the server has anything new to hear. The same event again only adds to
-  // its count. One that is a program's is over at once.
+  // its count; give a count of 0 for one that another source counts. One that is a program's is
+  // over at once.
   bool latch(protocol::Fault fault, Duration at);
   bool set_conditions(const std::string& probe, const std::vector<Condition>& found, Duration at);
   // Ends what was latched on the device, unless it has happened again since the validation began.

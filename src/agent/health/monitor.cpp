@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include <csignal>
-
 #include "agent/health/host_parts.hpp"
 #include "base/text.hpp"
 #include "base/wakeup.hpp"
@@ -28,15 +26,6 @@ FaultLog::Condition service_fault(const char* code, std::string name, std::strin
                                   Duration patience = {}) {
   return {{code, Component::service, std::move(name), Remedy::inspect, false, std::move(detail)},
           patience};
-}
-
-// It ends early when the agent does.
-Result<host::Outcome> probe(host::Command command, Duration timeout, const std::stop_token& stop) {
-  command.timeout = timeout;
-  command.watch = [&](pid_t) {
-    return stop.stop_requested() ? internal("the agent is stopping") : Result<>();
-  };
-  return host::execute(command);
 }
 
 }  // namespace
@@ -161,7 +150,7 @@ void Monitor::probe_host(const std::stop_token& stop) {
   for (; !stop.stop_requested(); pause_for(stop, shop_.settings.health.every)) {
     const Duration began = monotonic_now();
     const auto outcome =
-        probe(driver_command("host-probe", shop_.watch.machine().root()), timeout, stop);
+        host::execute(driver_command("host-probe", shop_.watch.machine().root()), timeout, stop);
     if (stop.stop_requested()) return;
     const auto parts = json::parse<std::vector<HostPart>>(outcome ? outcome->output : "");
     std::vector<FaultLog::Condition> own;
@@ -188,15 +177,16 @@ void Monitor::probe_services(const std::stop_token& stop) {
     std::vector<FaultLog::Condition> units, podman;
     const host::Path systemctl = shop_.watch.machine().program("systemctl").value_or("systemctl");
     for (const std::string& unit : settings.services) {
-      const auto outcome = probe({.arguments = {systemctl, "is-active", "--quiet", unit}},
-                                 shop_.settings.gpus.timeout, stop);
+      const auto outcome = host::execute({.arguments = {systemctl, "is-active", "--quiet", unit}},
+                                         shop_.settings.gpus.timeout, stop);
       if (!outcome || outcome->status != 0)
         units.push_back(
             service_fault("service_down", unit, unit + " is not running", settings.patience));
     }
     const bool asks_podman = began >= podman_due;
     if (asks_podman) {
-      const auto outcome = probe(shop_.podman.command({"images", "--quiet"}), kPodmanTime, stop);
+      const auto outcome =
+          host::execute(shop_.podman.command({"images", "--quiet"}), kPodmanTime, stop);
       if (!outcome || outcome->status != 0)
         podman.push_back(
             service_fault("service_down", "podman",

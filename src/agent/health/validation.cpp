@@ -30,16 +30,6 @@ TestStep step_of(const char* name, bool passed, std::string found) {
   return {name, passed ? TestResult::passed : TestResult::failed, std::move(found)};
 }
 
-Result<host::Outcome> run_test(host::Command command, Duration timeout,
-                               const std::stop_token& stop) {
-  command.timeout = timeout;
-  command.orphan_signal = SIGKILL;
-  command.watch = [&](pid_t) {
-    return stop.stop_requested() ? internal("the test was called off") : Result<>();
-  };
-  return host::execute(command);
-}
-
 std::string last_words(const host::Outcome& outcome) {
   const std::string all = outcome.output + outcome.errors;
   const auto words =
@@ -69,8 +59,8 @@ Result<Measured> measure(const Workshop& shop, const Survey& survey, const std::
   host::Arguments arguments{"validate", "--seconds", std::to_string(burn / 1s)};
   if (depth == Depth::brief) arguments.insert(arguments.end(), {"--mib", "1024"});
   const host::Outcome outcome =
-      TRY(run_test(bare_driver(survey, device).command(arguments),
-                   burn + std::max<Duration>(2 * shop.settings.gpus.timeout, 1min), stop));
+      TRY(host::execute(bare_driver(survey, device).command(arguments),
+                        burn + std::max<Duration>(2 * shop.settings.gpus.timeout, 1min), stop));
   if (outcome.status != 0) return internal("{}", last_words(outcome));
   return json::parse<Measured>(outcome.output);
 }
@@ -137,9 +127,9 @@ TestStep run_dcgm(const Workshop& shop, const Card& card, const std::stop_token&
   // DCGM runs one diagnostic at a time.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
-  const auto outcome =
-      run_test({.arguments = {*program, "diag", "-r", "1", "-i", std::to_string(card.facts.index)}},
-               3min, stop);
+  const auto outcome = host::execute(
+      {.arguments = {*program, "diag", "-r", "1", "-i", std::to_string(card.facts.index)}}, 3min,
+      stop);
   if (!outcome) return step_of("dcgmi diag", false, outcome.error().detail);
   if (outcome->status == 0) return step_of("dcgmi diag", true, "level 1 passed");
   return {"dcgmi diag",
@@ -154,10 +144,11 @@ TestStep run_nccl(const Workshop& shop, const std::vector<std::string>& gpus,
   constexpr int kCannotStart = 127;
   const auto program = shop.watch.machine().program(shop.settings.health.nccl_test);
   if (!program) return {"NCCL", TestResult::not_tried, "its tests are not installed"};
-  const auto outcome = run_test({.arguments = {*program, "-b", "8M", "-e", "256M", "-f", "2", "-g",
-                                               std::to_string(gpus.size())},
-                                 .environment = {"CUDA_VISIBLE_DEVICES=" + text::join(gpus, ",")}},
-                                5min, stop);
+  const auto outcome =
+      host::execute({.arguments = {*program, "-b", "8M", "-e", "256M", "-f", "2", "-g",
+                                   std::to_string(gpus.size())},
+                     .environment = {"CUDA_VISIBLE_DEVICES=" + text::join(gpus, ",")}},
+                    5min, stop);
   if (!outcome) return step_of("NCCL", false, outcome.error().detail);
   if (outcome->status == kCannotStart) return {"NCCL", TestResult::not_tried, last_words(*outcome)};
   return step_of("NCCL", outcome->status == 0,

@@ -88,12 +88,14 @@ Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
   }
   const NodeId& node = tenancy.node.id;
   TRY(fleet::record_strays(tx, node, std::vector(unique.begin(), unique.end())));
-  for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node))) {
+  const auto strays = TRY(fleet::strays_on(tx, node));
+  if (strays.empty()) return {};
+  const auto claims = TRY(leases::claims_on(tx, node));
+  for (const fleet::Stray& stray : strays) {
     const auto lease = TRY(leases::find(tx, stray.lease));
-    const bool has_moved_away =
-        std::ranges::any_of(TRY(leases::claims_on(tx, node)), [&](const leases::Claim& claim) {
-          return claim.lease == stray.lease && claim.left_by_run;
-        });
+    const bool has_moved_away = std::ranges::any_of(claims, [&](const leases::Claim& claim) {
+      return claim.lease == stray.lease && claim.left_by_run;
+    });
     if (!stray.condemned && lease && (is_final(lease->state) || has_moved_away)) {
       TRY(fleet::condemn_stray(tx, node, stray.lease.text()));
     }

@@ -73,11 +73,15 @@ Result<> check_baseline(const protocol::NewBaseline& wanted) {
   return {};
 }
 
+Result<Repair*> raise_drift(Bay& bay, const std::string& detail, RepairReason reason) {
+  return bay.add_fault(Component::node, kBaselineDevice,
+                       {std::string(kServersOwn) + "drift", "drift", std::nullopt, Remedy::inspect,
+                        false, detail, bay.tx.now()},
+                       reason);
+}
+
 Result<> begin_upgrade(Bay& bay, const StoredBaseline& baseline, const std::string& detail) {
-  Repair& repair = *TRY(bay.add_fault(Component::node, kBaselineDevice,
-                                      {std::string(kServersOwn) + "drift", "drift", std::nullopt,
-                                       Remedy::inspect, false, detail, bay.tx.now()},
-                                      RepairReason::upgrade));
+  Repair& repair = *TRY(raise_drift(bay, detail, RepairReason::upgrade));
   repair.reason = RepairReason::upgrade;
   repair.course.upgrade_to = baseline.versions;
   repair.course.notice = baseline.rollout->notice;
@@ -146,10 +150,7 @@ Result<> hold_to_baseline(Bay& bay, const std::optional<Difference>& drift) {
       (!drift || (drift->is_tolerated && repair->reason == RepairReason::drift))) {
     Bay::end_fault(*repair, "drift");
   } else if (drift && !drift->is_tolerated) {
-    TRY(bay.add_fault(Component::node, kBaselineDevice,
-                      {std::string(kServersOwn) + "drift", "drift", std::nullopt, Remedy::inspect,
-                       false, drift->detail, bay.tx.now()},
-                      RepairReason::drift));
+    TRY(raise_drift(bay, drift->detail, RepairReason::drift));
   }
   return {};
 }
