@@ -20,11 +20,13 @@ declare -A needs=(
   [npm]="nodejs:node npm:npm"
   [node]="podman:podman runc:runc nftables:nft iproute2:ip conntrack:conntrack e2fsprogs:mkfs.ext4
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server
-    rsync:rsync busybox-static:busybox ca-certificates:"
+    rsync:rsync busybox-static:busybox ca-certificates: dnsmasq-base:dnsmasq restic:restic"
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
-    dnsmasq-base:dnsmasq iptables:iptables containernetworking-plugins: procps:ps
+    libtirpc3: libwrap0: netbase: btrfs-progs:mkfs.btrfs s3cmd:s3cmd
+    iptables:iptables containernetworking-plugins: procps:ps
     qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
     chromium:chromium fonts-liberation: poppler-utils:pdftotext"
+  [bench]="iperf3:iperf3 fio:fio"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
 )
 
@@ -133,9 +135,12 @@ fetch_nvidia_files() {
 
 fetch_test_tools() {
   fetch_nvidia_files
+  fetch_from_conda minio minio-server minio-client
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
   unpack_package prometheus "echo prometheus"
+  unpack_package nfs-client "echo nfs-common"
+  unpack_package nfs-server "echo nfs-kernel-server"
   [[ $(uname -m) != x86_64 ]] || unpack_package kernel cloud_kernel_package
 }

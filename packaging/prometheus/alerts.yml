@@ -77,3 +77,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: An invoice has been in dispute for a day.
+      - alert: SubletWipeFailing
+        expr: sublet_failed_wipes > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A wipe keeps failing, and its capacity is off sale.
+      - alert: SubletBackupFailed
+        expr: sublet_failed_backups > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A volume's latest backup failed.
+      - alert: SubletObjectStoreBehind
+        expr: sublet_object_changes_waiting > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The S3 server has not taken a change to a bucket or a key.

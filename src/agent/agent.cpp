@@ -49,13 +49,26 @@ class Agent {
       : identity_(identity),
         images_(layout, settings, podman, clock_),
         pre_puller_(layout, images_),
-        network_(layout, settings.network),
+        network_(layout, settings),
+        private_networks_(layout, settings.network),
         faults_(layout.data() / "faults.json", host::read_value("/proc/sys/kernel/random/boot_id"),
                 settings.health.ignore),
         watch_(layout, settings, network_, gpus_, faults_, gate_),
         shares_(layout, settings),
-        shop_{layout, settings, podman,  images_, network_,          watch_,
-              gpus_,  shares_,  faults_, gate_,   std::move(toolbox)},
+        volumes_(layout, settings, report_due_),
+        shop_{layout,
+              settings,
+              podman,
+              images_,
+              network_,
+              watch_,
+              gpus_,
+              shares_,
+              faults_,
+              gate_,
+              private_networks_,
+              volumes_,
+              std::move(toolbox)},
         spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
         output_(layout, connect(settings, identity, protocol::kReportTimeout)),
         patrol_(layout, settings, gpus_, shares_, gate_, report_due_),
@@ -136,6 +149,7 @@ class Agent {
 
   void obey(const protocol::Desired& desired) {
     pre_puller_.want(desired.pre_pull);
+    volumes_.want(desired.volumes);
     auto unordered = pods();
     for (const protocol::WorkloadOrder& order : desired.workloads) {
       if (auto known = unordered.extract(order.lease)) {
@@ -206,7 +220,10 @@ class Agent {
     report.host = node->host;
     report.host.pre_pulled = pre_puller_.fetched();
     report.host.peer_address = shop_.network.peer_address();
+    report.host.public_addresses = network_.public_addresses();
     report.problems = node->problems;
+    report.volumes = volumes_.seen();
+    report.egress = network_.egress();
     for (const Card& card : node->survey.cards) {
       report.gpus.push_back(card.facts);
       const std::string& gpu = card.facts.uuid;
@@ -225,6 +242,7 @@ class Agent {
     patrol_.acknowledge(report.incidents);
     faults_.acknowledge(report.faults);
     tasks_.acknowledge(report.results);
+    network_.acknowledge(report.egress);
     for (const protocol::HandOver& sent : report.hand_overs) {
       if (const auto pod = pods()[sent.lease]) pod->acknowledge(sent);
     }
@@ -269,16 +287,18 @@ class Agent {
   Images images_;
   PrePuller pre_puller_;
   PodNetwork network_;
+  PrivateNetworks private_networks_;
   GpuHolders gpus_;
   FaultLog faults_;
   DriverGate gate_;
   Watch watch_;
   Shares shares_;
+  Wakeup report_due_;
+  Volumes volumes_;
   Workshop shop_;
   Spool spool_;
   OutputSender output_;
   Wakeup look_due_;
-  Wakeup report_due_;
   Patrol patrol_;
   Monitor monitor_;
   Tasks tasks_;
@@ -299,16 +319,20 @@ Result<> run(const Layout& layout, const Settings& settings, const Identity& ide
 Result<> take_down(const Layout& layout, const Settings& settings) {
   const Podman podman = TRY(Podman::open(layout, settings));
   Shares shares(layout, settings);
+  Wakeup unheard;
+  Volumes volumes(layout, settings, unheard);
   for (const host::Path& folder : host::list_folder(layout.data() / "pods")) {
     const LeaseId lease = TRY(LeaseId::parse(folder.filename().native()));
     shares.wind_down(lease);
     halt_container(layout, lease, 0s);
     TRY(remove_container(layout, podman, lease));
     TRY(shares.release(lease));
+    TRY(volumes.detach(lease));
   }
   TRY(podman.remove_cgroups());
   // Each link went with its container's namespace.
-  TRY(PodNetwork(layout, settings.network).remove_table());
+  TRY(PrivateNetworks(layout, settings.network).remove_all());
+  TRY(PodNetwork(layout, settings).remove_table());
   return layout.close();
 }
 

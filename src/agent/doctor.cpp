@@ -117,6 +117,58 @@ void check_network(const Symptoms& symptoms, Findings& findings) {
                "List some in network.dns in the agent's configuration.");
 }
 
+void check_separation(const Symptoms& symptoms, Findings& findings) {
+  std::map<std::string, std::vector<std::string>> users;
+  for (const auto& [name, path] : symptoms.paths.all()) {
+    std::set<std::string> own;
+    for (const std::string& link : path->links) {
+      if (const auto found = symptoms.wires.find(link); found != symptoms.wires.end()) {
+        own.insert(found->second.begin(), found->second.end());
+      } else {
+        findings.all.push_back(
+            {"paths", Verdict::failure,
+             fmt::format("paths.{} names the link {}, which the node does not have", name, link),
+             "Correct it in the agent's configuration; `ip link` lists the links."});
+      }
+    }
+    for (const std::string& wire : own) users[wire].emplace_back(name);
+    const bool is_barred = name == "management" || name == "out_of_band";
+    if (is_barred && path->ranges.empty() &&
+        std::ranges::any_of(path->links, [&](const std::string& link) {
+          return std::ranges::count(symptoms.paths.tenant.links, link) > 0;
+        }))
+      findings.all.push_back(
+          {"paths", Verdict::failure,
+           fmt::format("paths.{} is on the tenants' link, and has no ranges to tell it by", name),
+           fmt::format("List its addresses in paths.{}.ranges, so that pods are kept from them.",
+                       name)});
+  }
+  std::vector<std::string> shared;
+  for (const auto& [wire, paths] : users) {
+    if (paths.size() > 1)
+      shared.push_back(fmt::format("{} carries {}", wire, text::join(paths, " and ")));
+  }
+  findings.add("paths", shared.empty(), "no two of those that are configured share a link",
+               Verdict::warning, text::join(shared, "; "),
+               "One's load can slow the other. Give each a link of its own under [paths], where "
+               "the node has them.");
+}
+
+void check_features(const Symptoms& symptoms, Findings& findings) {
+  findings.add(
+      "private networks", !symptoms.network_obstacle, "can be had", Verdict::warning,
+      "none can be had, because " + symptoms.network_obstacle.value_or(""),
+      "Run `apt install dnsmasq-base` and `modprobe br_netfilter`, and restart the agent.");
+  findings.add("volumes", !symptoms.volume_obstacle, "can be had", Verdict::warning,
+               "none can be had, because " + symptoms.volume_obstacle.value_or(""),
+               "Run `apt install restic` on Linux 5.12 or later, and restart the agent.");
+  if (symptoms.has_peer_memory)
+    findings.add(
+        "GPUDirect", *symptoms.has_peer_memory, "nvidia-peermem is loaded", Verdict::warning,
+        "nvidia-peermem is not loaded, so only programs that use DMA-BUF reach GPU memory by RDMA",
+        "Run `modprobe nvidia-peermem`, and list it in /etc/modules-load.d.");
+}
+
 }  // namespace
 
 std::vector<Finding> diagnose(const Symptoms& symptoms) {
@@ -125,6 +177,8 @@ std::vector<Finding> diagnose(const Symptoms& symptoms) {
   if (symptoms.gpus) check_cards(symptoms, findings);
   check_software(symptoms, findings);
   check_network(symptoms, findings);
+  check_separation(symptoms, findings);
+  check_features(symptoms, findings);
   return findings.all;
 }
 

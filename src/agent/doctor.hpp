@@ -1,6 +1,8 @@
 // Checks that a host is fit to be a node, and says how to mend what is not. Changes nothing.
 #pragma once
 
+#include <set>
+
 #include "agent/gpus/survey.hpp"
 #include "agent/networks/host_firewall.hpp"
 #include "agent/settings.hpp"
@@ -34,6 +36,12 @@ struct Symptoms {
   std::string uplink;
   bool has_resolver = false;
   HostFirewall firewall;
+  Paths paths;  // With the links that are used where none is named.
+  // For each of their links that exists, the links beneath it, or itself if it has none.
+  std::map<std::string, std::set<std::string>> wires;
+  std::optional<std::string> network_obstacle;
+  std::optional<std::string> volume_obstacle;
+  std::optional<bool> has_peer_memory;  // Empty with no RDMA adapters.
 };
 
 Symptoms examine(const Settings& settings);

@@ -4,6 +4,47 @@
 #include "host/files.hpp"
 
 namespace sublet::agent {
+namespace {
+
+bool is_link_name(const std::string& name) {
+  return name.size() <= 15 && text::is_word(name, "-_.");
+}
+
+std::string named_or_first(const std::string& named, const PathSettings& path) {
+  return !named.empty() || path.links.empty() ? named : path.links.front();
+}
+
+Result<> check_paths(const Settings& settings) {
+  for (const auto& [name, path] : settings.paths.all()) {
+    if (!std::ranges::all_of(path->links, is_link_name))
+      return invalid("paths.{}.links: one of these is not the name of a link", name);
+    if (name != "management" && name != "out_of_band") continue;
+    for (const IpRange& resolver : settings.network.dns) {
+      if (any_contains(path->ranges, resolver))
+        return invalid("network.dns: {} is in paths.{}, which pods never reach", resolver, name);
+    }
+  }
+  if (!std::ranges::all_of(settings.rdma.adapters,
+                           [](const std::string& name) { return text::is_word(name, "_-"); }))
+    return invalid("rdma.adapters: give names from /sys/class/infiniband, such as mlx5_0");
+  if (settings.rdma.adapters.empty() != settings.rdma.partition_command.empty())
+    return invalid(
+        "rdma: give both `adapters` and `partition_command`, since a fabric with no partitions "
+        "joins all tenants");
+  const SharedFileSettings& shared = settings.shared_files;
+  if (!shared.nfs.empty() && !shared.path.empty())
+    return invalid("shared_files: give `nfs` or `path`, and not both");
+  if (!shared.nfs.empty() && (!shared.nfs.contains(":/") || shared.nfs.starts_with('-')))
+    return invalid("shared_files.nfs: write it like files.example.com:/export");
+  if (!shared.path.empty() && !shared.path.starts_with('/'))
+    return invalid("shared_files.path: give a whole path");
+  return {};
+}
+
+}  // namespace
+
+std::string Settings::uplink() const { return named_or_first(network.uplink, paths.tenant); }
+std::string Settings::peer_link() const { return named_or_first(network.peer_link, paths.gpu); }
 
 Result<planning::XidTable> xid_table_of(const HealthSettings& settings) {
   if (settings.xid_table.empty()) return planning::XidTable::with();
@@ -24,7 +65,9 @@ Result<> check(const Settings& settings) {
     if (unit.size() > 90 || !text::is_word(unit, "-_.@:") || unit.starts_with('-'))
       return invalid("health.services: \"{}\" is not the name of a unit", text::printable(unit));
   }
-  const auto& [allow, deny, dns, uplink, space, check_firewall, peer_link] = settings.network;
+  const auto& [allow, deny, dns, uplink, space, check_firewall, peer_link, behind_nat] =
+      settings.network;
+  TRY(check_paths(settings));
   for (const auto* ranges : {&allow, &deny, &dns}) {
     for (const IpRange& range : *ranges) {
       if (!range.is_v4()) return invalid("network: {} is IPv6, and pods have only IPv4", range);
@@ -32,10 +75,10 @@ Result<> check(const Settings& settings) {
         return invalid("network.dns: {} is not one address", range);
     }
   }
-  if (!uplink.empty() && (uplink.size() > 15 || !text::is_word(uplink, "-_."))) {
+  if (!uplink.empty() && !is_link_name(uplink)) {
     return invalid("network.uplink: this is not the name of a link");
   }
-  if (!peer_link.empty() && (peer_link.size() > 15 || !text::is_word(peer_link, "-_.")))
+  if (!peer_link.empty() && !is_link_name(peer_link))
     return invalid("network.peer_link: this is not the name of a link");
   if (settings.gpus.patience < 1s) return invalid("gpus.patience: use at least 1s");
   const PodSettings& pods = settings.pods;

@@ -23,8 +23,48 @@ struct NetworkSettings {
   std::string namespace_;
   bool check_firewall = true;
   std::string peer_link;
+  bool behind_nat = false;
 };
-SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_, check_firewall, peer_link)
+SUBLET_RECORD(NetworkSettings, allow, deny, dns, uplink, namespace_, check_firewall, peer_link,
+              behind_nat)
+
+struct PathSettings {
+  std::vector<std::string> links;
+  std::vector<IpRange> ranges;
+};
+SUBLET_RECORD(PathSettings, links, ranges)
+
+// The five kinds of traffic that a node has.
+struct Paths {
+  std::array<std::pair<std::string_view, const PathSettings*>, 5> all() const {
+    return {{{"gpu", &gpu},
+             {"tenant", &tenant},
+             {"storage", &storage},
+             {"management", &management},
+             {"out_of_band", &out_of_band}}};
+  }
+
+  PathSettings gpu;
+  PathSettings tenant;
+  PathSettings storage;
+  PathSettings management;
+  PathSettings out_of_band;
+};
+SUBLET_RECORD(Paths, gpu, tenant, storage, management, out_of_band)
+
+struct RdmaSettings {
+  std::vector<std::string> adapters;
+  std::vector<std::string> partition_command;
+};
+SUBLET_RECORD(RdmaSettings, adapters, partition_command)
+
+struct SharedFileSettings {
+  std::string nfs;
+  std::string options = "hard";
+  std::string path;
+  std::vector<std::string> command;
+};
+SUBLET_RECORD(SharedFileSettings, nfs, options, path, command)
 
 struct ImageSettings {
   std::vector<std::string> private_registries;
@@ -64,6 +104,10 @@ SUBLET_RECORD(HealthSettings, xid_table, every, patience, ignore, services, burn
               least_bandwidth_percent, bandwidth, nccl_test, reboot_command, upgrade_command)
 
 struct Settings {
+  // As configured; or else the first link of their path; or else empty.
+  std::string uplink() const;
+  std::string peer_link() const;
+
   std::string data = "/var/lib/sublet-agent";
   std::optional<Endpoint> server;
   std::string log_level = "info";
@@ -72,8 +116,12 @@ struct Settings {
   ImageSettings images;
   PodSettings pods;
   HealthSettings health;
+  Paths paths;
+  RdmaSettings rdma;
+  SharedFileSettings shared_files;
 };
-SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods, health)
+SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods, health, paths, rdma,
+              shared_files)
 
 // Each pod has this many user ids, and a node holds this many pods, stopped ones included.
 constexpr int64_t kIdsPerPod = 65536;

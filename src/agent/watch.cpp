@@ -5,11 +5,27 @@
 #include "agent/check/trials.hpp"
 #include "agent/enrolment.hpp"
 #include "agent/health/card_rules.hpp"
+#include "agent/networks/private_networks.hpp"
+#include "agent/volumes/volumes.hpp"
 #include "base/log.hpp"
 #include "base/version.hpp"
 #include "planning/kernel_log.hpp"
 
 namespace sublet::agent {
+namespace {
+
+std::vector<protocol::Feature> features_of(const Settings& settings) {
+  using enum protocol::Feature;
+  std::vector<protocol::Feature> all;
+  if (!settings.network.behind_nat && !PrivateNetworks::obstacle()) all.push_back(networks);
+  if (!settings.network.behind_nat) all.push_back(public_addresses);
+  if (!Volumes::obstacle()) all.push_back(volumes);
+  if (!settings.shared_files.nfs.empty() || !settings.shared_files.path.empty())
+    all.push_back(shared_files);
+  return all;
+}
+
+}  // namespace
 
 std::optional<protocol::Failure> Condition::fault_for(std::span<const std::string> gpus) const {
   if (network_fault) return protocol::Failure{"network_down", "its node's network is down"};
@@ -50,7 +66,9 @@ Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network
                            .hostname = hostname(),
                            .disk_bytes = layout.disk_for_pods(),
                            .os = Machine::os(),
-                           .kernel = host::read_value("/proc/sys/kernel/osrelease")}};
+                           .kernel = host::read_value("/proc/sys/kernel/osrelease"),
+                           .features = features_of(settings),
+                           .behind_nat = settings.network.behind_nat}};
   first.slots =
       host::read_json<decltype(first.slots)>(layout.data() / "slots.json").value_or(first.slots);
   for (const auto& [number, node] : topology_) {

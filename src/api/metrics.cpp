@@ -141,6 +141,32 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
                          Counts(day.open_repairs.begin(), day.open_repairs.end()));
 }
 
+Result<std::string> render_networks_and_storage(Tx& tx) {
+  constexpr std::array<std::array<std::string_view, 3>, 9> kGauges{
+      {{"sublet_networks", "Private networks.", "COUNT(*) FROM networks"},
+       {"sublet_public_addresses", "Public addresses that customers hold.",
+        "COUNT(*) FROM addresses"},
+       {"sublet_egress_bytes", "All that pods have sent out.",
+        "COALESCE(SUM(bytes), 0) FROM egress"},
+       {"sublet_volume_disk_bytes", "What volumes and snapshots claim of nodes' disks.",
+        "COALESCE(SUM(bytes), 0) FROM disk_claims"},
+       {"sublet_failed_volumes", "Volumes that could not be made, or whose data is missing.",
+        "COUNT(*) FROM volumes WHERE state = 'failed'"},
+       {"sublet_failed_backups", "Volumes whose latest backup failed.",
+        "COUNT(*) FROM copies WHERE kind = 'backup' AND state = 'failed'"},
+       {"sublet_failed_wipes", "Leases and volumes whose wipe is failing.",
+        "COUNT(*) FROM wipe_receipts WHERE result = 'failed'"},
+       {"sublet_object_bytes", "What buckets held when they were last measured.",
+        "COALESCE(SUM(used_bytes), 0) FROM buckets"},
+       {"sublet_object_changes_waiting", "Changes that the S3 server has yet to take.",
+        "(SELECT COUNT(*) FROM buckets WHERE state <> 'ready') + COUNT(*) FROM object_keys WHERE "
+        "state <> 'ready'"}}};
+  std::string text;
+  for (const auto& [name, help, query] : kGauges)
+    text += gauge(name, help, TRY(tx.value<int64_t>(fmt::format("SELECT {}", query))));
+  return text;
+}
+
 struct Held {
   protocol::CapacityUse use{};
   int64_t eighths = 0;
@@ -211,7 +237,8 @@ Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
   return heading("sublet_build_info", "gauge", "The running version.") +
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
          TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
-         TRY(render_schedule(tx)) + TRY(render_operations(tx, policy));
+         TRY(render_schedule(tx)) + TRY(render_operations(tx, policy)) +
+         TRY(render_networks_and_storage(tx));
 }
 
 }  // namespace sublet::api

@@ -38,6 +38,10 @@ Routes routes_of(Listener listener, const Service& service) {
   add_invoice_routes(routes, service);
   add_ticket_routes(routes);
   add_outage_routes(routes, service);
+  add_network_routes(routes, service);
+  add_volume_routes(routes, service);
+  add_bucket_routes(routes, service);
+  add_storage_terms_routes(routes, service);
   if (listener == Listener::tenant) {
     add_sign_up_routes(routes, service);
     add_account_routes(routes);

@@ -66,6 +66,10 @@ void add_payment_routes(Routes& routes, const Service& service);
 void add_invoice_routes(Routes& routes, const Service& service);
 void add_ticket_routes(Routes& routes);
 void add_outage_routes(Routes& routes, const Service& service);
+void add_network_routes(Routes& routes, const Service& service);
+void add_volume_routes(Routes& routes, const Service& service);
+void add_bucket_routes(Routes& routes, const Service& service);
+void add_storage_terms_routes(Routes& routes, const Service& service);
 
 void add_sign_up_routes(Routes& routes, const Service& service);
 void add_account_routes(Routes& routes);

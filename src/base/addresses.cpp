@@ -57,7 +57,7 @@ std::string IpRange::text() const {
   inet_ntop(is_v4() ? AF_INET : AF_INET6, &octets[is_v4() ? 12 : 0], address.data(),
             address.size());
   if (bits_ == 128) return address.data();
-  return fmt::format("{}/{}", address.data(), is_v4() ? bits_ - 96 : bits_);
+  return fmt::format("{}/{}", address.data(), prefix_length());
 }
 
 bool IpRange::is_v4() const { return bits_ >= 96 && first_ >> 32 == 0xFFFF; }

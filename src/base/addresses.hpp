@@ -25,6 +25,8 @@ class IpRange {
   std::string text() const;
   bool is_v4() const;
   bool contains(const IpRange& other) const;
+  bool overlaps(const IpRange& other) const { return contains(other) || other.contains(*this); }
+  int prefix_length() const { return is_v4() ? bits_ - 96 : bits_; }
   // The number of addresses in an IPv4 range, and the one at `index`.
   int64_t size() const { return int64_t{1} << (128 - bits_); }
   IpRange at(int64_t index) const;

@@ -42,27 +42,35 @@ class Id {
   std::string text_;
 };
 
+using AddressId = Id<"address">;
 using ApiKeyId = Id<"key">;
 using AuditId = Id<"audit">;
+using BucketId = Id<"bucket">;
+using CopyId = Id<"copy">;
 using CreditNoteId = Id<"note">;
 using DeliveryId = Id<"msg">;
 using EventId = Id<"event">;
+using GroupId = Id<"group">;
 using HoldId = Id<"hold">;
 using InvitationId = Id<"invite">;
 using InvoiceId = Id<"invoice">;
 using LeaseId = Id<"lease">;
 using MailId = Id<"mail">;
 using MemberId = Id<"member">;
+using NetworkId = Id<"net">;
 using NodeId = Id<"node">;
+using ObjectKeyId = Id<"s3key">;
 using OrgId = Id<"org">;
 using OutageId = Id<"outage">;
 using PaymentId = Id<"pay">;
+using PoolId = Id<"pool">;
 using ProjectId = Id<"project">;
 using RepairId = Id<"repair">;
 using SessionId = Id<"session">;
 using SshKeyId = Id<"sshkey">;
 using TicketId = Id<"ticket">;
 using UserId = Id<"user">;
+using VolumeId = Id<"volume">;
 using WebhookId = Id<"hook">;
 
 // Checks a name chosen by a person that also goes into host names, paths or commands.

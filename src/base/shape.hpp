@@ -18,10 +18,27 @@
 #include "base/result.hpp"
 #include "base/time.hpp"
 
-// Follows a struct, and lists the members that are read and written.
-#define SUBLET_RECORD(Type, ...)                 \
-  BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__)) \
+// Follows a struct, and lists up to 80 members that are read and written. Boost.Describe stops
+// at 52.
+#define SUBLET_RECORD(Type, ...)                                         \
+  template <class List, class Self = Type>                               \
+  auto record_members(const Type*, List list) {                          \
+    return list(__VA_OPT__(SUBLET_RESCAN(SUBLET_MEMBERS(__VA_ARGS__)))); \
+  }                                                                      \
   [[maybe_unused]] constexpr std::string_view record_name(const Type*) { return #Type; }
+
+// Each scan by the preprocessor expands one more member.
+#define SUBLET_MEMBERS(first, ...) \
+  ::sublet::shapes::Member<&Self::first>{#first} __VA_OPT__(, SUBLET_MORE SUBLET_LATER(__VA_ARGS__))
+#define SUBLET_MORE() SUBLET_MEMBERS
+#define SUBLET_LATER ()  // NOLINT(bugprone-macro-parentheses)
+#define SUBLET_RESCAN(...) \
+  SUBLET_RESCAN_21(SUBLET_RESCAN_21(SUBLET_RESCAN_21(SUBLET_RESCAN_21(__VA_ARGS__))))
+#define SUBLET_RESCAN_21(...) \
+  SUBLET_RESCAN_5(SUBLET_RESCAN_5(SUBLET_RESCAN_5(SUBLET_RESCAN_5(__VA_ARGS__))))
+#define SUBLET_RESCAN_5(...) \
+  SUBLET_RESCAN_1(SUBLET_RESCAN_1(SUBLET_RESCAN_1(SUBLET_RESCAN_1(__VA_ARGS__))))
+#define SUBLET_RESCAN_1(...) __VA_ARGS__
 
 // Defines an enum that is written by name. A trailing underscore is not part of the name.
 #define SUBLET_ENUM(Type, ...) BOOST_DEFINE_ENUM_CLASS(Type, __VA_ARGS__)
@@ -179,22 +196,29 @@ void* locate(void* record) {
   return &(static_cast<T*>(record)->*kMember);
 }
 
-template <class T, template <class...> class List, class... Members>
-std::vector<Shape::Field> fields_of(List<Members...>) {
-  [[maybe_unused]] std::span<const Note> notes;
-  if constexpr (requires { T::kNotes; }) notes = T::kNotes;
-  return {
-      Shape::Field{without_underscore(Members::name), find_note(notes, Members::name),
-                   &shape_of<std::remove_cvref_t<decltype(std::declval<T>().*Members::pointer)>>(),
-                   &locate<T, Members::pointer>}...};
-}
+template <auto kPointer>
+struct Member {
+  const char* name;
+};
 
 template <class T>
-  requires boost::describe::has_describe_members<T>::value
+struct FieldsOf {
+  template <auto... kPointers>
+  std::vector<Shape::Field> operator()(Member<kPointers>... members) const {
+    [[maybe_unused]] std::span<const Note> notes;
+    if constexpr (requires { T::kNotes; }) notes = T::kNotes;
+    return {Shape::Field{without_underscore(members.name), find_note(notes, members.name),
+                         &shape_of<std::remove_cvref_t<decltype(std::declval<T>().*kPointers)>>(),
+                         &locate<T, kPointers>}...};
+  }
+};
+
+template <class T>
+  requires requires(const T* type) { record_name(type); }
 Shape describe(const T* type) {
-  using Members = boost::describe::describe_members<T, boost::describe::mod_public>;
-  return {
-      .kind = Shape::Kind::record, .name = record_name(type), .fields = fields_of<T>(Members())};
+  return {.kind = Shape::Kind::record,
+          .name = record_name(type),
+          .fields = record_members(type, FieldsOf<T>())};
 }
 
 }  // namespace shapes

@@ -14,6 +14,7 @@
 #include "control/notifications/webhooks.hpp"
 #include "control/repair/automation.hpp"
 #include "control/scheduling/waiting.hpp"
+#include "control/storage/object_steward.hpp"
 
 namespace sublet::cli {
 
@@ -31,7 +32,7 @@ Background::Background(store::Database& database, const Policy& policy,
       mechanic_(database, policy, now),
       courier_(database, policy, keys.sealer) {}
 
-void Background::start() {
+void Background::start(const host::Path& data) {
   constexpr int kCouriers = 4;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
   threads_.emplace_back([this](const std::stop_token& stop) { schedule(stop); });
@@ -45,6 +46,13 @@ void Background::start() {
   for (int count = 0; count < kCouriers; ++count)
     keep_at(webhooks_due_, "deliver webhooks",
             [this](const std::stop_token& stop) { return courier_.deliver_next(stop); });
+  if (const auto& objects = policy_.storage.objects) {
+    const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
+                                       objects->client, data / "mc"};
+    keep_at(objects_due_, "attend to buckets", [this, login](const std::stop_token& stop) {
+      return storage::ObjectSteward(database_, policy_, keys_.sealer, {login, stop}).make_round();
+    });
+  }
   if (!policy_.site.sends_mail) return;
   keep_at(mail_due_, "send mail", [this](const std::stop_token& stop) {
     return notifications::send_next_mail(database_, policy_, keys_.sealer,
@@ -65,6 +73,10 @@ bool Background::hear(std::string_view topic) {
   }
   if (topic == repair::kRepairTopic) {
     repairs_due_.signal();
+    return true;
+  }
+  if (topic == storage::kObjectTopic) {
+    objects_due_.signal();
     return true;
   }
   if (topic != notifications::kDeliverTopic) return false;

@@ -10,6 +10,7 @@
 #include "control/notifications/courier.hpp"
 #include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
+#include "host/files.hpp"
 
 namespace sublet::cli {
 
@@ -19,7 +20,7 @@ class Background {
              const control::identity::Keyring& keys, const connectors::MailSettings& mail,
              control::scheduling::Placer& placer, Time now);
 
-  void start();
+  void start(const host::Path& data);
   // Returns whether the topic is one of its own.
   bool hear(std::string_view topic);
 
@@ -39,7 +40,8 @@ class Background {
   control::scheduling::Scheduler scheduler_;
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
-  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_;
+  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
+      objects_due_;
   std::vector<std::jthread> threads_;
 };
 

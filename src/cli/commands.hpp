@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/session.hpp"
+#include "protocol/fittings.hpp"
 
 namespace sublet::cli {
 
@@ -22,6 +23,12 @@ Command drain_command();
 std::vector<Command> admin_repair_commands();
 std::vector<Command> fault_commands();
 Command outages_command(Role side);
+std::vector<Command> network_commands(Role side);
+std::vector<Command> storage_commands(Role side);
+Command volumes_command(Role side);
+Command buckets_command(Role side);
+// NAME[:PATH][:ro]
+Result<protocol::MountRequest> mount_from(std::string_view typed);
 Command diagnose_command();
 Command sim_command();
 Command sim_fault_command();

@@ -61,7 +61,13 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .region = wish.region,
                    .within = wish.within,
                    .wait = TRY(given.get<Duration>("--wait")),
-                   .on_fault = TRY(given.get<protocol::OnFault>("--on-fault"))};
+                   .on_fault = TRY(given.get<protocol::OnFault>("--on-fault")),
+                   .network = TRY(given.get("--network")),
+                   .network_address = TRY(given.get<IpRange>("--address")),
+                   .security_groups = given.all("--group"),
+                   .public_address = given.has("--public-address")};
+  for (const std::string& volume : given.all("--volume"))
+    order.volumes.push_back(TRY(about("--volume", mount_from(volume))));
   if (!order.image && !order.template_) return invalid("give --image or --template");
   if (given.has("--entrypoint")) order.entrypoint = {{given.text("--entrypoint")}};
   for (const std::string& port : given.all("--port")) {
@@ -137,7 +143,12 @@ Command launch_command() {
        {"--on-fault", "CHOICE",
         "When its hardware fails: wait (the default), or replace, which may lose the disk"},
        {"--on-exit", "ACTION", "When the command ends: keep (the default), stop or terminate"},
-
+       {"-v,--volume", "NAME[:PATH][:ro]", "A volume, at /workspace unless given", kRepeated},
+       {"--network", "NAME", "A private network to be on"},
+       {"--address", "ADDRESS", "Its address there (a free one)"},
+       {"--group", "NAME", "A security group: what may come in on that and a public address",
+        kRepeated},
+       flag("--public-address", "Give it a public address of its own"),
        {"--project", "NAME", "The project to count it under (default)"},
        {"--registry-user", "USER", "For a private image"},
        {"--registry-password-file", "FILE", "Its password; or set SUBLET_REGISTRY_PASSWORD"},

@@ -81,6 +81,7 @@ void print_history(const LeaseHistory& history) {
                                                            clock_time(*rental->ends_at))});
   }
   if (lease.kept_until) rows.push_back({"Kept until", clock_time(*lease.kept_until) + " UTC"});
+  std::ranges::move(fitting_rows(lease), std::back_inserter(rows));
   if (lease.ssh) rows.push_back({"SSH", ssh_command(lease)});
   for (const protocol::PublishedPort& port : lease.ports) {
     rows.push_back({fmt::format("Port {}", port.port), Endpoint{port.host, port.host_port}.text()});

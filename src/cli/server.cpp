@@ -14,6 +14,7 @@
 #include "cli/server_data.hpp"
 
 #include "api/openapi.hpp"
+#include "api/relay.hpp"
 #include "cli/background.hpp"
 #include "cli/console_pack.hpp"
 #include "cli/session.hpp"
@@ -25,6 +26,7 @@ namespace {
 
 constexpr const char* kUsualFile = "/etc/sublet/server.toml";
 constexpr size_t kWorkers = 12;
+constexpr size_t kMostRelayed = 128;  // Connections to one port.
 
 Result<net::TlsSettings> own_certificate(const control::identity::Keyring& keys,
                                          std::vector<std::string> hosts, Time now) {
@@ -103,26 +105,38 @@ Result<> serve(const Given& given) {
       TRY(own_certificate(data.keys, {std::string(protocol::kAgentListenerName)}, clock.now()));
   agent_tls.client_authority = data.keys.authority.certificate;
 
+  api::Relay relay(service);
   net::HttpServer http(kWorkers);
   Background background(database, policy, data.keys, settings.mail, *service.placer, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
-                          std::optional<net::TlsSettings> tls) {
-    return about(name, http.listen({.address = address,
-                                    .tls = std::move(tls),
-                                    .most_from_one_address = static_cast<size_t>(
-                                        settings.limits.connections_per_address),
-                                    .proxies = settings.trusted_proxies},
-                                   handler));
+                          std::optional<net::TlsSettings> tls, size_t more = 0) {
+    return about(
+        name, http.listen({.address = address,
+                           .tls = std::move(tls),
+                           .most_connections = net::kMostConnections + more,
+                           .most_from_one_address =
+                               more + static_cast<size_t>(settings.limits.connections_per_address),
+                           .proxies = settings.trusted_proxies},
+                          handler));
   };
   TRY(listen(tenant_api, "listeners.tenant", tenants.address,
              TRY(tls_for(tenants, settings, data.keys, clock.now()))));
   TRY(listen(operator_api, "listeners.operator", operators.address,
              TRY(tls_for(operators, settings, data.keys, clock.now()))));
-  TRY(listen(agent_api, "listeners.agent", agents.address, agent_tls));
+  // A node makes a connection for each that is relayed, and those must not crowd out its reports.
+  const PortRange relayed = policy.relay.ports.value_or(PortRange{1, 0});
+  TRY(listen(agent_api, "listeners.agent", agents.address, agent_tls,
+             kMostRelayed * static_cast<size_t>(relayed.size())));
+  for (int port = relayed.first; port <= relayed.last; ++port)
+    TRY(about("relay.ports", http.listen({.address = {policy.relay.listen, port},
+                                          .most_connections = kMostRelayed,
+                                          .most_from_one_address = kMostRelayed / 2,
+                                          .is_plain = true},
+                                         relay)));
   database.listen([&](const std::string& topic) {
     if (!background.hear(topic)) http.signal(topic);
   });
-  background.start();
+  background.start(settings.data);
   http.start();
   log::info("server started", {{"version", version()},
                                {"tenants", tenants.address},

@@ -37,7 +37,10 @@ control::Policy ServerSettings::policy() const {
           {url_of(listeners.tenant, public_host), url_of(listeners.operator_, public_host),
            text::lower(port_links.domain), !mail.url.empty()},
           placement,
-          repair};
+          repair,
+          network,
+          {relay.ports, relay.listen, relay.host.empty() ? public_host : relay.host},
+          storage};
 }
 
 Result<> check(const ServerSettings& settings) {

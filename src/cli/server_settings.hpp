@@ -64,10 +64,13 @@ struct ServerSettings {
   control::PlacementPolicy placement;
   connectors::stripe::Settings stripe;
   control::RepairPolicy repair;
+  control::NetworkPolicy network;
+  control::RelayPolicy relay;
+  control::StoragePolicy storage;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              placement, stripe, repair)
+              placement, stripe, repair, network, relay, storage)
 
 Result<> check(const ServerSettings& settings);
 

@@ -164,6 +164,23 @@ net::Form query_from(const Given& given, const std::vector<std::string>& names) 
   return query;
 }
 
+std::vector<Row> fitting_rows(const protocol::Lease& lease) {
+  const auto& [port, groups, public_address, volumes] = lease.fittings;
+  std::vector<Row> rows;
+  if (port) rows.push_back({"Network", fmt::format("{} on {}", port->address, port->name)});
+  if (public_address) rows.push_back({"Public address", public_address->text()});
+  if (port || public_address || !groups.empty())
+    rows.push_back({"Security groups", groups.empty() ? "none, so nothing may come in there"
+                                                      : text::join(groups, ", ")});
+  if (const auto& mbit = lease.bandwidth.internet_mbit)
+    rows.push_back({"Internet", fmt::format("up to {} Mbit/s", *mbit)});
+  if (lease.egress_bytes > 0) rows.push_back({"Egress", describe_size(lease.egress_bytes)});
+  for (const protocol::Mount& mount : volumes)
+    rows.push_back({"Volume", fmt::format("{} at {}{}", mount.name, mount.path,
+                                          mount.read_only ? ", read-only" : "")});
+  return rows;
+}
+
 std::string describe_progress(const protocol::Progress& progress) {
   return fmt::format("{}{}", name_of(progress.state),
                      progress.last_error ? ": " + *progress.last_error : "");

@@ -5,6 +5,7 @@
 #include "cli/session.hpp"
 #include "protocol/faults.hpp"
 #include "protocol/identity.hpp"
+#include "protocol/leases.hpp"
 #include "protocol/notifications.hpp"
 #include "protocol/offers.hpp"
 
@@ -16,6 +17,8 @@ Result<> show_offers(Api& api, const Given& given, const std::string& path);
 std::vector<std::string> more_terms_of(const protocol::Offer& offer);
 Result<> show_leases(Api& api, const Given& given, Role role);
 
+// Its network, security groups, public address, bandwidth and volumes.
+std::vector<Row> fitting_rows(const protocol::Lease& lease);
 std::string describe_progress(const protocol::Progress& progress);
 void print_test(const protocol::GpuTest& test);
 

@@ -85,6 +85,14 @@ Result<> write_file(const Path& path, std::string_view bytes, const FileOptions&
   return {};
 }
 
+Result<> put_in_place(const Path& draft, const Path& path) {
+  if (fsync(TRY(open_file(draft, O_RDONLY)).get()) != 0 ||
+      rename(draft.c_str(), path.c_str()) != 0 ||
+      fsync(TRY(open_file(path.parent_path(), O_RDONLY | O_DIRECTORY)).get()) != 0)
+    return system_failure("save", path.native());
+  return {};
+}
+
 Result<> make_folder(const Path& path, mode_t mode, std::optional<uid_t> owner) {
   std::error_code error;
   fs::create_directories(path, error);

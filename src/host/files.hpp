@@ -36,6 +36,9 @@ struct FileOptions {
 // Replaces the file in one step: a reader sees the old content or the new.
 Result<> write_file(const Path& path, std::string_view bytes, const FileOptions& options = {});
 
+// Renames a finished file, so that after a power cut it is there whole, or not at all.
+Result<> put_in_place(const Path& draft, const Path& path);
+
 template <class T>
 Result<T> read_json(const Path& path) {
   return about(path.native(), json::parse<T>(TRY(read_file(path))));

@@ -2,10 +2,15 @@
 
 #include <fcntl.h>
 #include <linux/loop.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
+
+#include <csignal>
 
 #include "base/text.hpp"
 
@@ -17,8 +22,7 @@ struct Loop {
   Descriptor device;
 };
 
-Result<Loop> attach_loop(const Path& image) {
-  const Descriptor file = TRY(open_file(image, O_RDWR));
+Result<Loop> attach_loop(const Descriptor& file) {
   const Descriptor control = TRY(open_file("/dev/loop-control", O_RDWR));
   // Another process can take the free device between the two calls.
   for (int attempt = 0; attempt < 100; ++attempt) {
@@ -34,7 +38,36 @@ Result<Loop> attach_loop(const Path& image) {
     if (ioctl(loop.device.get(), LOOP_CONFIGURE, &config) == 0) return loop;
     if (errno != EBUSY) break;
   }
-  return system_failure("attach a loop device to", image.native());
+  return system_failure("attach a loop device");
+}
+
+Result<> mount_through_loop(const Descriptor& image, const Path& target, unsigned long flags) {
+  const Loop loop = TRY(attach_loop(image));
+  if (mount(loop.path.c_str(), target.c_str(), "ext4", MS_NODEV | MS_NOATIME | flags,
+            "noinit_itable,discard") != 0)
+    return system_failure("mount an image at", target.native());
+  return {};
+}
+
+// A user namespace needs a process to make it, and outlives that as long as it is open.
+Result<Descriptor> user_namespace(int64_t first_id, int64_t ids) {
+  const auto pid = static_cast<pid_t>(syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0));
+  if (pid < 0) return system_failure("make a user namespace");
+  if (pid == 0) {
+    // It ends by itself if its parent cannot end it.
+    sleep(30);
+    _exit(0);
+  }
+  const Path process = fmt::format("/proc/{}", pid);
+  const std::string map = fmt::format("0 {} {}", first_id, ids);
+  const auto open_mapped = [&]() -> Result<Descriptor> {
+    for (const char* file : {"uid_map", "gid_map"}) TRY(write_value(process / file, map));
+    return open_file(process / "ns/user", O_RDONLY);
+  };
+  Result<Descriptor> space = open_mapped();
+  kill(pid, SIGKILL);
+  waitpid(pid, nullptr, 0);
+  return space;
 }
 
 }  // namespace
@@ -64,12 +97,36 @@ Result<> mount_proc(const Path& target) {
 
 Result<> mount_image(const Path& image, const Path& target) {
   if (is_mounted(target)) return {};
-  const Loop loop = TRY(attach_loop(image));
-  if (mount(loop.path.c_str(), target.c_str(), "ext4", MS_NODEV | MS_NOATIME,
-            "noinit_itable,discard") != 0) {
-    return system_failure("mount", image.native());
-  }
-  return {};
+  return mount_through_loop(TRY(open_file(image, O_RDWR)), target, 0);
+}
+
+Result<> mount_image(const Descriptor& image, const Path& target, bool read_only) {
+  return mount_through_loop(image, target, MS_NOSUID | (read_only ? MS_RDONLY : 0));
+}
+
+Result<> refresh_loop(const Path& target) {
+  if (ioctl(TRY(open_file(TRY(device_of(target)), O_RDONLY)).get(), LOOP_SET_CAPACITY, 0) == 0)
+    return {};
+  return system_failure("resize the device of", target.native());
+}
+
+// Through syscall(), since glibc has had wrappers for these only since 2.36.
+Result<> mount_with_ids(const Path& source, const Path& target, int64_t first_id, int64_t ids) {
+  if (is_mounted(target)) return {};
+  const Descriptor space = TRY(user_namespace(first_id, ids));
+  const Descriptor tree(
+      static_cast<int>(syscall(SYS_open_tree, AT_FDCWD, source.c_str(),
+                               OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW)));
+  if (!tree) return system_failure("open", source.native());
+  mount_attr wanted{.attr_set = MOUNT_ATTR_IDMAP | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
+                    .userns_fd = static_cast<uint64_t>(space.get())};
+  if (syscall(SYS_mount_setattr, tree.get(), "", AT_EMPTY_PATH, &wanted, sizeof wanted) != 0)
+    return fail(ErrorKind::internal, "unsupported", "the file system of {} cannot map owners",
+                source.native());
+  if (syscall(SYS_move_mount, tree.get(), "", AT_FDCWD, target.c_str(), MOVE_MOUNT_F_EMPTY_PATH) ==
+      0)
+    return {};
+  return system_failure("mount", target.native());
 }
 
 Result<Path> device_of(const Path& target) {

@@ -49,6 +49,7 @@ struct Tunnel {
     far,        // An agent's: plain bytes, after a 101.
     websocket,  // Each message goes on as `t` or `b`, seven digits of length, and its bytes.
     proxy,      // One request and its response, of any size, or whatever they upgrade to.
+    plain,      // Bytes as they come, until either side closes.
   };
 
   End end = End::far;

@@ -111,9 +111,22 @@ class HttpServer::Core {
     stream.expire_after(kTransferTime);
     bool usable = !listener.tls || co_await stream.handshake(listener.tls->new_connection());
     std::string bytes;
-    while (usable && !stopping_) usable = co_await exchange(listener, peer, stream, bytes);
+    if (listener.settings.is_plain) co_await relay(listener, stream);
+    while (usable && !stopping_ && !listener.settings.is_plain)
+      usable = co_await exchange(listener, peer, stream, bytes);
     open_.erase(&stream);
     listener.count(peer, -1);
+  }
+
+  Task<> relay(Listener& listener, Stream& stream) {
+    const Request request{.target = std::to_string(listener.settings.address.port),
+                          .peer_address = stream.peer_address()};
+    const Response response = co_await on_worker(listener.handler, request);
+    if (!response.tunnel || stopping_) co_return;
+    stream.expire_after(24h);
+    idle_.insert(&stream);
+    co_await switchboard_.carry(stream, request, "", *response.tunnel);
+    idle_.erase(&stream);
   }
 
   // One request and its response. Returns whether the connection can carry another.

@@ -26,12 +26,17 @@ class Handler {
   virtual Response refuse(const Request& request, const Refusal& refusal) = 0;
 };
 
+constexpr size_t kMostConnections = 16384;
+
 struct ListenerSettings {
   Endpoint address;
   std::optional<TlsSettings> tls;
-  size_t most_connections = 16384;
+  size_t most_connections = kMostConnections;
   size_t most_from_one_address = 1024;
   std::vector<IpRange> proxies;  // These may have any number.
+  // Nothing is read. The handler is given a request whose target is the port, and answers with a
+  // tunnel or has the connection closed.
+  bool is_plain = false;
 };
 
 class HttpServer {

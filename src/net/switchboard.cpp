@@ -43,6 +43,15 @@ Task<> forward_request(Stream& client, Stream& far, std::string bytes) {
   far.close();
 }
 
+Task<> return_bytes(Stream& far, Stream& client) {
+  std::string bytes;
+  bytes.reserve(65536);
+  while (co_await far.read_more(bytes) && co_await client.write(bytes)) bytes.clear();
+  far.close();
+  client.finish_sending();
+  client.expire_after(2s);
+}
+
 Task<> return_response(Stream& far, Stream& client, const Tunnel& tunnel) {
   ResponseFilter filter(tunnel.forwarded.headers.contains("upgrade"), tunnel.keeps_header);
   std::string bytes;
@@ -118,6 +127,8 @@ Task<> Switchboard::borrow(Stream& stream, const Request& request, std::string e
     if (tunnel.end == Tunnel::End::proxy) {
       co_await both(io_, forward_request(stream, far, serialise_head(tunnel.forwarded) + early),
                     return_response(far, stream, tunnel));
+    } else if (tunnel.end == Tunnel::End::plain) {
+      co_await both(io_, forward_request(stream, far, early), return_bytes(far, stream));
     } else if (WebSocket client(stream); co_await client.accept(request)) {
       co_await both(io_, forward_messages(client, far), return_messages(far, client));
     }

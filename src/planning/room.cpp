@@ -74,7 +74,8 @@ Room Room::outline() const {
              .free_addresses = std::min<int64_t>(free_addresses, 1),
              .windows = windows,
              .kept_for = kept_for,
-             .degraded = degraded};
+             .degraded = degraded,
+             .features = features};
   plain.cards.reserve(cards.size());
   for (const Card& card : cards)
     plain.cards.push_back(off_sale ? Card{card.kind, true} : outline_of(card));
@@ -161,6 +162,11 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
   const int64_t cards = cards_for(room, demand);
   if (cards == 0) return Constraint::model;
   if (demand.region && demand.region != room.location.region) return Constraint::region;
+  if ((demand.node && demand.node != room.node) ||
+      std::ranges::any_of(demand.features, [&](protocol::Feature feature) {
+        return std::ranges::count(room.features, feature) == 0;
+      }))
+    return Constraint::equipment;
   if (demand.min_cuda && room.cuda < *demand.min_cuda) return Constraint::cuda;
   if (cards < demand.cards() || disk_for(room, demand) > room.disk_bytes) return Constraint::size;
   if (room.off_sale || room.refuses(demand.cards(), demand.nodes)) return Constraint::off_sale;
@@ -170,7 +176,8 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
     return Constraint::maintenance;
   if (room.kept_for && !(demand.overtakes && demand.overtakes(*room.kept_for)))
     return Constraint::queue;
-  if (free_disk(room, demand) < disk_for(room, demand)) return Constraint::disk;
+  if (free_disk(room, demand) < disk_for(room, demand) + demand.volume_bytes)
+    return Constraint::disk;
   if (!demand.is_future && (room.free_ports < demand.ports || room.free_addresses < 1))
     return Constraint::ports;
   return std::nullopt;

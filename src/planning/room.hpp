@@ -4,6 +4,7 @@
 #include <expected>
 
 #include "planning/share_fit.hpp"
+#include "protocol/fittings.hpp"
 #include "protocol/placement.hpp"
 
 namespace sublet::planning {
@@ -87,9 +88,10 @@ struct Room {
   std::vector<Period> windows;      // Of maintenance.
   std::optional<LeaseId> kept_for;  // An order in the queue.
   bool degraded = false;
+  std::vector<protocol::Feature> features;
 };
 SUBLET_RECORD(Room, node, location, cuda, off_sale, kinds, cards, disk_bytes, disks, free_ports,
-              free_addresses, windows, kept_for, degraded)
+              free_addresses, windows, kept_for, degraded, features)
 
 struct Demand {
   int64_t cards() const { return std::max<int64_t>(gpus.whole(), 1); }
@@ -113,6 +115,9 @@ struct Demand {
   bool may_use_spares = false;
   // Whether it may have a node that is kept for that order.
   std::function<bool(const LeaseId&)> overtakes;
+  std::vector<protocol::Feature> features;
+  std::optional<NodeId> node;  // That has its volumes.
+  int64_t volume_bytes = 0;    // Of those that have yet to come to it.
 };
 
 bool serves(const CardKind& kind, const Demand& demand);

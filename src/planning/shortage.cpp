@@ -88,6 +88,16 @@ std::string describe_lasting(const Survey& survey, Constraint constraint,
     case Constraint::region:
       return fmt::format("region {} has no node with these GPUs; they are in {}", *demand.region,
                          text::join(std::vector(regions.begin(), regions.end()), ", "));
+    case Constraint::equipment: {
+      if (demand.node)
+        return "the node that has its volumes does not have these GPUs, or lacks something else "
+               "that it asks for";
+      std::vector<std::string> features;
+      features.reserve(demand.features.size());
+      for (const protocol::Feature feature : demand.features)
+        features.emplace_back(name_of(feature));
+      return "no node with these GPUs is set up for " + text::join(features, " and ");
+    }
     case Constraint::cuda:
       return fmt::format(
           "CUDA {} is needed, and the newest driver on offer supports {}; use an image built for "

@@ -56,9 +56,12 @@ template <class T>
 struct Page {
   std::vector<T> items;
   std::optional<std::string> next;
-
-  BOOST_DESCRIBE_CLASS(Page, (), (items, next), (), ())
 };
+
+template <class T, class List>
+auto record_members(const Page<T>*, List list) {
+  return list(shapes::Member<&Page<T>::items>{"items"}, shapes::Member<&Page<T>::next>{"next"});
+}
 
 template <class T>
 std::string_view record_name(const Page<T>*) {

@@ -4,6 +4,7 @@
 #include "base/addresses.hpp"
 #include "base/ids.hpp"
 #include "base/shape.hpp"
+#include "protocol/fittings.hpp"
 #include "protocol/placement.hpp"
 #include "protocol/shares.hpp"
 
@@ -53,15 +54,23 @@ struct HostFacts {
   std::optional<std::string> os;
   std::optional<std::string> kernel;
   std::optional<std::string> boot;
+  std::vector<Feature> features;
+  bool behind_nat = false;
+  std::vector<IpRange> public_addresses;
 
   bool operator==(const HostFacts&) const = default;
   static constexpr Note kNotes[] = {
       {"disk_bytes", "The disk that may be sold."},
-      {"peer_address", "Where other nodes send the packets of a multi-node lease."},
+      {"peer_address",
+       "Where other nodes send the packets of multi-node leases and private networks."},
+      {"features", "What it can give a lease besides GPUs and a disk."},
+      {"behind_nat", "Its pods' SSH and ports are relayed by the server."},
+      {"public_addresses", "Those that it answers for now."},
       {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
-              memory_bytes, disk_bytes, pre_pulled, classes, peer_address, os, kernel, boot)
+              memory_bytes, disk_bytes, pre_pulled, classes, peer_address, os, kernel, boot,
+              features, behind_nat, public_addresses)
 
 SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare, repair)
 

@@ -6,6 +6,7 @@
 #include "base/money.hpp"
 #include "base/shape.hpp"
 #include "protocol/envelope.hpp"
+#include "protocol/fittings.hpp"
 #include "protocol/offers.hpp"
 #include "protocol/outages.hpp"
 #include "protocol/placement.hpp"
@@ -64,6 +65,11 @@ struct LeaseOrder {
   std::optional<Closeness> within;
   std::optional<Duration> wait;
   std::optional<OnFault> on_fault;
+  std::optional<std::string> network;
+  std::optional<IpRange> network_address;
+  std::vector<std::string> security_groups;
+  bool public_address = false;
+  std::vector<MountRequest> volumes;
 
   static constexpr Note kNotes[] = {
       kTermNote,
@@ -71,6 +77,14 @@ struct LeaseOrder {
       kEndsNote,
       kWithinNote,
       kOnFaultNote,
+      {"network", "A private network of the project, by id or name. The pod has it as `eth1`."},
+      {"network_address", "Its address there. It is given a free one unless you choose."},
+      {"security_groups",
+       "What may reach it on its private network and its public address. With none, nothing may."},
+      {"public_address",
+       "Gives it an address of its own from the operator's pools, until it ends."},
+      {"volumes",
+       "Up to 8. A block volume draws the lease to its node, or is moved to the lease's."},
       {"wait", "If there is no room, it is `queued` for up to this long, at today's price."},
       {"auto_renew", "Buys the same term again an hour before each ends."},
       {"template_",
@@ -97,7 +111,7 @@ struct LeaseOrder {
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
               http_ports, without_ssh_key, term, auto_renew, starts_at, ends_at, region, within,
-              wait, on_fault)
+              wait, on_fault, network, network_address, security_groups, public_address, volumes)
 
 struct Failure {
   std::string code;
@@ -218,9 +232,14 @@ struct Lease {
   std::optional<Booking> booking;
   std::optional<Interruption> interruption;
   LeaseCare care;
+  Fittings fittings;
+  Bandwidth bandwidth;
+  int64_t egress_bytes = 0;
 
   static constexpr Note kNotes[] = {
       {"gpu_count", "On each node."},
+      {"egress_bytes",
+       "What it has sent beyond its node, other than to its own members and network."},
       {"node",
        "Null while it is queued. With several nodes, that of rank 0, as are `ssh` and "
        "`resources`."},
@@ -252,7 +271,7 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
               created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
               exporting, term, nodes, rank, member_of, members, topology, queue, booking,
-              interruption, care)
+              interruption, care, fittings, bandwidth, egress_bytes)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

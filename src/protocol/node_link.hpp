@@ -5,7 +5,9 @@
 #include "protocol/faults.hpp"
 #include "protocol/fleet.hpp"
 #include "protocol/leases.hpp"
+#include "protocol/link_orders.hpp"
 #include "protocol/pod_access.hpp"
+#include "protocol/volume_orders.hpp"
 
 namespace sublet::protocol {
 
@@ -59,16 +61,6 @@ struct PodAddress {
 };
 SUBLET_RECORD(PodAddress, slot, ip, ports)
 
-// One member of a multi-node lease.
-struct Peer {
-  bool operator==(const Peer&) const = default;
-
-  std::string name;
-  IpRange ip;
-  IpRange node_address;
-};
-SUBLET_RECORD(Peer, name, ip, node_address)
-
 struct PodOrder {
   std::string name;
   std::string image;
@@ -83,9 +75,11 @@ struct PodOrder {
   std::vector<Peer> members;              // By rank, this one included. Empty for one node.
   std::optional<std::string> member_key;  // The private key that opens them all, as PEM.
   std::optional<Interruption> interruption;
+  std::optional<PodLinks> links;
+  std::vector<Mount> volumes;
 };
 SUBLET_RECORD(PodOrder, name, image, registry_login, entrypoint, command, env, authorized_keys,
-              resources, address, may_send_mail, members, member_key, interruption)
+              resources, address, may_send_mail, members, member_key, interruption, links, volumes)
 
 SUBLET_ENUM(Goal, running, stopped, wiped)
 
@@ -112,8 +106,9 @@ struct Desired {
   std::vector<WorkloadOrder> workloads;
   std::vector<std::string> pre_pull;  // Images to fetch and keep.
   std::vector<Task> tasks;
+  std::vector<VolumeOrder> volumes;
 };
-SUBLET_RECORD(Desired, generation, workloads, pre_pull, tasks)
+SUBLET_RECORD(Desired, generation, workloads, pre_pull, tasks, volumes)
 
 SUBLET_ENUM(Phase, pulling, starting, checking, ready, impaired, failed, stopped, wiped, fenced)
 
@@ -127,10 +122,12 @@ struct Observed {
   std::optional<int> exit_status;
   // When stopped or wiped, the GPUs not seen to be empty. When fenced, those that it holds.
   std::vector<std::string> gpus_in_use;
+  std::vector<Erasure> erasures;  // Of the last attempt at a wipe.
 
   bool operator==(const Observed&) const = default;
 };
-SUBLET_RECORD(Observed, lease, run, phase, progress, failure, host_key, exit_status, gpus_in_use)
+SUBLET_RECORD(Observed, lease, run, phase, progress, failure, host_key, exit_status, gpus_in_use,
+              erasures)
 
 // The lease was in its contracted state over this interval of one boot's monotonic clock.
 struct Evidence {
@@ -158,9 +155,11 @@ struct Report {
   std::vector<Fault> faults;  // All that are open, and those whose end is not yet acknowledged.
   std::vector<TaskResult> results;
   std::vector<HandOver> hand_overs;
+  std::vector<VolumeSeen> volumes;
+  std::vector<EgressReading> egress;
 };
 SUBLET_RECORD(Report, sequence, boot, sent_ms, host, gpus, busy_gpus, problems, workloads, evidence,
-              readings, incidents, faults, results, hand_overs)
+              readings, incidents, faults, results, hand_overs, volumes, egress)
 
 struct Receipt {
   bool accepted = false;  // False if the server had already seen this sequence number or a later.

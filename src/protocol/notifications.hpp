@@ -13,7 +13,7 @@ SUBLET_ENUM(NoticeType, lease_active, lease_impaired, lease_stopped, lease_ended
             invoice_overdue, reconciliation_flagged, invoice_issued, ticket_opened, ticket_replied,
             ticket_resolved, organisation_signed_up, organisation_approved, organisation_suspended,
             organisation_resumed, repair_opened, repair_needs_person, repair_closed,
-            automation_halted, ping)
+            automation_halted, backup_failed, wipe_failed, ping)
 
 // The body of a webhook.
 struct Notice {

@@ -30,6 +30,26 @@ auto says(const std::string& what, const std::string& remedy) {
   return AllOf(testing::StartsWith(what), HasSubstr(remedy));
 }
 
+TEST(Doctor, SaysWherePathsShareALink) {
+  const auto with = [](std::vector<std::string> storage, PathSettings management) {
+    return complaints([&](Symptoms& s) {
+      s.paths = {
+          .gpu = {{"ib0"}}, .tenant = {{"eth0"}}, .storage = {storage}, .management = management};
+      s.wires = {{"ib0", {"ib0"}},
+                 {"eth0", {"eth0"}},
+                 {"eth1", {"eth1"}},
+                 {"eno1", {"eno1"}},
+                 {"eth0.30", {"eth0"}}};
+    });
+  };
+  EXPECT_EQ(with({"eth1"}, {{"eno1"}}), "");
+  EXPECT_THAT(with({"eth0.30"}, {{"eno1"}}),
+              says("warning paths: eth0 carries tenant and storage", "[paths]"));
+  EXPECT_THAT(with({"eth9"}, {{"eno1"}}),
+              says("failure paths", "eth9, which the node does not have"));
+  EXPECT_THAT(with({"eth1"}, {{"eth0"}}), says("failure paths", "paths.management.ranges"));
+}
+
 TEST(Doctor, FindsEachFaultAndGivesItsRemedy) {
   EXPECT_EQ(complaints([](Symptoms&) {}), "");
   EXPECT_THAT(complaints([](Symptoms& s) { s.gpus = internal("no library"); }),

@@ -71,6 +71,9 @@ TEST_F(Alerts, AreQuietForASoundCloudAndEachFiresForItsOwnFigure) {
       {"SubletDetectionSlow", {{R"(sublet_time_to_detect_seconds{percentile="95"})", "300"}}},
       {"SubletRestorationSlow", {{R"(sublet_time_to_restore_seconds{percentile="50"})", "7200"}}},
       {"SubletSupportLoadHigh", {{"sublet_support_per_customer_seconds", "3600"}}},
+      {"SubletWipeFailing", {{"sublet_failed_wipes", "1"}}},
+      {"SubletBackupFailed", {{"sublet_failed_backups", "1"}}},
+      {"SubletObjectStoreBehind", {{"sublet_object_changes_waiting", "1"}}},
       {"SubletInvoiceDisputed", {{"sublet_open_disputes", "1"}}}};
   for (const auto& [alert, changes] : causes) {
     std::map<std::string, std::string> series = sound;

@@ -33,6 +33,10 @@ constexpr std::string_view kBooks =
     "exportCreditNoteFocus exportInvoiceRegister exportLedger listPayments getPayment "
     "getBillingAccount";
 
+constexpr std::string_view kFittingLists =
+    "listNetworks listSecurityGroups listAddresses listVolumes listCopies listBuckets "
+    "listWipeReceipts";
+
 const Table kTenantRoutes{
     {"anybody", kOpenOnBoth},
     {"anybody", "listOffers listSupportTiers signUp verifySignUp takeStripeEvent"},
@@ -47,6 +51,18 @@ const Table kTenantRoutes{
     {"owner admin member",
      "orderLease extendLease setRenewal stopLease startLease terminateLease openTerminal openPort "
      "addSshKey removeSshKey resetGpus replaceLease setOnFault"},
+    {"owner admin member billing viewer", "listStorageClasses listServicePrices"},
+    {"owner admin member viewer", kFittingLists},
+    {"owner admin member viewer",
+     "getNetwork listNetworkMembers getSecurityGroup getVolume getCopy getBucket listObjectKeys "
+     "getObjectKey"},
+    {"owner admin member",
+     "createNetwork removeNetwork createSecurityGroup setGroupRules removeSecurityGroup "
+     "setLeaseGroups reserveAddress "
+     "pointAddress releaseAddress createVolume changeVolume removeVolume setLeaseVolumes "
+     "createSnapshot createBackup "
+     "restoreSnapshot removeCopy createBucket changeBucket removeBucket createObjectKey "
+     "revokeObjectKey"},
     {"owner admin billing", kBooks},
     {"owner admin billing",
      "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
@@ -73,6 +89,10 @@ const Table kOperatorRoutes{
      "resumeOrganisation "
      "terminateLease changeNode replyToTicket reachMilestone logTime setHeadroom planMaintenance "
      "drainNode cancelMaintenance getRepairBundle actOnRepair openRepair setAutomation"},
+    {"admin support finance", kFittingLists},
+    {"admin support finance", "listStorageClasses listServicePrices listAddressPools"},
+    {"admin finance", "setServicePrice"},
+    {"admin", "addAddressPool removeAddressPool"},
     {"admin support finance", kBooks},
     {"admin finance",
      "createOffer changeOffer postCredit postFee issueInvoice issueCreditNote closeDispute "
@@ -105,14 +125,13 @@ std::string_view callers_of(Listener listener, const Route& route) {
   return "";
 }
 
+struct Made {
+  std::string id;
+};
+SUBLET_RECORD(Made, id)
+
 class Authorisation : public CloudTest {
  public:
-  struct Made {
-    std::string id;
-    BOOST_DESCRIBE_CLASS(Made, (), (id), (), ())
-    friend std::string_view record_name(const Made*) { return "Made"; }
-  };
-
   void SetUp() override {
     const auto make = [&](const std::string& collection, const std::string& body) {
       alices[collection] =
@@ -163,6 +182,23 @@ class Authorisation : public CloudTest {
         post("invoices/" + alices["invoices"] + "/credit-notes", R"({"reason": "Goodwill"})");
     alices["payments"] =
         post("organisations/alice/payments", R"({"amount": "5", "reference": "Wire 1"})");
+
+    cloud.policy.storage.backups.emplace();
+    cloud.policy.storage.objects.emplace();
+    alices["address-pools"] = post("address-pools", R"({"range": "203.0.113.0/28"})");
+    make("networks", R"({"name": "net", "range": "10.1.0.0/24", "project": "lab"})");
+    make("security-groups", R"({"name": "web", "project": "lab"})");
+    make("addresses", R"({"project": "lab"})");
+    make("buckets", R"({"name": "models", "quota_bytes": 10000000, "project": "lab"})");
+    make("object-keys", R"({"name": "s3", "project": "lab"})");
+    make("volumes", R"({"name": "data", "size_bytes": 100000000, "project": "lab"})");
+    order = Cloud::order();
+    order.project = "lab";
+    order.volumes = {{"data"}};
+    must(cloud.ask(alice, cloud.launch(alice, order), "terminate"));
+    alices["copies"] =
+        must(json::parse<Made>(must(alice.fetch("POST", "/v1/volumes/data/snapshots", "{}")))).id;
+    cloud.settle();
   }
 
   // Those that destroy come last, and signing out is left out.
@@ -186,7 +222,7 @@ class Authorisation : public CloudTest {
         {"Access", R"({"role": "billing"})"},     {"FaultChoice", R"({"on_fault": "wait"})"},
         {"NewDispute", R"({"reason": "Wrong"})"}, {"Renewal", R"({"auto_renew": false})"},
         {"Drain", R"({"notice": "30d"})"},        {"NewPortLink", R"({"port": 80})"},
-        {"TicketReply", R"({"text": "More"})"}};
+        {"TicketReply", R"({"text": "More"})"},   {"NewAddress", R"({"project": "lab"})"}};
     std::string path, collection;
     for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
       path += "/" + (part.starts_with('{') ? alices.at(collection) : std::string(part));
@@ -330,7 +366,8 @@ TEST_P(Authorisation, NoListenerServesAnothersRoutes) {
 TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
   constexpr std::string_view kAll =
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
-      "invitations sessions payments credit-notes";
+      "invitations sessions payments credit-notes networks security-groups addresses volumes "
+      "copies buckets object-keys";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
   for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
@@ -346,7 +383,9 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
   protocol::LeaseOrder order = Cloud::order();
   order.project = "lab";
   for (const Party& confined : {key, person}) {
-    expect_kept_from(confined, "member", "leases projects invoices api-keys ssh-keys tickets");
+    expect_kept_from(confined, "member",
+                     "leases projects invoices api-keys ssh-keys tickets networks security-groups "
+                     "addresses volumes copies buckets object-keys");
     EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
   }
 }

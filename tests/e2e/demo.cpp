@@ -49,9 +49,13 @@ void Demo::kill(const std::string& which) const {
   eventually([&] { return pid() != old; }, "a new pid in demo.json");
 }
 
+std::string Demo::node_network(const std::string& node) const {
+  return sh(fmt::format("grep -o '/run/sublet-demo-[0-9a-f]*' '{}'",
+                        (data() / node / "agent.toml").native()));
+}
+
 std::string Demo::in_node_network(const std::string& command, const std::string& node) const {
-  return sh(fmt::format("nsenter --net=$(grep -o '/run/sublet-demo-[0-9a-f]*' '{}') {}",
-                        (data() / node / "agent.toml").native(), command));
+  return sh(fmt::format("nsenter --net={} {}", node_network(node), command));
 }
 
 std::string Demo::traces_of_pods() const {

@@ -45,6 +45,8 @@ class Demo {
   void kill(const std::string& which) const;
   // Whatever the first node still has of any pod: processes, mounts, files, links and rules.
   std::string traces_of_pods() const;
+  // The path of its network namespace.
+  std::string node_network(const std::string& node = "demo-1") const;
   std::string in_node_network(const std::string& command, const std::string& node = "demo-1") const;
   host::Path fault(const std::string& name) const { return data() / "demo-1/driver/faults" / name; }
 

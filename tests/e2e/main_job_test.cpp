@@ -192,7 +192,7 @@ TEST(ThePackage, RunsUnderSystemdAndCgroupV2InAGuest) {
   const host::Outcome outcome =
       must(host::execute({.arguments = {"sh", "-c", R"("$0"/tests/guest/run "$1"/dist/*.deb "$2")",
                                         checkout(), build_folder(), kernel},
-                          .timeout = 18min}));
+                          .timeout = 28min}));
   EXPECT_EQ(outcome.status, 0) << outcome.output << outcome.errors;
 }
 

@@ -139,7 +139,8 @@ TEST_F(Network, OnlyPublishedPortsAreOpenAndOnlyWhileTheLeaseLasts) {
 
 TEST_F(Network, TheRulesComeBackAfterAFlush) {
   sh("nft flush ruleset");
-  eventually([&] { return !sh("nft list tables").empty(); }, "the table restored");
+  eventually([&] { return sh("nft list ruleset").contains("chain through_node"); },
+             "the table restored");
   EXPECT_TRUE(pod_reaches(kInternet));
   EXPECT_FALSE(pod_reaches(kNode));
 }

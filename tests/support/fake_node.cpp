@@ -12,6 +12,8 @@ FakeNode::FakeNode(NodeId id, const std::string& name, int count, Link link)
     : id(std::move(id)),
       link(std::move(link)),
       host{.cuda_version = {12, 8}, .disk_bytes = 1600 * kGiB} {
+  using enum protocol::Feature;
+  host.features = {networks, public_addresses, protocol::Feature::volumes, shared_files};
   for (int index = 0; index < count; ++index) {
     gpus.push_back({.uuid = fmt::format("GPU-{}-{}", name, index),
                     .index = index,
@@ -78,6 +80,7 @@ void FakeNode::advance(const protocol::WorkloadOrder& order, protocol::Observed&
     const Phase end = order.goal == Goal::wiped ? Phase::wiped : Phase::stopped;
     if (pod.phase == end || pod.phase == stuck_at) return;
     pod = {.lease = order.lease, .run = order.run, .phase = end};
+    if (end == Phase::wiped) pod.erasures = {{"Its scratch disk", "Simulated"}};
     for (const std::string& gpu : order.gpus) {
       if (busy_gpus.contains(gpu)) pod.gpus_in_use.push_back(gpu);
     }
@@ -123,7 +126,9 @@ protocol::Report FakeNode::next_report() {
                           .busy_gpus = {busy_gpus.begin(), busy_gpus.end()},
                           .readings = readings,
                           .incidents = incidents,
-                          .faults = faults.all()};
+                          .faults = faults.all(),
+                          .volumes = volumes.seen,
+                          .egress = egress};
   report.host.boot = fmt::format("boot-{}", boots_);
   for (const protocol::Task& task : desired.tasks) {
     if (results_.contains(task.id)) report.results.push_back(results_.at(task.id));
@@ -157,7 +162,8 @@ bool FakeNode::sync() {
   }
   for (const protocol::WorkloadOrder& order : desired.workloads) advance(order, pods[order.lease]);
   sample();
-  const bool has_worked = do_tasks();
+  bool has_worked = do_tasks();
+  has_worked |= volumes.obey(desired.volumes);
   const protocol::Report report = next_report();
   if (const auto receipt = reaches_server ? link("POST", "/agent/v1/reports", json::print(report))
                                           : internal("cut off")) {

@@ -6,6 +6,7 @@
 
 #include "agent/health/fault_log.hpp"
 #include "agent/spool.hpp"
+#include "support/fake_volumes.hpp"
 #include "support/scratch.hpp"
 
 namespace sublet {
@@ -31,6 +32,9 @@ class FakeNode {
   Duration uptime = 1000s;
   protocol::Desired desired;
   std::map<LeaseId, protocol::Observed> pods;
+
+  FakeVolumes volumes;
+  std::vector<protocol::EgressReading> egress;
 
   bool powered = true;
   bool reaches_server = true;

@@ -14,18 +14,19 @@ struct Attachment {
   protocol::PodAddress address;
   bool may_send_mail = false;
   std::vector<protocol::Peer> members;  // Of its multi-node lease, itself included.
+  protocol::PodLinks links;
 };
 
 // The address on the node's end of every pod's link.
 constexpr std::string_view kGateway = "169.254.1.1";
 
-// Members of a multi-node lease reach each other by VXLAN, on this UDP port of their nodes.
+// Multi-node leases and private networks are carried by VXLAN, on this UDP port of their nodes.
 constexpr int kTunnelPort = 8473;
 
 std::string tunnel_name(std::string_view agent);
 std::string link_name(std::string_view agent, int slot);
 // A script for `nft -f` that replaces the table in one step.
-std::string ruleset(std::string_view agent, const NetworkSettings& settings,
+std::string ruleset(std::string_view agent, const Settings& settings, std::string_view uplink,
                     std::span<const IpRange> resolvers, std::span<const Attachment> pods);
 
 }  // namespace sublet::agent

@@ -1,34 +1,21 @@
 #include "agent/networks/pod_network.hpp"
 
-#include <net/if.h>
-
 #include "agent/networks/host_firewall.hpp"
 #include "agent/networks/host_network.hpp"
+#include "agent/networks/scripts.hpp"
 #include "agent/networks/tunnel.hpp"
 #include "base/log.hpp"
 #include "host/namespaces.hpp"
 #include "host/process.hpp"
 
 namespace sublet::agent {
-namespace {
 
-Result<> run_script(host::Arguments arguments, std::string script) {
-  TRY(host::run({.arguments = std::move(arguments), .input = std::move(script)}));
-  return {};
-}
-
-Result<> run_ip(std::string script) { return run_script({"ip", "-batch", "-"}, std::move(script)); }
-
-// A kernel that has no IPv6 refuses the request.
-std::string without_ipv6(std::string_view link) {
-  return host::exists("/proc/sys/net/ipv6") ? fmt::format("link set {} addrgenmode none\n", link)
-                                            : "";
-}
-
-}  // namespace
-
-PodNetwork::PodNetwork(const Layout& layout, const NetworkSettings& settings)
-    : layout_(layout), settings_(settings), resolvers_(resolvers_for_pods(settings)) {}
+PodNetwork::PodNetwork(const Layout& layout, const Settings& settings)
+    : layout_(layout),
+      node_settings_(settings),
+      settings_(settings.network),
+      resolvers_(resolvers_for_pods(settings.network)),
+      meter_(layout.name()) {}
 
 void PodNetwork::adopt(const LeaseId& lease, const Attachment& attachment) {
   const std::scoped_lock lock(mutex_);
@@ -53,12 +40,11 @@ Result<> PodNetwork::connect(const Attachment& attachment, pid_t process) {
   const std::string link = link_name(layout_.name(), address.slot);
   int mtu = link_state(uplink()).mtu;
   if (!attachment.members.empty()) {
-    const int tunnel_mtu = link_state(peer_link()).mtu - kTunnelOverhead;
-    mtu = std::min(mtu, tunnel_mtu);
+    mtu = std::min(mtu, tunnel_mtu());
     const std::scoped_lock lock(mutex_);
-    TRY(lay_tunnel(layout_.name(), tunnel_mtu, attachments()));
+    TRY(lay_tunnel(layout_.name(), tunnel_mtu(), attachments()));
   }
-  TRY(delete_link(address.slot));
+  TRY(delete_link(link));
   // With an address of our own choosing, udev does not change it after the pod has learnt it.
   TRY(run_ip(fmt::format(
       "link add {0} address ee:ee:ee:ee:ee:ee mtu {1} type veth peer name eth0 mtu {1} netns {2}\n"
@@ -69,6 +55,7 @@ Result<> PodNetwork::connect(const Attachment& attachment, pid_t process) {
   // Lets the node's own loopback address reach published ports. The table drops whatever a pod
   // sends to that range.
   TRY(host::write_value(fmt::format("/proc/sys/net/ipv4/conf/{}/route_localnet", link), "1"));
+  TRY(answer_for(attachment));
   const auto inside = TRY(host::NetworkScope::enter(fmt::format("/proc/{}/ns/net", process)));
   return run_ip(
       fmt::format("{}address add {}/32 dev eth0\n"
@@ -84,27 +71,52 @@ Result<> PodNetwork::disconnect(const LeaseId& lease) {
   if (pod == pods_.end()) return applied_ ? Result<>() : apply();
   const protocol::PodAddress address = pod->second.address;
   const std::vector<protocol::Peer> members = pod->second.members;
-  TRY(delete_link(address.slot));
+  TRY(delete_link(link_name(layout_.name(), address.slot)));
   pods_.erase(pod);
   if (!members.empty())
     TRY(lay_tunnel(layout_.name(), link_state(tunnel_name(layout_.name())).mtu, attachments(),
                    members));
   TRY(apply());
-  // Or the address's next holder would get the packets of old flows. Finding none is a failure
-  // to conntrack, so its status says nothing.
-  for (const char* side : {"--orig-src", "--reply-src"}) {
-    TRY(host::execute({.arguments = {"conntrack", "--delete", side, address.ip.text()}}));
-  }
+  return forget_flows(address.ip, {"--orig-src", "--reply-src"});
+}
+
+// The address lies on the pod's own link, and so goes with it. The node answers for it on any link.
+Result<> PodNetwork::answer_for(const Attachment& attachment) {
+  if (!attachment.links.public_address) return {};
+  const std::string address = attachment.links.public_address->text(), link = uplink();
+  TRY(run_ip(fmt::format("address replace {}/32 dev {}\n", address,
+                         link_name(layout_.name(), attachment.address.slot))));
+  // Tells the router at once that it has moved. Where it is routed, and not on the link, nobody
+  // listens.
+  (void)host::execute({.arguments = {"busybox", "arping", "-U", "-c", "1", "-w", "1", "-I", link,
+                                     "-s", address, address},
+                       .timeout = 3s});
   return {};
 }
 
-Result<> PodNetwork::permit_mail(const LeaseId& lease, bool permitted) {
+Result<> PodNetwork::update(const LeaseId& lease, const Attachment& attachment) {
   const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto pod = pods_.find(lease);
-  if (pod == pods_.end() || std::exchange(pod->second.may_send_mail, permitted) == permitted)
+  if (pod == pods_.end() || (pod->second.may_send_mail == attachment.may_send_mail &&
+                             pod->second.links == attachment.links))
     return {};
-  return apply();
+  const Attachment before = pod->second;
+  const auto& old_address = before.links.public_address;
+  const bool has_moved = old_address != attachment.links.public_address;
+  if (has_moved && old_address) {
+    // It is gone already if the agent ended just after this.
+    TRY(host::execute({.arguments = {"ip", "address", "delete", old_address->text() + "/32", "dev",
+                                     link_name(layout_.name(), before.address.slot)}}));
+  }
+  pod->second = attachment;
+  Result<> done = apply();
+  if (done && has_moved && old_address)
+    done = forget_flows(*old_address, {"--orig-dst", "--reply-dst"});
+  lock.unlock();
+  if (done && has_moved) done = answer_for(attachment);
+  if (!done) adopt(lease, before);
+  return done;
 }
 
 bool PodNetwork::is_connected(const LeaseId& lease) {
@@ -135,8 +147,9 @@ Result<> PodNetwork::check() {
   if (!link.empty() && !link_state(link).has_carrier) {
     return internal("the link {} is down, so pods have no network", link);
   }
-  if (!settings_.peer_link.empty() && !link_state(settings_.peer_link).has_carrier)
-    return internal("the link {} is down, so other nodes cannot be reached", settings_.peer_link);
+  if (const std::string peer = node_settings_.peer_link();
+      !peer.empty() && !link_state(peer).has_carrier)
+    return internal("the link {} is down, so other nodes cannot be reached", peer);
   return {};
 }
 
@@ -150,11 +163,41 @@ std::optional<IpRange> PodNetwork::peer_address() {
   return scope ? link_state(peer_link()).address : std::nullopt;
 }
 
+int PodNetwork::tunnel_mtu() {
+  const auto scope = host::NetworkScope::enter(settings_.namespace_);
+  return link_state(peer_link()).mtu - kTunnelOverhead;
+}
+
+std::vector<IpRange> PodNetwork::public_addresses() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<IpRange> all;
+  for (const auto& [lease, pod] : pods_) {
+    if (pod.links.public_address) all.push_back(*pod.links.public_address);
+  }
+  return all;
+}
+
+std::vector<protocol::EgressReading> PodNetwork::egress() {
+  const auto scope = host::NetworkScope::enter(settings_.namespace_);
+  const std::scoped_lock lock(mutex_);
+  if (!scope) return {};
+  const auto readings = meter_.read();
+  return log::succeeded(readings, "read the egress counters")
+             ? *readings
+             : std::vector<protocol::EgressReading>();
+}
+
+void PodNetwork::acknowledge(std::span<const protocol::EgressReading> sent) {
+  const auto scope = host::NetworkScope::enter(settings_.namespace_);
+  const std::scoped_lock lock(mutex_);
+  if (scope) log::succeeded(meter_.acknowledge(sent), "remove egress counters");
+}
+
 Result<> PodNetwork::remove_table() const {
   const auto scope = TRY(host::NetworkScope::enter(settings_.namespace_));
   TRY(lay_tunnel(layout_.name(), 0, {}));
-  return run_script({"nft", "-f", "-"},
-                    fmt::format("table inet {0}\ndelete table inet {0}\n", layout_.name()));
+  TRY(meter_.remove());
+  return run_nft(fmt::format("table inet {0}\ndelete table inet {0}\n", layout_.name()));
 }
 
 std::vector<Attachment> PodNetwork::attachments() const {
@@ -166,28 +209,23 @@ std::vector<Attachment> PodNetwork::attachments() const {
 
 Result<> PodNetwork::apply() {
   applied_ = false;
-  TRY(run_script({"nft", "-f", "-"},
-                 ruleset(layout_.name(), settings_, resolvers_, attachments())));
+  TRY(run_nft(ruleset(layout_.name(), node_settings_, uplink(), resolvers_, attachments())));
+  std::map<LeaseId, std::string> links;
+  for (const auto& [lease, pod] : pods_) links[lease] = link_name(layout_.name(), pod.address.slot);
+  TRY(meter_.count(std::move(links)));
   applied_ = true;
   return {};
 }
 
-Result<> PodNetwork::delete_link(int slot) const {
-  const std::string link = link_name(layout_.name(), slot);
-  if (if_nametoindex(link.c_str()) == 0) return {};
-  const Result<> deleted = run_ip(fmt::format("link delete {}\n", link));
-  // The kernel may be removing it at this moment, along with the pod's namespace.
-  return if_nametoindex(link.c_str()) == 0 ? Result<>() : deleted;
-}
-
 std::string PodNetwork::peer_link() {
-  return settings_.peer_link.empty() ? uplink() : settings_.peer_link;
+  const std::string named = node_settings_.peer_link();
+  return named.empty() ? uplink() : named;
 }
 
 // A link that goes down takes its default route with it, so the last one seen is remembered.
 std::string PodNetwork::uplink() {
-  if (!settings_.uplink.empty()) return settings_.uplink;
-  const std::scoped_lock lock(mutex_);
+  if (std::string named = node_settings_.uplink(); !named.empty()) return named;
+  const std::scoped_lock lock(uplink_mutex_);
   const host::Path memory = layout_.run() / "uplink";
   std::string known = host::read_value(memory);
   std::string current = default_route_link();

@@ -5,13 +5,14 @@
 #include <mutex>
 
 #include "agent/layout.hpp"
+#include "agent/networks/egress_meter.hpp"
 #include "agent/networks/firewall.hpp"
 
 namespace sublet::agent {
 
 class PodNetwork {
  public:
-  PodNetwork(const Layout& layout, const NetworkSettings& settings);
+  PodNetwork(const Layout& layout, const Settings& settings);
 
   const std::vector<IpRange>& resolvers() const { return resolvers_; }
 
@@ -23,7 +24,8 @@ class PodNetwork {
   Result<> connect(const Attachment& attachment, pid_t process);
   // Removes the pod's link, rules and tracked connections.
   Result<> disconnect(const LeaseId& lease);
-  Result<> permit_mail(const LeaseId& lease, bool permitted);
+  // Follows a change in what a connected pod may send and receive, and in its public address.
+  Result<> update(const LeaseId& lease, const Attachment& attachment);
   bool is_connected(const LeaseId& lease);
 
   // Fails if pods cannot reach the outside. Puts the table back if something has removed it.
@@ -32,20 +34,28 @@ class PodNetwork {
   bool answers_ssh(int host_port) const;
   // Where other nodes reach this one.
   std::optional<IpRange> peer_address();
-  // And the tunnel.
+  // The largest packet that a tunnel to another node can carry.
+  int tunnel_mtu();
+  std::vector<IpRange> public_addresses();
+  std::vector<protocol::EgressReading> egress();
+  void acknowledge(std::span<const protocol::EgressReading> sent);
+  // And the tunnel and the meter.
   Result<> remove_table() const;
 
  private:
   Result<> apply();
-  Result<> delete_link(int slot) const;
+  Result<> answer_for(const Attachment& attachment);
   std::string uplink();
   std::string peer_link();
   std::vector<Attachment> attachments() const;
 
   const Layout& layout_;
+  const Settings& node_settings_;
   const NetworkSettings& settings_;
   std::vector<IpRange> resolvers_;
+  std::mutex uplink_mutex_;
   std::mutex mutex_;
+  EgressMeter meter_;
   std::map<LeaseId, Attachment> pods_;
   bool applied_ = false;
 };

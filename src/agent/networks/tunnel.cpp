@@ -2,22 +2,10 @@
 
 #include <net/if.h>
 
-#include "base/text.hpp"
+#include "agent/networks/scripts.hpp"
 #include "host/process.hpp"
 
 namespace sublet::agent {
-namespace {
-
-// Each end works out the other's from its node's address, so nothing is ever broadcast.
-std::string hardware_address(const IpRange& node) {
-  std::string address = "02:53";
-  const std::string dotted = node.text();
-  for (const std::string_view byte : text::split(dotted, '.'))
-    address += fmt::format(":{:02x}", text::to_integer(byte).value_or(0));
-  return address;
-}
-
-}  // namespace
 
 Result<> lay_tunnel(std::string_view agent, int mtu, std::span<const Attachment> pods,
                     std::span<const protocol::Peer> before) {
@@ -30,17 +18,13 @@ Result<> lay_tunnel(std::string_view agent, int mtu, std::span<const Attachment>
       (member.ip == pod.address.ip ? own.emplace() : nodes_of_peers[member.ip]) =
           member.node_address;
   }
-  if (!own) {
-    if (exists) TRY(host::run({"ip", "link", "delete", link}));
-    return {};
-  }
+  if (!own) return delete_link(link);
   std::string routes, ends, stale;
   if (!exists) {
     routes =
         fmt::format("link add {0} address {1} mtu {2} type vxlan id {3} dstport {3} nolearning\n",
                     link, hardware_address(*own), mtu, kTunnelPort);
-    if (host::exists("/proc/sys/net/ipv6"))
-      routes += fmt::format("link set {} addrgenmode none\n", link);
+    routes += without_ipv6(link);
   }
   routes += fmt::format("link set {} up\n", link);
   for (const auto& [peer, node] : nodes_of_peers) {
@@ -58,9 +42,8 @@ Result<> lay_tunnel(std::string_view agent, int mtu, std::span<const Attachment>
   // Some of these were never there.
   if (!stale.empty())
     TRY(host::execute({.arguments = {"ip", "-force", "-batch", "-"}, .input = stale}));
-  TRY(host::run({.arguments = {"ip", "-batch", "-"}, .input = routes}));
-  TRY(host::run({.arguments = {"bridge", "-batch", "-"}, .input = ends}));
-  return {};
+  TRY(run_ip(routes));
+  return run_bridge(ends);
 }
 
 }  // namespace sublet::agent

@@ -48,7 +48,7 @@ std::string ulimit_flag(std::string_view name, int resource) {
 }  // namespace
 
 Arguments limit_flags(const PodSettings& settings, const Condition& node, const PodRecord& record,
-                      const protocol::Resources& resources, const Path& disk_device) {
+                      const protocol::Resources& resources, std::span<const Path> disks) {
   std::set<int> cpus, numa_nodes;
   int64_t cpu_millis_of_cards = 0;
   for (const std::string& gpu : record.gpus) {
@@ -68,7 +68,6 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
   const int64_t cpu_millis =
       std::max(resources.cpu_millis, std::clamp<int64_t>(cpu_millis_of_cards, 10, 250));
   Arguments flags{
-
       "--cpu-period=100000",
       fmt::format("--cpu-quota={}", cpu_millis * 100),
       fmt::format("--cpu-shares={}", part_of(1024)),
@@ -82,11 +81,13 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
   if (!record.gpus.empty()) flags.push_back("--cpuset-cpus=" + list_of(cpus));
   if (!record.gpus.empty() && node.numa_local)
     flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
-  for (const char* way : {"read", "write"}) {
-    flags.push_back(fmt::format("--device-{}-bps={}:{}", way, disk_device.native(),
-                                part_of(settings.io_per_gpu.count)));
-    flags.push_back(fmt::format("--device-{}-iops={}:{}", way, disk_device.native(),
-                                part_of(settings.iops_per_gpu)));
+  for (const Path& disk : disks) {
+    for (const char* way : {"read", "write"}) {
+      flags.push_back(fmt::format("--device-{}-bps={}:{}", way, disk.native(),
+                                  part_of(settings.io_per_gpu.count)));
+      flags.push_back(fmt::format("--device-{}-iops={}:{}", way, disk.native(),
+                                  part_of(settings.iops_per_gpu)));
+    }
   }
   return flags;
 }

@@ -10,7 +10,7 @@ namespace sublet::agent {
 // Podman's flags for the pod's share of the host.
 host::Arguments limit_flags(const PodSettings& settings, const Condition& node,
                             const PodRecord& record, const protocol::Resources& resources,
-                            const host::Path& disk_device);
+                            std::span<const host::Path> disks);
 
 // `flags` are its mounts, devices and limits.
 Result<> create_container(const Workshop& shop, const PodRecord& record,

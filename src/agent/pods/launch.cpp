@@ -4,6 +4,7 @@
 #include <future>
 
 #include "agent/health/validation.hpp"
+#include "agent/networks/fabric.hpp"
 #include "agent/networks/host_network.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
@@ -63,13 +64,29 @@ Result<> confine(const Workshop& shop, const PodRecord& record, const host::Proc
   return holder.share ? shop.shares.confine(holder) : Result<>();
 }
 
+// A card that has gone missing still counts, so what is left of a node does not pass for all of it.
+Result<> join_partition(const Workshop& shop, const Condition& node, PodRecord& record) {
+  if (shop.settings.rdma.adapters.empty() || record.share || record.gpus.empty() ||
+      record.gpus.size() < std::max(node.survey.cards.size(), node.slots.size()))
+    return {};
+  record.in_partition = true;
+  TRY(save(shop.layout, record));
+  return change_partition(shop.settings.rdma, true, *record.org, record.lease);
+}
+
 Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& order,
                 const Condition& node, const host::Path& disk_device) {
   const Disk disk = disk_of(shop.layout, record);
   host::Arguments flags = TRY(write_pod_files(shop, record, order, disk));
   const host::Arguments gpus = TRY(gpu_flags(shop, record, node));
+  const host::Arguments rdma = record.in_partition
+                                   ? TRY(rdma_flags(shop.settings.rdma, shop.layout.driver_root()))
+                                   : host::Arguments();
+  auto [volumes, disks] = TRY(shop.volumes.attach(record.lease, record.first_uid, order.volumes));
+  disks.push_back(disk_device);
   for (const host::Arguments& more :
-       {limit_flags(shop.settings.pods, node, record, order.resources, disk_device), gpus}) {
+       {limit_flags(shop.settings.pods, node, record, order.resources, disks), gpus, rdma,
+        volumes}) {
     flags.insert(flags.end(), more.begin(), more.end());
   }
   return create_container(shop, record, order, disk, flags);
@@ -146,6 +163,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   TRY(take_gpus(shop, *node, record));
   TRY(check_fits(*record.image, order, node->survey.cuda_version));
   const host::Path device = TRY(disk_device.get());
+  TRY(join_partition(shop, *node, record));
   log_step(lease, "prepared");
 
   TRY(on_progress(Phase::starting, "Starting the container"));
@@ -166,7 +184,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   host::Process init = TRY(start_container(shop, lease));
   log_step(lease, "started");
   TRY(confine(shop, record, init));
-  TRY(shop.network.connect(record.attachment(), init.pid()));
+  TRY(connect_pod(shop, record, init));
   disk.keep_room_for_next_start();
   log_step(lease, "connected");
 
@@ -177,6 +195,12 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   if (!record.handed_over) TRY(await_members(record, init, on_progress));
   log_step(lease, "checked");
   return init;
+}
+
+Result<> connect_pod(const Workshop& shop, const PodRecord& record, const host::Process& init) {
+  const Attachment attachment = record.attachment();
+  TRY(shop.network.connect(attachment, init.pid()));
+  return shop.private_networks.connect(attachment, init.pid(), shop.network.tunnel_mtu());
 }
 
 Disk disk_of(const Layout& layout, const PodRecord& record) {

@@ -17,6 +17,9 @@ using OnProgress = std::function<Result<>(protocol::Phase phase, const std::stri
 Result<host::Process> launch(const Workshop& shop, PodRecord& record,
                              const protocol::PodOrder& order, const OnProgress& on_progress);
 
+// Gives it its links. The firewall must have admitted it.
+Result<> connect_pod(const Workshop& shop, const PodRecord& record, const host::Process& init);
+
 Disk disk_of(const Layout& layout, const PodRecord& record);
 Result<> save(const Layout& layout, const PodRecord& record);
 void log_step(const LeaseId& lease, std::string_view step);

@@ -4,7 +4,9 @@
 #include <csignal>
 
 #include <sys/socket.h>
+#include "agent/networks/fabric.hpp"
 #include "agent/pods/container.hpp"
+#include "agent/pods/erasures.hpp"
 #include "agent/pods/launch.hpp"
 #include "agent/pods/pod_files.hpp"
 #include "base/log.hpp"
@@ -99,6 +101,11 @@ void Pod::mind_faults(const Condition& node) {
   sample(node);
 }
 
+bool Pod::is_connected(const PodRecord& record) const {
+  return shop_.network.is_connected(record.lease) &&
+         shop_.private_networks.is_connected(record.attachment());
+}
+
 void Pod::sample(const Condition& node) {
   const std::scoped_lock lock(mutex_);
   if (!service_ || service_->fenced) return;
@@ -110,7 +117,7 @@ void Pod::sample(const Condition& node) {
     fault = impairment->failure;
   } else if (!fault && !service_->init.is_running()) {
     fault = container_down();
-  } else if (!fault && !shop_.network.is_connected(record.lease)) {
+  } else if (!fault && !is_connected(record)) {
     fault = {"network_down", "its link is down"};
   }
   outlets_.spool.sample(record.lease, record.run, !fault, node.at, node.took);
@@ -162,6 +169,7 @@ Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop)
                  record_.host_key,   record_.ever_served, order.run,         order.gpus,
                  order.pod->address, order.share};
   next.members = order.pod->members;
+  next.links = order.pod->links;
   TRY(save(shop_.layout, next));
   record_ = std::move(next);
   restart_at_ = kLongAgo;
@@ -208,6 +216,7 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
   if (record_.handed_over) announce_down();
   TRY(tear_down(0s, stop));
   may_have_container_ = true;
+  record_.links = order.pod->links;
   Duration announced_at{};
   auto init =
       launch(shop_, record_, *order.pod, [&](Phase phase, const std::string& progress) -> Result<> {
@@ -250,12 +259,17 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
 Result<> Pod::tend(const protocol::PodOrder& order) {
   TRY(write_authorized_keys(shop_.layout, record_, order));
   TRY(write_interruption(shop_.layout, record_, order));
-  if (!shop_.network.is_connected(record_.lease)) {
+  const bool has_news = std::exchange(record_.links, order.links) != order.links;
+  const Attachment attachment = record_.attachment(order.may_send_mail);
+  if (!is_connected(record_)) {
     outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
-    TRY(shop_.network.admit(record_.lease, record_.attachment(order.may_send_mail)));
-    TRY(shop_.network.connect(record_.attachment(), service_->init.pid()));
+    TRY(shop_.network.admit(record_.lease, attachment));
+    TRY(connect_pod(shop_, record_, service_->init));
   }
-  TRY(shop_.network.permit_mail(record_.lease, order.may_send_mail));
+  TRY(shop_.network.update(record_.lease, attachment));
+  // So that the next agent starts from these rules, whether or not the server is there.
+  if (has_news) TRY(save(shop_.layout, record_));
+  TRY(shop_.private_networks.update(attachment));
   // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
   const auto exit_status = service_->exit_status ? service_->exit_status : read_exit_status();
   const std::scoped_lock lock(mutex_);
@@ -269,6 +283,11 @@ Result<> Pod::tend(const protocol::PodOrder& order) {
   return {};
 }
 
+Result<> Pod::disconnect() {
+  if (record_.address) TRY(shop_.private_networks.disconnect(record_.attachment()));
+  return shop_.network.disconnect(record_.lease);
+}
+
 Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
   if (!may_have_container_) return {};
   // The last evidence must reach past the moment at which the customer asked.
@@ -280,10 +299,16 @@ Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
   outlets_.spool.save();
   shop_.shares.wind_down(record_.lease);
   halt_container(shop_.layout, record_.lease, grace);
-  TRY(shop_.network.disconnect(record_.lease));
+  TRY(disconnect());
   log_step(record_.lease, "disconnected");
   TRY(remove_container(shop_.layout, shop_.podman, record_.lease));
   TRY(shop_.shares.release(record_.lease));
+  TRY(shop_.volumes.detach(record_.lease));
+  if (record_.in_partition) {
+    TRY(change_partition(shop_.settings.rdma, false, *record_.org, record_.lease));
+    record_.in_partition = false;
+    TRY(save(shop_.layout, record_));
+  }
   may_have_container_ = false;
   shop_.gpus.give_up(record_.lease);
   log_step(record_.lease, "removed");
@@ -302,17 +327,22 @@ Result<> Pod::end_run(const WorkloadOrder& order, const std::stop_token& stop) {
   }
   // The grace is not billed, so a pod earns it by running: stopping often must gain nothing.
   const Duration served = service_ && !wipe ? monotonic_now() - service_->since : 0s;
-  TRY(tear_down(std::min(served / 10, kLongestGrace), stop));
-  if (wipe) {
-    TRY(disk_of(shop_.layout, record_).wipe());
-    log_step(record_.lease, "erased");
-    TRY(host::remove_tree(shop_.layout.kept(record_.lease)));
-    shop_.images.let_go(record_.lease);
+  const Result<> torn_down = tear_down(std::min(served / 10, kLongestGrace), stop);
+  const Result<> done = wipe ? erase_pod(shop_, record_, torn_down, seen.erasures) : torn_down;
+  if (!done && wipe) {
+    seen.phase = Phase::impaired;
+    announce(seen);
   }
+  TRY(done);
+  if (wipe) shop_.images.let_go(record_.lease);
   for (int check = 1; !order.gpus.empty(); ++check) {
     seen.gpus_in_use = shop_.watch.look()->in_use(order.gpus);
     if (seen.gpus_in_use.empty() || check == kEmptyChecks) break;
     pause_for(stop, 500ms);
+  }
+  for (const std::string& gpu : order.gpus) {
+    if (wipe)
+      seen.erasures.push_back(gpu_erasure(gpu, std::ranges::count(seen.gpus_in_use, gpu) == 0));
   }
   log_step(record_.lease, name_of(seen.phase));
   announce(seen);
@@ -330,7 +360,7 @@ Result<> Pod::fence() {
     seen.gpus_in_use = record_.gpus;
   }
   outlets_.spool.sample(record_.lease, record_.run, false, monotonic_now());
-  TRY(shop_.network.disconnect(record_.lease));
+  TRY(disconnect());
   log::warning("the server does not know this pod, so it is fenced", {{"lease", record_.lease}});
   announce(seen);
   return {};

@@ -50,6 +50,8 @@ class Pod {
   Result<> tend(const protocol::PodOrder& order);
   Result<> end_run(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> tear_down(Duration grace, const std::stop_token& stop);
+  Result<> disconnect();
+  bool is_connected(const PodRecord& record) const;
   Result<> fence();
   std::optional<int> read_exit_status() const;
   void serve(host::Process init, Duration since);

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 
+#include "agent/networks/private_dns.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "protocol/pod_contract.hpp"
@@ -104,10 +105,16 @@ Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& r
   TRY(write_authorized_keys(shop.layout, record, order));
 
   std::string resolvers;
+  if (const auto network = record.attachment().links.network)
+    resolvers =
+        fmt::format("search {}\nnameserver {}\n", protocol::kPrivateDomain, dns_address(*network));
   for (const IpRange& resolver : shop.network.resolvers())
     resolvers += fmt::format("nameserver {}\n", resolver);
+  // A program that listens at its own name is then found there by the others on its network.
+  const bool is_known_there = record.links && record.links->network && order.members.empty();
+  const IpRange own_address = is_known_there ? record.links->network->address : order.address.ip;
   std::string hosts =
-      fmt::format("127.0.0.1 localhost\n::1 ip6-localhost\n{} {}\n", order.address.ip, order.name);
+      fmt::format("127.0.0.1 localhost\n::1 ip6-localhost\n{} {}\n", own_address, order.name);
   for (const protocol::Peer& member : order.members) {
     if (member.ip != order.address.ip) hosts += fmt::format("{} {}\n", member.ip, member.name);
   }

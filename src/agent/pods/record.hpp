@@ -14,7 +14,7 @@ struct PodRecord {
   }
 
   Attachment attachment(bool may_send_mail = false) const {
-    return {*org, *address, may_send_mail, members};
+    return {*org, *address, may_send_mail, members, links.value_or(protocol::PodLinks())};
   }
 
   LeaseId lease;
@@ -34,8 +34,10 @@ struct PodRecord {
   std::vector<protocol::Peer> members;
   std::optional<std::string> member_public_key;
   std::optional<protocol::HandOver> receipt;
+  std::optional<protocol::PodLinks> links;
+  bool in_partition = false;  // The node may be in its tenant's partition of the fabric.
 };
 SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
-              share, handed_over, failure, members, member_public_key, receipt)
+              share, handed_over, failure, members, member_public_key, receipt, links, in_partition)
 
 }  // namespace sublet::agent

@@ -1,8 +1,10 @@
 // What all of a node's pods share.
 #pragma once
 
+#include "agent/networks/private_networks.hpp"
 #include "agent/pods/images.hpp"
 #include "agent/shares/shares.hpp"
+#include "agent/volumes/volumes.hpp"
 #include "agent/watch.hpp"
 
 namespace sublet::agent {
@@ -18,6 +20,8 @@ struct Workshop {
   Shares& shares;
   FaultLog& faults;
   DriverGate& gate;
+  PrivateNetworks& private_networks;
+  Volumes& volumes;
   host::Path toolbox;
 };
 

@@ -6,6 +6,7 @@
 #include "control/lifecycle/lease_view.hpp"
 #include "control/lifecycle/rentals.hpp"
 #include "control/orders/admission.hpp"
+#include "control/orders/fittings.hpp"
 #include "control/orders/quotes.hpp"
 #include "control/orders/restarts.hpp"
 
@@ -24,7 +25,8 @@ auto changing(const Service& service, Change change) {
     bool is_export = lease.exporting.has_value();
     if constexpr (std::is_same_v<Input, protocol::LeaseStart>) is_export = input.for_export;
     if constexpr (std::is_same_v<Input, protocol::Extension> ||
-                  std::is_same_v<Input, protocol::Renewal>)
+                  std::is_same_v<Input, protocol::Renewal> ||
+                  std::is_same_v<Input, protocol::LeaseGroups>)
       is_export = false;
     if (!is_export) lease = TRY(leases::leader_of(call.tx, lease));
     TRY(change(call.tx, lease, input));
@@ -72,6 +74,19 @@ void add_order_routes(Routes& routes, const Service& service) {
                    return lifecycle::set_renewal(tx, service.policy, lease, renewal.auto_renew);
                  }));
   if (routes.for_staff()) return;
+  routes.add("PUT", "/v1/leases/{id}/security-groups",
+             {"setLeaseGroups", "Replace a lease's security groups", buyer, 200, Trace::with_input},
+             changing<protocol::LeaseGroups>(
+                 service, [](Tx& tx, leases::Lease& lease, const protocol::LeaseGroups& request) {
+                   return orders::set_groups(tx, lease, request.security_groups);
+                 }));
+  routes.add(
+      "PUT", "/v1/leases/{id}/volumes",
+      {"setLeaseVolumes", "Replace a stopped lease's volumes", buyer, 200, Trace::with_input},
+      changing<protocol::LeaseVolumes>(
+          service, [&](Tx& tx, leases::Lease& lease, const protocol::LeaseVolumes& request) {
+            return orders::set_volumes(tx, service.policy, lease, request.volumes);
+          }));
   routes.add("POST", "/v1/leases/{id}/stop", {"stopLease", "Stop a lease and keep its disk", buyer},
              changing<protocol::Nothing>(
                  service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) {

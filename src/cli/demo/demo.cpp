@@ -48,6 +48,7 @@ struct Options {
   bool on_host_network = false;
   std::string more_settings;
   int64_t history_days = 0;
+  std::string agent_settings;
 };
 
 Result<Options> options_from(const Given& given) {
@@ -56,6 +57,8 @@ Result<Options> options_from(const Given& given) {
                   TRY(given.get<int>("--nodes")).value_or(1),
                   TRY(given.get("--database")).value_or(""), given.has("--host-network")};
   if (given.has("--settings")) options.more_settings = TRY(read_input(given.text("--settings")));
+  if (given.has("--agent-settings"))
+    options.agent_settings = TRY(read_input(given.text("--agent-settings")));
   options.history_days = TRY(given.get<int64_t>("--history")).value_or(0);
   if (options.history_days < 0 || options.history_days > 366)
     return invalid("--history: use 0 to 366 days");
@@ -148,7 +151,8 @@ class Demo {
                                        TRY(ports_for(folder)),
                                        simulated_,
                                        options_.on_host_network,
-                                       options_.nodes > 1});
+                                       options_.nodes > 1,
+                                       options_.agent_settings});
       TRY(nodes_.back().set_up());
     }
     return {};
@@ -343,6 +347,7 @@ Command demo_command() {
         "Give a new demo that many days of simulated customers, faults and invoices"},
        {"--database", "URL", "A PostgreSQL database, in place of SQLite"},
        {"--settings", "FILE", "More of the server's configuration, such as keys for Stripe"},
+       {"--agent-settings", "FILE", "More of each agent's configuration"},
        flag("--host-network",
             "Route pods through this machine's network, so that they reach the internet")},
       &run_demo,

@@ -115,7 +115,14 @@ Result<> DemoNode::write_settings() const {
                         network_namespace().native());
     if (plan_.has_neighbours) toml += "network.peer_link = \"fabric\"\n";
   }
-  return host::write_file(settings_file(), toml);
+  // One folder stands in for the file server that all the nodes have mounted.
+  if (!plan_.more_settings.contains("shared_files")) {
+    const Path shared = plan_.folder.parent_path() / "shared-files";
+    TRY(host::make_folder(shared));
+    TRY(host::write_file(shared / ".sublet", ""));
+    toml += fmt::format("shared_files.path = {}\n", json::quote(shared.native()));
+  }
+  return host::write_file(settings_file(), toml + plan_.more_settings);
 }
 
 Result<> DemoNode::make_network() {

@@ -23,6 +23,7 @@ struct DemoNodePlan {
   bool simulated = true;
   bool on_host_network = false;
   bool has_neighbours = false;
+  std::string more_settings;
 };
 
 class DemoNode {

@@ -2,14 +2,19 @@
 
 #include "control/billing/invoices.hpp"
 #include "control/events/chain.hpp"
+#include "control/metering/egress.hpp"
+#include "control/metering/holdings.hpp"
 #include "control/metering/meters.hpp"
 
 namespace sublet::control::billing {
 
 Result<Draft> Draft::of(Tx& tx, const BillingPolicy& policy, const OrgId& org,
                         std::optional<Month> period) {
-  for (const leases::Lease& lease : TRY(leases::live_of(tx, org)))
+  for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) {
     TRY(metering::cut(tx, lease, period ? period->ends() : Time::max()));
+    TRY(metering::charge_egress(tx, lease));
+  }
+  TRY(metering::charge_holdings(tx, org, period ? period->ends() : Time::max()));
   Draft draft(tx, org, period, policy.currency_decimals);
   protocol::ChainRange before{.head = events::Head().hash};
   if (const auto previous =

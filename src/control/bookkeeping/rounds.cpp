@@ -6,6 +6,8 @@
 #include "control/billing/receivables.hpp"
 #include "control/bookkeeping/reconciliation.hpp"
 #include "control/bookkeeping/warnings.hpp"
+#include "control/metering/holdings.hpp"
+#include "control/storage/copies.hpp"
 
 namespace sublet::control::bookkeeping {
 
@@ -25,6 +27,20 @@ void make_round(store::Database& database, const Policy& policy, const identity:
     }
   };
 
+  log::succeeded(storage::tend_volumes(database, policy), "tend volumes");
+  for_each(
+      "charge for storage and addresses",
+      [&](Tx& tx) {
+        return metering::orgs_with_holdings_before(
+            tx, metering::start_of_slice(policy.billing, tx.now()));
+      },
+      [&](const OrgId& org) {
+        return database.write([&](Tx& tx) -> Result<> {
+          TRY(identity::lock(tx, org));
+          return metering::charge_holdings(tx, org,
+                                           metering::start_of_slice(policy.billing, tx.now()));
+        });
+      });
   for_each("expire promotional credit", &billing::orgs_with_expired_promotions,
            [&](const OrgId& org) {
              return database.write(

@@ -62,7 +62,7 @@ planning::DiskUse disk_of(const Policy& policy, const Lease& lease, Time now) {
   if (is_stopped && !lease.is_in_term()) until = lease.deadline;
   // One that should have been wiped by now still takes up its space.
   if (until && *until <= now) until.reset();
-  return {lease.hardware.resources.disk_bytes,
+  return {lease.hardware.resources.disk_bytes + lease.needs.volume_bytes.value_or(0),
           {lease.booking ? lease.booking->starts_at : Time(), until},
           lease.org,
           is_stopped};
@@ -80,7 +80,8 @@ planning::Room Stock::room(const Policy& policy) const {
                       .disk_bytes = node.host.disk_bytes,
                       .free_ports = fleet::port_range(node, policy).size(),
                       .free_addresses = kAddressesPerNode - 2,
-                      .degraded = has_hold(HoldKind::rail)};
+                      .degraded = has_hold(HoldKind::rail),
+                      .features = node.host.features};
   room.cards.reserve(gpus.size());
   for (const fleet::Gpu& gpu : gpus) {
     const planning::CardKind kind{gpu.facts.model, gpu.facts.classes, gpu.facts.mig_profiles};
@@ -90,6 +91,9 @@ planning::Room Stock::room(const Policy& policy) const {
     if (room.cards.back().kind == std::ssize(room.kinds)) room.kinds.push_back(kind);
   }
   room.disks.reserve(leases.size());
+  int64_t in_volumes = 0;
+  for (const fleet::DiskClaim& claim : volumes) in_volumes += claim.bytes;
+  if (in_volumes > 0) room.disks.push_back({in_volumes});
   for (const Lease& lease : leases) {
     room.disks.push_back(disk_of(policy, lease, now));
     if (!lease.address && !lease.booking) continue;

@@ -174,12 +174,14 @@ Result<Stock> lock_stock(Tx& tx, const NodeId& node) {
 Result<Stock> stock_of(Tx& tx, fleet::Node node) {
   Stock stock = std::move(TRY(gpu_stock(tx, {std::move(node)})).front());
   stock.leases = TRY(leases::live_on(tx, stock.node.id));
+  stock.volumes = TRY(tx.all<fleet::DiskClaim>("WHERE node = ?", stock.node.id));
   return stock;
 }
 
 Result<std::vector<Stock>> fleet_stock(Tx& tx) {
   std::vector<Stock> fleet = TRY(gpu_stock(tx, TRY(fleet::all_nodes(tx))));
   deal(TRY(tx.all<leases::Lease>("WHERE ended_at IS NULL")), fleet, &Stock::leases);
+  deal(TRY(tx.all<fleet::DiskClaim>("")), fleet, &Stock::volumes);
   return fleet;
 }
 

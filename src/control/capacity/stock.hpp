@@ -1,6 +1,7 @@
 // What each node has and what is left of it, read from the tables that are the truth.
 #pragma once
 
+#include "control/fleet/disk_claims.hpp"
 #include "control/fleet/inventory.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/holds.hpp"
@@ -39,13 +40,15 @@ struct Stock {
   std::vector<leases::Claim> claims;
   std::vector<leases::Hold> holds;
   std::vector<leases::Lease> leases;
+  std::vector<fleet::DiskClaim> volumes;
 };
 
 // Takes the node's lock.
 Result<Stock> lock_stock(Tx& tx, const NodeId& node);
 Result<Stock> stock_of(Tx& tx, fleet::Node node);
 Result<std::vector<Stock>> fleet_stock(Tx& tx);
-// The same without `leases`, for nodes that are in the order of their ids, either way.
+// The same without `leases` and `volumes`, for nodes that are in the order of their ids, either
+// way.
 Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes);
 
 Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node);

@@ -95,6 +95,15 @@ Result<> all_desired_changed(Tx& tx) {
 
 std::string topic_of(const NodeId& id) { return id.text(); }
 
+Result<std::string> region_for(Tx& tx, const std::optional<std::string>& asked) {
+  auto regions =
+      TRY(tx.select<std::string>("SELECT DISTINCT region FROM nodes WHERE removed = 0 ORDER BY 1"));
+  if (regions.empty()) regions.push_back(Node().region);
+  if (asked ? std::ranges::count(regions, *asked) > 0 : regions.size() == 1)
+    return asked.value_or(regions.front());
+  return invalid("region: choose from {}", text::join(regions, ", "));
+}
+
 std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy) {
   std::vector<std::string> reasons = node.problems;
   if (!node.online) reasons.emplace_back("its agent is not reporting");
@@ -102,6 +111,8 @@ std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy
   if (node.host.simulated && !policy.fleet.sell_simulated) {
     reasons.emplace_back("its GPUs are simulated, and fleet.sell_simulated is not set");
   }
+  if (node.host.behind_nat && !policy.relay.ports)
+    reasons.emplace_back("it is behind NAT, and relay.ports is not set");
   if ((node.ordinal + 1) * kAddressesPerNode > policy.fleet.pod_network.size()) {
     reasons.emplace_back("fleet.pod_network has no block of addresses left for it; widen it");
   }
@@ -109,10 +120,12 @@ std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy
 }
 
 std::string ssh_address(const Node& node, const Policy& policy) {
+  if (node.host.behind_nat) return policy.relay.host;
   return policy_for(node, policy).ssh_address.value_or(node.seen_from);
 }
 
 PortRange port_range(const Node& node, const Policy& policy) {
+  if (node.host.behind_nat && policy.relay.ports) return *policy.relay.ports;
   return policy_for(node, policy).ports.value_or(policy.fleet.ports);
 }
 

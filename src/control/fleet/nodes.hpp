@@ -10,6 +10,13 @@ namespace sublet::control::fleet {
 struct Node {
   static constexpr std::string_view kTable = "nodes";
   bool is_healthy() const { return online && problems.empty(); }
+  bool has(protocol::Feature feature) const {
+    return std::ranges::count(host.features, feature) > 0;
+  }
+  // Where other nodes reach it.
+  IpRange peer_address() const {
+    return host.peer_address.value_or(IpRange::parse(seen_from).value_or(IpRange()));
+  }
   protocol::Location location() const { return {region, block, switches, nvlink_domain}; }
 
   NodeId id;
@@ -40,6 +47,8 @@ Result<Node> lock(Tx& tx, const NodeId& id);
 Result<std::vector<Node>> all_nodes(Tx& tx);
 Result<store::PageOf<Node>> nodes(Tx& tx, const std::optional<std::string>& search,
                                   const store::PageRequest& page);
+// The one that is asked for, or else the only one that there is.
+Result<std::string> region_for(Tx& tx, const std::optional<std::string>& asked);
 Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
 
 // These need the node's lock.
@@ -55,7 +64,8 @@ Result<> all_desired_changed(Tx& tx);
 std::string topic_of(const NodeId& id);
 
 std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy);
-// Where tenants connect: as configured, or else the address that the node reports from.
+// Where tenants connect: the relay for a node behind NAT; or as configured; or else the address
+// that the node reports from.
 std::string ssh_address(const Node& node, const Policy& policy);
 PortRange port_range(const Node& node, const Policy& policy);
 

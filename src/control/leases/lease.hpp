@@ -94,8 +94,13 @@ struct Needs {
   protocol::Closeness within{};
   std::optional<std::string> region;
   std::optional<int64_t> disk_bytes;
+  std::vector<protocol::Feature> features;
+  // Until its volumes are bound to its node: where they are, and the size of those that are not
+  // there.
+  std::optional<NodeId> node;
+  std::optional<int64_t> volume_bytes;
 };
-SUBLET_RECORD(Needs, nodes, within, region, disk_bytes)
+SUBLET_RECORD(Needs, nodes, within, region, disk_bytes, features, node, volume_bytes)
 
 // It has pins, and takes their GPUs once they are clean and this time has come.
 struct Booking {
@@ -150,6 +155,10 @@ struct Lease {
   // When it will want its GPUs no more, if that is known.
   std::optional<Time> planned_end(Time now) const;
   Eighths eighths_of_each_gpu() const { return std::min(eighths, Eighths::gpus(1)); }
+  bool has_block_volumes() const {
+    return std::ranges::count(fittings.volumes, protocol::VolumeClass::block,
+                              &protocol::Mount::class_) > 0;
+  }
   bool was_policed_this_run() const { return incident && incident->run == run; }
 
   LeaseId id;
@@ -184,11 +193,12 @@ struct Lease {
   std::optional<protocol::Interruption> interruption;
   std::optional<Counted> counted;  // As it was last saved.
   Care care;
+  protocol::Fittings fittings;
 };
 SUBLET_RECORD(Lease, id, org, project, name, state, revision, terms, eighths, pod, sealed, node,
               hardware, address, run, goal, observed, failure, was_active, deadline, due_at,
               created_at, ended_at, incident, rental, exporting, leader, rank, needs, booking,
-              interruption, counted, care)
+              interruption, counted, care, fittings)
 
 constexpr std::string_view kReconcileTopic = "reconcile";
 std::string topic_of(const LeaseId& id);

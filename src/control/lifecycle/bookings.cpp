@@ -41,7 +41,7 @@ Result<> take_up(Tx& tx, const Policy& policy, Lease& member) {
   }
   TRY(leases::drop_holds_of(tx, member.id));
   TRY(leases::claim(tx, member, gpus));
-  member.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, member.pod));
+  member.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, member));
   if (member.rental && member.rental->booked &&
       member.rental->periods.back().from + 1min < tx.now())
     member.rental->free_to_cancel_until = member.rental->ends_at();

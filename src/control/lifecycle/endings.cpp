@@ -7,7 +7,10 @@
 #include "control/leases/claims.hpp"
 #include "control/leases/holds.hpp"
 #include "control/leases/members.hpp"
+#include "control/metering/egress.hpp"
 #include "control/metering/meters.hpp"
+#include "control/networks/addresses.hpp"
+#include "control/networks/links.hpp"
 
 namespace sublet::control::lifecycle {
 namespace {
@@ -58,6 +61,7 @@ Result<> release_member(Tx& tx, Lease& lease, std::string_view why) {
   lease.booking.reset();
   TRY(identity::remove_lease_keys(tx, lease.org, lease.id));
   lease.sealed.reset();
+  TRY(networks::give_up_address(tx, lease));
   if (lease.was_active) {
     lease.failure.reset();
   } else if (!lease.failure) {
@@ -113,6 +117,7 @@ Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure f
 
 Result<> vacate(Tx& tx, Lease& lease, std::span<const std::string> dirty) {
   TRY(metering::settle(tx, lease));
+  TRY(metering::charge_egress(tx, lease));
   lease.address.reset();
   TRY(leases::give_up_claims(tx, lease.id, dirty));
   TRY(leases::drop_holds_of(tx, lease.id));
@@ -124,6 +129,7 @@ Result<> vacate(Tx& tx, Lease& lease, std::span<const std::string> dirty) {
 
 Result<> finish(Tx& tx, Lease& lease, std::string_view message) {
   if (lease.goal) TRY(fleet::desired_changed(tx, *lease.node));
+  if (lease.fittings.port) TRY(networks::announce_links(tx, lease.org, lease.project));
   return leases::move(tx, lease, lease.was_active ? LeaseState::ended : LeaseState::failed,
                       message);
 }

@@ -7,7 +7,9 @@
 #include "control/leases/queue.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/rentals.hpp"
+#include "control/metering/egress.hpp"
 #include "control/metering/meters.hpp"
+#include "control/networks/links.hpp"
 
 namespace sublet::control::lifecycle {
 namespace {
@@ -81,7 +83,10 @@ Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::
       .member_of = lease.rank > 0 ? lease.leader : std::nullopt,
       .topology = lease.hardware.topology,
       .interruption = lease.interruption,
-      .care = {lease.care.on_fault, lease.terms.service_level, lease.care.program_fault}};
+      .care = {lease.care.on_fault, lease.terms.service_level, lease.care.program_fault},
+      .fittings = lease.fittings,
+      .bandwidth = networks::bandwidth_of(policy, lease),
+      .egress_bytes = lease.was_active ? TRY(metering::egress_of(tx, lease.id)) : 0};
   if (lease.booking)
     view.booking = {lease.booking->starts_at, lease.booking->risk,
                     lease.rental ? lease.rental->free_to_cancel_until : std::nullopt};
@@ -112,6 +117,7 @@ void add_member(protocol::Lease& whole, const protocol::Lease& member) {
   if (member.rank == 0) return;
   whole.gpus.insert(whole.gpus.end(), member.gpus.begin(), member.gpus.end());
   whole.price_per_hour += member.price_per_hour;
+  whole.egress_bytes += member.egress_bytes;
   whole.simulated |= member.simulated;
   if (!whole.care.program_fault) whole.care.program_fault = member.care.program_fault;
   if (whole.rental) {

@@ -7,7 +7,9 @@
 #include "control/capacity/spans.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/holds.hpp"
+#include "control/leases/wipe_receipts.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/storage/volume_reports.hpp"
 
 namespace sublet::control::lifecycle {
 
@@ -18,7 +20,9 @@ leases::Lease* Tenancy::find(const LeaseId& id) {
 
 Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node) {
   const auto listed =
-      TRY(tx.select<OrgId>("SELECT org FROM leases WHERE node = ? AND ended_at IS NULL", node));
+      TRY(tx.select<OrgId>("SELECT org FROM leases WHERE node = ? AND ended_at IS NULL UNION "
+                           "SELECT org FROM volumes WHERE node = ? OR left_on = ?",
+                           node, node, node));
   const std::set<OrgId> orgs(listed.begin(), listed.end());
   for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
   Tenancy tenancy{.node = TRY(fleet::lock(tx, node))};
@@ -47,7 +51,21 @@ Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool forc
                 "{} still has {}; drain it and wait, or use force if it is lost for good",
                 tenancy.node.name, text::count_of(std::ssize(tenancy.leases), "lease"));
   }
+  if (const int64_t volumes = TRY(storage::block_volumes_on(tx, node)); volumes > 0 && !force)
+    return fail(ErrorKind::conflict, "node_in_use",
+                "{} still has {}; have their owners move or delete them, or use force if it is "
+                "lost for good",
+                tenancy.node.name, text::count_of(volumes, "block volume"));
   for (leases::Lease& lease : tenancy.leases) {
+    TRY(leases::record_wipe(
+        tx, {.subject = lease.id.text(),
+             .name = lease.name,
+             .org = lease.org,
+             .project = lease.project,
+             .erasures = {
+                 {"Its disk",
+                  "The node was removed before it could erase it. It does so if it joins again.",
+                  protocol::WipeResult::unconfirmed}}}));
     TRY(release(tx, lease, "Terminating, because the operator removed its node."));
     TRY(vacate(tx, lease, {}));
     TRY(finish(tx, lease, "The node was removed before it could confirm that the disk is wiped."));
@@ -58,6 +76,7 @@ Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool forc
   for (const leases::Hold& hold : TRY(leases::holds_on(tx, node))) {
     if (hold.kind != leases::HoldKind::pin) TRY(leases::drop_hold(tx, hold.id));
   }
+  TRY(storage::lose_volumes_on(tx, policy, node));
   TRY(fleet::remove(tx, node));
   return capacity::observe(tx, policy, node);
 }

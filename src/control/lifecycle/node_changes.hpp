@@ -13,12 +13,12 @@ struct Tenancy {
   std::vector<leases::Lease> leases;  // The live ones.
 };
 
-// Locks the organisations with leases on the node, and then the node.
+// Locks the organisations with leases or volumes on the node, and then the node.
 Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node);
 // Has the reconciler look again at each running lease.
 Result<> reconsider(Tx& tx, Tenancy& tenancy);
 
-// Its certificate stops working. A node with leases is removed only by force.
+// Its certificate stops working. A node with leases or volumes is removed only by force.
 Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force);
 
 }  // namespace sublet::control::lifecycle

@@ -14,12 +14,17 @@
 #include "control/leases/members.hpp"
 #include "control/leases/output.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/leases/wipe_receipts.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/incidents.hpp"
 #include "control/lifecycle/node_changes.hpp"
+#include "control/lifecycle/volume_waits.hpp"
 #include "control/metering/anchors.hpp"
+#include "control/metering/egress.hpp"
+#include "control/metering/holdings.hpp"
 #include "control/metering/limits.hpp"
 #include "control/metering/meters.hpp"
+#include "control/networks/links.hpp"
 
 namespace sublet::control::lifecycle {
 namespace {
@@ -39,6 +44,11 @@ Result<> check(const Report& report) {
       return invalid("evidence: an interval is impossible");
     }
   }
+  for (const protocol::EgressReading& reading : report.egress) {
+    if (reading.series.size() > 32 || !text::is_word(reading.series) || reading.bytes < 0 ||
+        reading.bytes > int64_t{1} << 52)
+      return invalid("egress: a series or a count is impossible");
+  }
   for (const Observed& seen : report.workloads) {
     // Customers put this line in their known_hosts files.
     if (!seen.host_key.empty() && !text::is_word(seen.host_key, " -+/=")) {
@@ -53,6 +63,11 @@ Result<> record_evidence(Tx& tx, const Policy& policy, Tenancy& tenancy, const R
   for (const protocol::Evidence& evidence : report.evidence) {
     const Lease* lease = tenancy.find(evidence.lease);
     if (lease != nullptr) TRY(metering::record(tx, policy.billing, *lease, evidence));
+  }
+  for (const protocol::EgressReading& reading : report.egress) {
+    const Lease* lease = tenancy.find(reading.lease);
+    if (lease != nullptr && lease->was_active)
+      TRY(metering::record_egress(tx, policy.billing, *lease, reading));
   }
   return {};
 }
@@ -74,6 +89,12 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
   if (lease.state == protocol::LeaseState::provisioning) {
     lease.deadline = tx.now() + policy.leases.start_timeout;
   }
+  if (lease.goal == protocol::Goal::wiped && !seen.erasures.empty())
+    TRY(leases::record_wipe(tx, {.subject = lease.id.text(),
+                                 .name = lease.name,
+                                 .org = lease.org,
+                                 .project = lease.project,
+                                 .erasures = seen.erasures}));
   lease.observed = seen;
   return leases::save(tx, lease);
 }
@@ -169,7 +190,10 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   if (report.sequence <= tenancy.node.sequence || tenancy.node.removed) {
     return protocol::Receipt{false, tenancy.node.sequence, policy.fleet.report_every};
   }
-  if (!tenancy.node.online) TRY(reconsider(tx, tenancy));
+  if (!tenancy.node.online) {
+    TRY(reconsider(tx, tenancy));
+    TRY(metering::skip_silence(tx, node));
+  }
   const fleet::Node before = tenancy.node;
   TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
   TRY(record_evidence(tx, policy, tenancy, report));
@@ -194,6 +218,11 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   TRY(lift_quarantines(tx, node, report));
   TRY(triage(tenancy));
   TRY(stop_the_unfunded(tx, policy, tenancy));
+  for (const Lease& lease : tenancy.leases) {
+    if (lease.fittings.port && before.peer_address() != tenancy.node.peer_address())
+      TRY(networks::announce_links(tx, lease.org, lease.project));
+  }
+  TRY(record_volumes(tx, policy, node, report));
   TRY(capacity::observe(tx, policy, node));
   return protocol::Receipt{true, report.sequence, policy.fleet.report_every};
 }

@@ -4,6 +4,7 @@
 #include "base/wording.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
+#include "control/metering/holdings.hpp"
 #include "control/notifications/notices.hpp"
 
 namespace sublet::control::lifecycle {
@@ -61,6 +62,7 @@ Result<Organisation> suspend(Tx& tx, const Policy& policy, const OrgId& org,
   return identity::change_organisation(tx, org, [&](Organisation& changed) -> Result<> {
     changed.suspension_reason = text::trim(reason);
     if (std::exchange(changed.standing, Standing::suspended) == Standing::suspended) return {};
+    TRY(metering::charge_holdings(tx, org));
     for (const Lease& listed : TRY(lock_leases(tx, org))) {
       // Stopping one member changes the others.
       Lease lease = TRY(leases::lock(tx, listed));
@@ -81,6 +83,7 @@ Result<Organisation> resume(Tx& tx, const Policy& policy, const OrgId& org) {
                   "{} is waiting for approval; approve it instead", changed.name);
     if (std::exchange(changed.standing, Standing::active) == Standing::active) return {};
     changed.suspension_reason.reset();
+    TRY(metering::charge_holdings(tx, org));
     for (Lease& lease : TRY(lock_leases(tx, org))) {
       if (lease.state != LeaseState::stopped) continue;
       lease.deadline = kept_until(policy, lease, tx.now());

@@ -13,7 +13,10 @@
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/interruptions.hpp"
 #include "control/lifecycle/rentals.hpp"
+#include "control/lifecycle/volume_waits.hpp"
 #include "control/metering/meters.hpp"
+#include "control/networks/addresses.hpp"
+#include "control/networks/links.hpp"
 
 namespace sublet::control::lifecycle {
 namespace {
@@ -58,6 +61,8 @@ Result<> queued(Tx& tx, const Policy& policy, Lease& lease) {
 Result<> reserved(Tx& tx, const Policy& policy, Lease& lease) {
   if (lease.booking) return keep_booking(tx, policy, lease);
   if (lease.goal && !lease.is_seen(Phase::stopped)) return wait_for_start(tx, policy, lease);
+  if (!TRY(has_its_volumes(tx, policy, lease))) return {};
+  if (lease.fittings.port) TRY(networks::announce_links(tx, lease.org, lease.project));
   TRY(metering::settle(tx, lease));
   ++lease.run;
   lease.goal = protocol::Goal::running;
@@ -129,6 +134,7 @@ Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
   return leases::each_member(tx, lease, [&](Lease& member) -> Result<> {
     start_term(policy, member, now, latest_end);
     TRY(metering::open(tx, member));
+    TRY(networks::deliver_address(tx, member));
     return move(tx, member, LeaseState::active, "The checks passed. Billing starts now.");
   });
 }

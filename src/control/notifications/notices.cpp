@@ -18,7 +18,8 @@ struct Audience {
 
 Audience audience_of(protocol::NoticeType type) {
   using enum protocol::NoticeType;
-  if (type <= lease_policed) return {Permission::run_leases, MailTopic::leases};
+  if (type <= lease_policed || type == backup_failed)
+    return {Permission::run_leases, MailTopic::leases};
   if (type <= invoice_issued) return {Permission::read_invoices, MailTopic::billing};
   if (type <= ticket_resolved) return {Permission::use_support, MailTopic::support};
   if (type >= repair_opened && type <= automation_halted)

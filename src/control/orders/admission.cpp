@@ -9,10 +9,12 @@
 #include "control/metering/limits.hpp"
 #include "control/metering/quotas.hpp"
 #include "control/orders/drafts.hpp"
+#include "control/orders/fittings.hpp"
 #include "control/products/pod.hpp"
 #include "control/scheduling/demands.hpp"
 #include "control/scheduling/seating.hpp"
 #include "control/scheduling/waiting.hpp"
+#include "control/storage/attachments.hpp"
 
 namespace sublet::control::orders {
 namespace {
@@ -98,6 +100,29 @@ Result<> enqueue(Tx& tx, std::span<Lease> members, Duration wait,
   return leases::record_ask(tx, members.front(), leases::AskOutcome::waiting, shortage.constraint);
 }
 
+using Found = std::variant<std::vector<scheduling::Site>, protocol::Shortage>;
+
+// Beside its volumes if there is room, and otherwise anywhere that they can follow it to.
+Result<Found> find_room(Tx& tx, const Policy& policy, scheduling::Placer& placer, Lease& leader) {
+  Found beside = TRY(placer.find(tx, policy, scheduling::demand_of(policy, leader, tx.now())));
+  auto* shortage = std::get_if<protocol::Shortage>(&beside);
+  if (shortage == nullptr || !leader.needs.node) return beside;
+  const leases::Needs pinned = leader.needs;
+  const Result<> freed = storage::let_volumes_follow(tx, policy, leader);
+  if (freed) {
+    Found anywhere = TRY(placer.find(tx, policy, scheduling::demand_of(policy, leader, tx.now())));
+    // An order that waits does so for its volumes' node, if that could ever take it.
+    if (!std::holds_alternative<protocol::Shortage>(anywhere) || !shortage->can_wait)
+      return anywhere;
+  } else if (freed.error().kind != ErrorKind::conflict) {
+    TRY(freed);
+  }
+  leader.needs = pinned;
+  shortage->detail = fmt::format("beside its volumes, {}; {}", shortage->detail,
+                                 freed ? "no other node has room either" : freed.error().detail);
+  return beside;
+}
+
 }  // namespace
 
 Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
@@ -119,14 +144,16 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   TRY(install_keys(tx, project, members, order));
   TRY(metering::check_quotas(tx, policy, members));
   TRY(metering::check_affordable(tx, policy.billing, members));
+  TRY(add_fittings(tx, policy, members, order));
 
-  const planning::Demand demand = scheduling::demand_of(policy, lease, tx.now());
-  TRY(placer.learn(tx, demand));
-  auto found = TRY(placer.find(tx, policy, demand));
+  TRY(placer.learn(tx, scheduling::demand_of(policy, lease, tx.now())));
+  auto found = TRY(find_room(tx, policy, placer, members.front()));
+  const planning::Demand demand = scheduling::demand_of(policy, members.front(), tx.now());
   if (const auto* shortage = std::get_if<protocol::Shortage>(&found)) {
     if (demand.isolation == protocol::Isolation::mig) TRY(check_mig_size(tx, demand));
     if (!order.wait || !shortage->can_wait) {
-      refusal = {order.wish(), *shortage};
+      // The alternatives that a refusal offers take no account of fittings.
+      if (demand.features.empty()) refusal = {order.wish(), *shortage};
       return scheduling::no_room(*shortage);
     }
     TRY(enqueue(tx, members, *order.wait, *shortage));

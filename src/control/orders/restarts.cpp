@@ -24,7 +24,7 @@ Result<> start_for_export(Tx& tx, const Policy& policy, Lease& lease) {
                                    : "try again once its node has confirmed the stop");
   }
   const capacity::Stock stock = TRY(capacity::lock_stock(tx, *lease.node));
-  lease.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, lease.pod));
+  lease.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, lease));
   lease.exporting = {tx.now() + policy.leases.export_time, lease.deadline};
   lease.failure.reset();
   return leases::move(tx, lease, LeaseState::reserved,
@@ -38,6 +38,7 @@ Result<> take_room(Tx& tx, const Policy& policy, Lease& member) {
   demand.within = protocol::Closeness::region;
   demand.region.reset();
   demand.disk_bytes = 0;
+  demand.volume_bytes = 0;
   demand.may_evict = false;
   demand.undisturbed.until = demand.undisturbed.from + 1ms;
   scheduling::Site site{TRY(capacity::lock_stock(tx, *member.node))};

@@ -2,6 +2,7 @@
 
 #include "base/ids.hpp"
 #include "base/text.hpp"
+#include "net/url.hpp"
 
 namespace sublet::control {
 
@@ -21,10 +22,44 @@ Result<> check_repairs(const RepairPolicy& repair) {
   return {};
 }
 
+Result<> check_networks(const NetworkPolicy& network, const RelayPolicy& relay) {
+  for (const auto& limit : {network.internet_mbit_per_gpu, network.private_mbit_per_gpu}) {
+    if (limit && (*limit < 1 || *limit > 1'000'000))
+      return invalid("network: a bandwidth is from 1 to 1000000 Mbit/s; leave it out for no limit");
+  }
+  if (relay.ports && relay.ports->size() > 4096) return invalid("relay.ports: use at most 4096");
+  if (!relay.host.empty()) TRY(about("relay.host", check_host(relay.host)));
+  return about("relay.listen", check_host(relay.listen));
+}
+
+Result<> check_storage(const StoragePolicy& storage) {
+  if (storage.least_backup_interval < 1s) return invalid("least_backup_interval: use at least 1s");
+  if (const auto& store = storage.backups) {
+    if (TRY(about("backups.url", net::Url::parse_http(store->url))).path.size() < 2)
+      return invalid("backups.url: end it with a bucket, as in https://s3.example.com/backups");
+    if (store->access_key.empty() || store->secret_key.empty())
+      return invalid("backups: give `access_key` and `secret_key`");
+  }
+  if (!storage.objects) return {};
+  const ObjectPolicy& objects = *storage.objects;
+  TRY(about("objects.url", net::Url::parse_http(objects.url)));
+  if (!objects.public_url.empty())
+    TRY(about("objects.public_url", net::Url::parse_http(objects.public_url)));
+  for (const std::string& part : {objects.access_key, objects.secret_key}) {
+    if (part.empty() || part.contains(':'))
+      return invalid("objects: give `access_key` and `secret_key`, with no colon in either");
+  }
+  return objects.measure_every < 1s ? invalid("objects.measure_every: use at least 1s")
+                                    : Result<>();
+}
+
 }  // namespace
 
 Result<> check(const Policy& policy) {
-  const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair] = policy;
+  const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
+               relay, storage] = policy;
+  TRY(check_networks(network, relay));
+  TRY(about("storage", check_storage(storage)));
   TRY(about("repair", check_repairs(repair)));
   TRY(about("billing.issuer", check_label(billing.issuer)));
   if (billing.currency.size() != 3 ||

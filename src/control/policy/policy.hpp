@@ -4,6 +4,7 @@
 #include "base/addresses.hpp"
 #include "base/money.hpp"
 #include "base/shape.hpp"
+#include "protocol/volume_orders.hpp"
 
 namespace sublet::control {
 
@@ -78,6 +79,54 @@ SUBLET_RECORD(RepairPolicy, grace, notice, move_after, most_resets, most_reboots
               most_failed_starts, task_timeout, patience, validate_every, halt_nodes, halt_percent,
               halt_window)
 
+struct NetworkPolicy {
+  std::vector<IpRange> reserved;  // No private network may overlap these.
+  int64_t most_networks = 20;     // Of one organisation.
+  int64_t most_addresses = 8;
+  std::optional<int64_t> internet_mbit_per_gpu;
+  std::optional<int64_t> private_mbit_per_gpu;
+};
+SUBLET_RECORD(NetworkPolicy, reserved, most_networks, most_addresses, internet_mbit_per_gpu,
+              private_mbit_per_gpu)
+
+// Where the server takes connections for the pods of nodes that are behind NAT.
+struct RelayPolicy {
+  std::optional<PortRange> ports;
+  std::string listen = "0.0.0.0";
+  std::string host;  // As customers reach it.
+};
+SUBLET_RECORD(RelayPolicy, ports, listen, host)
+
+// A MinIO server, with a key that may administer it.
+struct ObjectPolicy {
+  std::string url;
+  std::string public_url;
+  std::string access_key;
+  std::string secret_key;
+  std::string client = "mc";
+  Duration measure_every = 15min;
+};
+SUBLET_RECORD(ObjectPolicy, url, public_url, access_key, secret_key, client, measure_every)
+
+// What the operator promises of a server of their own.
+struct StoragePromise {
+  std::string durability = "The operator has not said.";
+  std::string backup = "None, unless the operator tells you otherwise.";
+  std::string encryption = "None, unless the operator tells you otherwise.";
+};
+SUBLET_RECORD(StoragePromise, durability, backup, encryption)
+
+struct StoragePolicy {
+  Bytes most_per_org{10240 * kGiB};  // The sizes of volumes and snapshots, and buckets' quotas.
+  Duration least_backup_interval = 1h;
+  std::optional<protocol::BackupStore> backups;
+  std::optional<ObjectPolicy> objects;
+  StoragePromise shared_terms;
+  StoragePromise object_terms;
+};
+SUBLET_RECORD(StoragePolicy, most_per_org, least_backup_interval, backups, objects, shared_terms,
+              object_terms)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -119,6 +168,9 @@ struct Policy {
   Site site;
   PlacementPolicy placement;
   RepairPolicy repair;
+  NetworkPolicy network;
+  RelayPolicy relay;
+  StoragePolicy storage;
 };
 
 Result<> check(const Policy& policy);

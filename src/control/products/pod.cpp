@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/leases/members.hpp"
+#include "control/products/relay_ports.hpp"
 #include "net/certificates.hpp"
 #include "protocol/image_name.hpp"
 #include "protocol/pod_contract.hpp"
@@ -59,9 +60,7 @@ Result<> add_members(Tx& tx, const Policy& policy, const leases::Lease& lease,
                      protocol::PodOrder& order) {
   for (const leases::Lease& member : TRY(leases::members_of(tx, lease))) {
     const fleet::Node node = *TRY(tx.find<fleet::Node>("WHERE id = ?", member.node));
-    order.members.push_back(
-        {member.name, member.address.value().ip,
-         node.host.peer_address.value_or(IpRange::parse(node.seen_from).value_or(IpRange()))});
+    order.members.push_back({member.name, member.address.value().ip, node.peer_address()});
   }
   order.env.insert(policy.placement.member_env.begin(), policy.placement.member_env.end());
   const protocol::Environment launcher{{"MASTER_ADDR", order.members.front().ip.text()},
@@ -125,7 +124,7 @@ Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
 
 Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fleet::Node& node,
                                           std::span<const leases::Lease> neighbours,
-                                          const leases::PodSpec& pod) {
+                                          const leases::Lease& lease) {
   std::set<int> slots, ports;
   for (const leases::Lease& other : neighbours) {
     if (!other.address) continue;
@@ -138,8 +137,12 @@ Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fl
                                    TRY(take_free(tx.random(), 1, kAddressesPerNode - 2, slots))};
   address.ip = policy.fleet.pod_network.at(node.ordinal * kAddressesPerNode + address.slot);
   address.ports.push_back({.port = protocol::kSshPort});
-  for (const int port : pod.ports) address.ports.push_back({.port = port});
+  for (const int port : lease.pod.ports) address.ports.push_back({.port = port});
   const PortRange range = fleet::port_range(node, policy);
+  if (node.host.behind_nat) {
+    TRY(take_relay_ports(tx, range, lease.id, address.ports));
+    return address;
+  }
   for (protocol::PortMapping& mapping : address.ports) {
     mapping.host_port = TRY(take_free(tx.random(), range.first, range.size(), ports));
   }
@@ -161,7 +164,8 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const Policy& policy, const crypto:
       .resources = lease.hardware.resources,
       .address = *lease.address,
       .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail,
-      .interruption = lease.interruption};
+      .interruption = lease.interruption,
+      .volumes = lease.fittings.volumes};
   if (lease.leader && !lease.exporting) {
     order.member_key = secrets.member_key;
     TRY(add_members(tx, policy, lease, order));

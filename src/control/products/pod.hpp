@@ -14,7 +14,7 @@ Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
 // handed on while old clients still knock. Needs the node's lock.
 Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fleet::Node& node,
                                           std::span<const leases::Lease> neighbours,
-                                          const leases::PodSpec& pod);
+                                          const leases::Lease& lease);
 
 Result<protocol::PodOrder> pod_order(Tx& tx, const Policy& policy, const crypto::Sealer& sealer,
                                      const leases::Lease& lease);

@@ -103,6 +103,10 @@ Result<> end_run(Tx& tx, const Policy& policy, Lease& member, std::string_view m
 Result<> move_member(Tx& tx, const Policy& policy, Lease& member, const Move& move) {
   auto site = TRY(site_at_home(tx, policy, member, move));
   const bool stays = site.has_value();
+  if (!stays && member.has_block_volumes())
+    return fail(ErrorKind::conflict, "insufficient_capacity",
+                "its node has no other GPUs free, and has its volumes; terminate it, and order "
+                "another lease with the same volumes");
   if (!stays && move.may_lose_disk) site = TRY(site_elsewhere(tx, policy, member, move));
   if (!site)
     return fail(ErrorKind::conflict, "insufficient_capacity", "{}",

@@ -29,7 +29,10 @@ planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Tim
                           .period = {from},
                           .undisturbed = {from, end.value_or(from + rules.drain_ahead)},
                           .disk_period = {from},
-                          .may_evict = from == now && !lease.terms.interruptible};
+                          .may_evict = from == now && !lease.terms.interruptible,
+                          .features = lease.needs.features,
+                          .node = lease.needs.node,
+                          .volume_bytes = lease.needs.volume_bytes.value_or(0)};
   if (end) {
     demand.period.until = *end + rules.turnaround;
     demand.disk_period.until = *end + policy.leases.keep_stopped;

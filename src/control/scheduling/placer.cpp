@@ -119,7 +119,7 @@ Result<std::variant<std::vector<Site>, protocol::Shortage>> Placer::find(
     Tx& tx, const Policy& policy, const planning::Demand& demand) {
   const std::scoped_lock lock(mutex_);
   TRY(recall_orders(tx));
-  bool exactly = demand.nodes > 1 || demand.is_future;
+  bool exactly = demand.nodes > 1 || demand.is_future || demand.node;
   for (int count = 0; count < kMostProposals; ++count) {
     const std::vector<NodeId> nodes = TRY(propose(tx, demand, exactly));
     if (nodes.empty()) break;

@@ -116,8 +116,7 @@ Result<> seat(Tx& tx, const Policy& policy, std::span<Lease> members, std::span<
                                                        : policy.placement.notice + allowed;
       if (!demand.is_future || !stock.claims.empty()) TRY(leases::wake_all_on(tx, stock.node.id));
     } else {
-      member.address =
-          TRY(products::pick_address(tx, policy, stock.node, stock.leases, member.pod));
+      member.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, member));
       for (leases::Claim& claim : TRY(leases::claim(tx, member, gpus)))
         stock.claims.push_back(std::move(claim));
     }

@@ -10,6 +10,7 @@
 #include "control/lifecycle/endings.hpp"
 #include "control/metering/limits.hpp"
 #include "control/notifications/notices.hpp"
+#include "control/products/relay_ports.hpp"
 #include "control/scheduling/demands.hpp"
 #include "control/scheduling/seating.hpp"
 #include "planning/shortage.hpp"
@@ -39,6 +40,16 @@ std::string shape_of_order(const Lease& lease) {
          (lease.rental && lease.rental->auto_renew ? "+" : "");
 }
 
+// A node's room cannot say this, since all nodes behind NAT share one range.
+Result<bool> relay_has_room(Tx& tx, const Policy& policy, const Lease& lease,
+                            std::span<const Site> sites) {
+  const auto wanted = (1 + lease.pod.ports.size()) *
+                      static_cast<size_t>(std::ranges::count_if(
+                          sites, [](const Site& site) { return site.stock.node.host.behind_nat; }));
+  return wanted == 0 ||
+         TRY(products::free_relay_ports(tx, policy.relay.ports.value(), wanted)).size() == wanted;
+}
+
 // Returns whether it left the queue.
 Result<bool> serve(Tx& tx, const Policy& policy, Placer& placer, const Lease& waiting,
                    const std::set<LeaseId>& ahead) {
@@ -47,7 +58,7 @@ Result<bool> serve(Tx& tx, const Policy& policy, Placer& placer, const Lease& wa
   const planning::Demand demand = demand_behind(policy, lease, tx.now(), ahead);
   auto found = TRY(placer.find(tx, policy, demand));
   auto* sites = std::get_if<std::vector<Site>>(&found);
-  if (sites == nullptr) return false;
+  if (sites == nullptr || !TRY(relay_has_room(tx, policy, lease, *sites))) return false;
   std::vector<Lease> members = TRY(leases::members_of(tx, lease));
   for (Lease& member : members) fit_out(member, (*sites)[member.rank]);
   if (const Result<> affordable = metering::check_affordable(tx, policy.billing, members);
