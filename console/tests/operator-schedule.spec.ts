@@ -4,7 +4,7 @@ import { Demo, type Json } from "./support/cloud";
 import { test as base, expect } from "./support/fixtures";
 import { expectErrorState, expectPresentable } from "./support/looks";
 import { signInCustomer, signInStaff } from "./support/people";
-import { confirm, expectScreen, goTo, press } from "./support/steps";
+import { confirm, expectScreen, goTo, press, rowsOf } from "./support/steps";
 
 // Windows, headroom and a full fleet would be in the way of those who share the usual demo.
 const test = base.extend<{ fleet: Demo }>({
@@ -24,9 +24,6 @@ const inHours = (hours: number, from = Date.now()) =>
   new Date(from + hours * 3_600_000).toISOString();
 
 const openTab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
-
-const rowsOf = (page: Page, name: string) =>
-  page.getByRole("table", { name, exact: true }).locator("tbody tr");
 
 const barsOf = (page: Page, name: string) =>
   page.getByRole("list", { name, exact: true }).getByRole("link");

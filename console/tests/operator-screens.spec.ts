@@ -12,6 +12,8 @@ const LISTS = {
   nodes: "No nodes yet",
   repairs: "No open repairs",
   leases: "No live leases",
+  storage: "No volumes",
+  networks: "No address pools",
   schedule: "Nothing is planned in this period",
   capacity: "No GPUs in this period",
   operations: "No outages in this period",

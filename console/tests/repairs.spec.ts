@@ -1,10 +1,9 @@
 // Faults, repairs, outages and credits, on a demo with a simulated past.
-import type { Page } from "@playwright/test";
 import { Demo, type Json } from "./support/cloud";
 import { expect, test } from "./support/fixtures";
 import { expectPresentable } from "./support/looks";
 import { signInCustomer, signInStaff } from "./support/people";
-import { confirm, expectState, goTo, press } from "./support/steps";
+import { confirm, expectState, goTo, press, rowsOf } from "./support/steps";
 
 let demo: Demo;
 
@@ -14,9 +13,6 @@ test.beforeAll(async () => {
 });
 
 test.afterAll(() => demo.remove());
-
-const rowsOf = (page: Page, table: string) =>
-  page.getByRole("table", { name: table, exact: true }).locator("tbody tr");
 
 test("the simulated past is labelled and measured", async ({ page }) => {
   await signInStaff(page, demo);

@@ -5,9 +5,10 @@ import { signInCustomer } from "./support/people";
 import { expectScreen, press } from "./support/steps";
 
 const SCREENS = {
-  member: "Overview,Launch,Leases,Calendar,SSH keys,Tickets,Usage,Members,Projects and quotas",
+  member:
+    "Overview,Launch,Leases,Calendar,Storage,Networks,SSH keys,Tickets,Usage,Members,Projects and quotas",
   billing: "Overview,Tickets,Billing,Usage,Invoices,Members,Projects and quotas",
-  viewer: "Overview,Leases,Calendar,SSH keys,Usage,Members,Projects and quotas",
+  viewer: "Overview,Leases,Calendar,Storage,Networks,SSH keys,Usage,Members,Projects and quotas",
 };
 
 for (const [role, screens] of Object.entries(SCREENS)) {

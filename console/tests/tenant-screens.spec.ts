@@ -51,6 +51,8 @@ test("each list says when it is empty", async ({ page, install }) => {
     Launch: "Nothing is on sale yet",
     Leases: "No leases yet",
     Calendar: "Nothing is planned in this period",
+    Storage: "No volumes",
+    Networks: "No private networks",
     "SSH keys": "No SSH keys",
     Tickets: "No tickets yet",
     Billing: "No payments yet",
@@ -143,7 +145,7 @@ test("each screen is presentable, and says when it cannot load", async ({ page, 
 
   const invoice = await demo.operator("POST", "invoices", { org });
   const lists =
-    "overview launch leases calendar ssh-keys tickets billing usage invoices members projects";
+    "overview launch leases calendar storage networks ssh-keys tickets billing usage invoices members projects";
   const settings = "api-keys webhooks audit profile";
   for (const path of [...`${lists} ${settings}`.split(" "), ticket, `invoices/${invoice.id}`]) {
     await expectErrorState(page, `${demo.url}/${path}`);

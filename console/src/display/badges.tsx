@@ -19,6 +19,7 @@ const STATES_BY_COLOUR = {
     "enabled",
     "available",
     "paid",
+    "erased",
   ],
   blue: [
     "queued",
@@ -29,6 +30,8 @@ const STATES_BY_COLOUR = {
     "running",
     "pulling",
     "invited",
+    "preparing",
+    "moving",
   ],
   yellow: [
     "pending",
@@ -39,6 +42,9 @@ const STATES_BY_COLOUR = {
     "releasing",
     "high",
     "disputed",
+    "wiping",
+    "deleting",
+    "unconfirmed",
   ],
   red: [
     "failed",

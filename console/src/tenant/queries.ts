@@ -69,3 +69,26 @@ export function useAvailability() {
     refetchInterval: 3 * LIVE_MS,
   });
 }
+
+export function useNetworks() {
+  return useQuery({
+    queryKey: ["networks"],
+    queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/networks", { params: { query } }))),
+  });
+}
+
+export function useSecurityGroups() {
+  return useQuery({
+    queryKey: ["security-groups"],
+    queryFn: () =>
+      everyPage((query) => call(tenantApi.GET("/v1/security-groups", { params: { query } }))),
+  });
+}
+
+export function useVolumes() {
+  return useQuery({
+    queryKey: ["volumes"],
+    queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/volumes", { params: { query } }))),
+    refetchInterval: LIVE_MS,
+  });
+}

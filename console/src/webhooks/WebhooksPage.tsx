@@ -34,6 +34,7 @@ const TYPES: NoticeType[] = isOperatorConsole
       "repair_needs_person",
       "repair_closed",
       "automation_halted",
+      "wipe_failed",
     ]
   : [
       "lease_placed",
@@ -42,6 +43,7 @@ const TYPES: NoticeType[] = isOperatorConsole
       "lease_stopped",
       "lease_ended",
       "lease_failed",
+      "backup_failed",
       "lease_expiring",
       "lease_extended",
       "lease_policed",

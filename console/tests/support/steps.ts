@@ -12,6 +12,10 @@ export async function confirm(page: Page, button: string) {
   await expect(page.getByRole("dialog")).toBeHidden();
 }
 
+export function rowsOf(page: Page, table: string) {
+  return page.getByRole("table", { name: table, exact: true }).locator("tbody tr");
+}
+
 export async function goTo(page: Page, screen: string) {
   await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: screen }).click();
 }

@@ -1,8 +1,8 @@
 // The money side of the business, across all customers.
 import { CreditNoteTable } from "../../billing/CreditNoteTable";
 import { Panel } from "../../display/Panel";
+import { Sections } from "../../display/Sections";
 import { Page } from "../../shell/Page";
-import { Sections } from "../controls/Sections";
 import { Closes } from "./Closes";
 import { Exports } from "./Exports";
 import { Payments } from "./Payments";

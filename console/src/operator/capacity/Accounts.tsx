@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../../display/states";
 import { compare, sum } from "../../format/decimal";
 import { humanise } from "../../format/quantity";
 import { ROW_BUTTON } from "../../forms/DialogButton";
-import { useFilters } from "../controls/filters";
+import { useFilters } from "../../forms/filters";
 import { usePeriod } from "../controls/period";
 import { formatQuantity, formatShare } from "../figures";
 import { CustomerLink } from "../links";

@@ -1,10 +1,10 @@
 // What every hour of every GPU went to.
 import { Alert } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
+import { Sections } from "../../display/Sections";
 import { TextLink } from "../../display/TextLink";
 import { formatUtcDate } from "../../format/time";
 import { Page } from "../../shell/Page";
-import { Sections } from "../controls/Sections";
 import { useFlaggedDays } from "../queries";
 import { Accounts } from "./Accounts";
 import { Inventory } from "./Inventory";

@@ -3,9 +3,9 @@ import { ActionIcon, Button, Group, NativeSelect, TextInput } from "@mantine/cor
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { humanise } from "../../format/quantity";
+import { FieldGroup } from "../../forms/FieldGroup";
 import { MoneyInput } from "../../forms/MoneyInput";
 import type { ApiForm } from "../../forms/useApiForm";
-import { FieldGroup } from "../controls/FieldGroup";
 import { PercentInput } from "../controls/PercentInput";
 import classes from "./CostFields.module.css";
 import { basisOf, CATEGORIES, typedCost, type TypedCost } from "./costs";

@@ -5,8 +5,8 @@ import { saveFile } from "../../api/download";
 import { Mono } from "../../display/Copy";
 import { DataTable } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
+import { Sections } from "../../display/Sections";
 import { Page } from "../../shell/Page";
-import { Sections } from "../controls/Sections";
 import { FORMATS, type ImportKind } from "./kinds";
 import { Upload } from "./Upload";
 

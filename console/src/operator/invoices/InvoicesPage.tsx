@@ -1,8 +1,8 @@
 // Every customer's invoices.
 import { InvoiceTable } from "../../billing/InvoiceTable";
 import { Panel } from "../../display/Panel";
+import { useFilters } from "../../forms/filters";
 import { Page } from "../../shell/Page";
-import { useFilters } from "../controls/filters";
 import { CustomerFilter } from "../customers/CustomerPicker";
 import { IssueInvoice } from "./IssueInvoice";
 

@@ -15,6 +15,7 @@ import { formatBytes, formatGpus, humanise, plural } from "../../format/quantity
 import { formatDuration, formatTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ON_FAULT } from "../../leases/faults";
+import { Fittings } from "../../leases/Fittings";
 import { Incident } from "../../leases/Incident";
 import {
   describeGpus,
@@ -25,6 +26,7 @@ import {
   termsOf,
   type Lease,
 } from "../../leases/lease";
+import { LeaseWipe } from "../../leases/LeaseWipe";
 import { Members } from "../../leases/Members";
 import { Outages } from "../../leases/Outages";
 import { PlacementNotices } from "../../leases/PlacementNotices";
@@ -153,6 +155,8 @@ export default function LeasePage() {
           <Columns aside={<Details lease={lease} />}>
             <Rental lease={lease} />
             <Members lease={lease} />
+            <LeaseWipe lease={lease} />
+            <Fittings lease={lease} />
             <Panel title="Timeline">
               <LeaseTimeline lease={lease} />
             </Panel>

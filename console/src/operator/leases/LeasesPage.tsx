@@ -3,7 +3,7 @@ import { NativeSelect } from "@mantine/core";
 import { Box, SearchX } from "lucide-react";
 import { Panel } from "../../display/Panel";
 import { humanise } from "../../format/quantity";
-import { SearchFilter, useFilters } from "../controls/filters";
+import { SearchFilter, useFilters } from "../../forms/filters";
 import { LEASE_STATES } from "../../leases/lease";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Page } from "../../shell/Page";

@@ -24,6 +24,13 @@ import { NodeImages } from "./NodeImages";
 import { NodeLocation } from "./NodeLocation";
 import { UnknownWorkloads } from "./UnknownWorkloads";
 
+const FEATURE_NAMES: Record<Operator<"HostFacts">["features"][number], string> = {
+  networks: "Private networks",
+  public_addresses: "Public addresses",
+  volumes: "Block volumes",
+  shared_files: "Shared files",
+};
+
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   const firmware = new Set(node.gpus.flatMap(({ facts }) => facts.firmware ?? []));
   return (
@@ -35,6 +42,9 @@ function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
           "SSH address": node.ssh_address,
           "Peer address": host.peer_address,
           Ports: node.ports,
+          "Behind NAT": host.behind_nat ? "Yes: the server relays its pods’ SSH and ports" : "No",
+          Features: host.features.map((feature) => FEATURE_NAMES[feature]).join(", ") || "None",
+          "Public addresses": host.public_addresses.join(", "),
           Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
           "GPU firmware": [...firmware].join(", "),
           OS: host.os,

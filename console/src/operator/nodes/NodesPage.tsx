@@ -8,7 +8,7 @@ import { PagedTable } from "../../display/PagedTable";
 import { Panel } from "../../display/Panel";
 import { When } from "../../display/When";
 import { plural } from "../../format/quantity";
-import { SearchFilter, useFilters } from "../controls/filters";
+import { SearchFilter, useFilters } from "../../forms/filters";
 import { Page } from "../../shell/Page";
 import { NodeLink } from "../links";
 import { LIVE_MS } from "../queries";

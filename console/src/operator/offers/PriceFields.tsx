@@ -2,9 +2,9 @@
 import { Alert, Checkbox, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { useEffect, useRef } from "react";
 import { FIXED_TERMS, ITEM_NAMES, METER_UNITS, TERM_NAMES } from "../../billing/terms";
+import { FieldGroup } from "../../forms/FieldGroup";
 import { MoneyInput } from "../../forms/MoneyInput";
 import type { ApiForm } from "../../forms/useApiForm";
-import { FieldGroup } from "../controls/FieldGroup";
 import { Fold } from "../controls/Fold";
 import { PercentInput } from "../controls/PercentInput";
 import { TimeInput } from "../controls/TimeInput";

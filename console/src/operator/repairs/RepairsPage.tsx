@@ -2,9 +2,9 @@
 import { SegmentedControl } from "@mantine/core";
 import { CircleCheck, SearchX, Wrench } from "lucide-react";
 import { Panel } from "../../display/Panel";
+import { Sections } from "../../display/Sections";
+import { SearchFilter, useFilters } from "../../forms/filters";
 import { Page } from "../../shell/Page";
-import { SearchFilter, useFilters } from "../controls/filters";
-import { Sections } from "../controls/Sections";
 import { Baselines } from "./Baselines";
 import { BreakerButton, HaltNotice } from "./Breaker";
 import { RepairTable } from "./RepairTable";

@@ -15,6 +15,7 @@ type Line = Operator<"DemandLine">;
 const CONSTRAINTS: Record<string, string> = {
   model: "No such GPUs",
   region: "None in the region",
+  equipment: "Nodes not equipped",
   cuda: "CUDA too old",
   size: "Nodes too small",
   nodes: "Too few nodes",

@@ -1,7 +1,7 @@
 // What is promised, what is waiting, and what is kept back.
 import { CalendarView } from "../../calendar/CalendarView";
+import { Sections } from "../../display/Sections";
 import { Page } from "../../shell/Page";
-import { Sections } from "../controls/Sections";
 import { AtRisk } from "./AtRisk";
 import { Demand } from "./Demand";
 import { Maintenance } from "./Maintenance";

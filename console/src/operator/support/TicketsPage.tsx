@@ -2,9 +2,9 @@
 import { NativeSelect } from "@mantine/core";
 import { LifeBuoy } from "lucide-react";
 import { Panel } from "../../display/Panel";
+import { useFilters } from "../../forms/filters";
 import { Page } from "../../shell/Page";
 import { TicketTable } from "../../support/TicketTable";
-import { useFilters } from "../controls/filters";
 import { CustomerFilter } from "../customers/CustomerPicker";
 
 const CHOICES = [

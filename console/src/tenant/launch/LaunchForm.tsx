@@ -39,8 +39,17 @@ import { OfferBadges } from "../storefront/PriceTerms";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
 import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
+import { FittingsPanel } from "./FittingsPanel";
 import { NoRoom } from "./NoRoom";
-import { fieldsOf, orderOf, OWN_IMAGE, sizeOf, type Draft, type Template } from "./order";
+import {
+  fieldsOf,
+  NO_FITTINGS,
+  orderOf,
+  OWN_IMAGE,
+  sizeOf,
+  type Draft,
+  type Template,
+} from "./order";
 import { QuotePanel } from "./QuotePanel";
 import { SharePicker } from "./SharePicker";
 import { RegionField, SizeFields } from "./SizeFields";
@@ -122,6 +131,8 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       ...sizeOf(suggested),
       ...fieldsOf(templates[0]),
       ...usualPeriod(now),
+      ...NO_FITTINGS,
+      public_address: false,
       nodes: 1,
       within: "region",
       region: "",
@@ -274,7 +285,14 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
                   autoCapitalize="none"
                   {...form.getInputProps("name")}
                 />
-                <NativeSelect label="Project" data={projects} {...form.getInputProps("project")} />
+                <NativeSelect
+                  label="Project"
+                  data={projects}
+                  {...form.getInputProps("project")}
+                  onChange={({ target }) =>
+                    form.setValues({ project: target.value, ...NO_FITTINGS })
+                  }
+                />
               </SimpleGrid>
               <PublicKeyField
                 label="SSH public key"
@@ -288,6 +306,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
               />
             </Stack>
           </Panel>
+          <FittingsPanel form={form} offer={offer} />
           <Advanced form={form} />
         </Columns>
       </form>

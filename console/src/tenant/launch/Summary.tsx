@@ -1,6 +1,7 @@
 // What is about to be ordered and what it will cost, above the button that orders it.
 import { Alert, Stack, Text } from "@mantine/core";
 import { useSession } from "../../accounts/session";
+import { FREE, usePriceOf } from "../../billing/services";
 import { isPrepaid, TERM_NAMES } from "../../billing/terms";
 import { Facts, Panel } from "../../display/Panel";
 import { formatBytes, formatGpus, formatPercent } from "../../format/quantity";
@@ -28,6 +29,8 @@ export function Summary({ form, offer, wish, image }: Props) {
   const rented = rentedUnder(offer, form.values);
   const { gpus, nodes, within, starts_at, ends_at } = wish;
   const price = priceOn(offer, form.values.term);
+  const { volumes, network, public_address } = form.values;
+  const addressPrice = usePriceOf()("public_addresses");
   const fixed = isPrepaid(price.term);
   const size = offer.sizes.find((one) => one.gpus === gpus);
   return (
@@ -46,6 +49,11 @@ export function Summary({ form, offer, wish, image }: Props) {
               Isolation: CLASS_NAMES[offer.isolation],
               Region: wish.region,
               Image: image,
+              Volumes: volumes.map(({ volume }) => volume).join(", "),
+              Network: network,
+              "Public address":
+                public_address &&
+                `${nodes > 1 ? "One for each node" : "Yes"}${addressPrice && addressPrice !== FREE ? `, at ${addressPrice} extra` : ""}`,
               Term:
                 price.term !== "on_demand" &&
                 `${TERM_NAMES[price.term]}${wish.auto_renew ? ", renewed automatically" : ""}`,

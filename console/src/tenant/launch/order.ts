@@ -4,6 +4,7 @@ import { extrasPerHour, type Rented } from "../../billing/costs";
 import { times } from "../../format/decimal";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
 import type { OnFault } from "../../leases/faults";
+import { mountsOf, type MountDraft } from "../storage/mounts";
 import { leastOf, type Offer } from "../storefront/offers";
 import { wishOf, type WishDraft } from "./wish";
 
@@ -12,7 +13,18 @@ export type Template = Tenant<"Template">;
 /** No template can have this id. */
 export const OWN_IMAGE = "(own)";
 
-export interface Draft extends WishDraft {
+/** These belong to one project, so choosing another empties them. */
+export const NO_FITTINGS = {
+  volumes: [] as MountDraft[],
+  network: "",
+  network_address: "",
+  security_groups: [] as string[],
+};
+
+type FittingsDraft = typeof NO_FITTINGS;
+
+export interface Draft extends WishDraft, FittingsDraft {
+  public_address: boolean;
   template: string;
   image: string;
   name: string;
@@ -51,6 +63,11 @@ export function rentedUnder(offer: Offer, draft: Draft): Rented {
   return { gpus, extrasPerHour: per_gpu ? times(extrasPerHour(meters, per_gpu), gpus) : "0" };
 }
 
+/** The members of a lease of several nodes are each given a free address. */
+export function choosesAddress(draft: Draft, offer: Offer | undefined): boolean {
+  return draft.network !== "" && wishOf(draft, offer).nodes === 1;
+}
+
 export function orderOf(draft: Draft, offer: Offer | undefined) {
   const { template, on_exit, on_fault, username, password } = draft;
   const own = template === OWN_IMAGE;
@@ -68,6 +85,11 @@ export function orderOf(draft: Draft, offer: Offer | undefined) {
     secrets: parseVariables(draft.secrets),
     http_ports: parsePorts(draft.http_ports),
     ports: parsePorts(draft.ports),
+    volumes: mountsOf(draft.volumes),
+    network: draft.network || undefined,
+    network_address: (choosesAddress(draft, offer) && draft.network_address.trim()) || undefined,
+    security_groups: draft.security_groups,
+    public_address: draft.public_address,
     registry_login: own && (username || password) ? { username, password } : undefined,
   };
 }

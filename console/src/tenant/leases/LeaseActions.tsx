@@ -100,6 +100,7 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           Billing stops and{" "}
           {lease.nodes > 1 ? `the disks of all ${lease.nodes} members are` : "its disk is"} wiped.
           This cannot be undone.
+          {lease.fittings.volumes.length > 0 && " Its volumes are kept, and still billed."}
         </ConfirmButton>
       )}
     </>

@@ -12,6 +12,7 @@ import { TextLink } from "../../display/TextLink";
 import { humanise } from "../../format/quantity";
 import { formatDuration, formatTime } from "../../format/time";
 import { joinWords } from "../../forms/parsing";
+import { Fittings } from "../../leases/Fittings";
 import { Incident } from "../../leases/Incident";
 import {
   describeGpus,
@@ -23,6 +24,7 @@ import {
   type Lease,
 } from "../../leases/lease";
 import { LeaseBadge } from "../../leases/LeaseBadge";
+import { LeaseWipe } from "../../leases/LeaseWipe";
 import { Members } from "../../leases/Members";
 import { Outages } from "../../leases/Outages";
 import { PlacementNotices } from "../../leases/PlacementNotices";
@@ -36,6 +38,7 @@ import { useMayRunIn } from "../organisation/access";
 import { describeResources } from "../storefront/offers";
 import { Connect } from "./Connect";
 import { FaultPanel } from "./FaultPanel";
+import { FittingsActions } from "./FittingsActions";
 import { GpuCharts } from "./GpuCharts";
 import { LeaseActions } from "./LeaseActions";
 import { Logs } from "./Logs";
@@ -180,6 +183,7 @@ export default function LeasePage() {
               }
             >
               <Members lease={lease} />
+              <LeaseWipe lease={lease} />
               <Connect lease={lease} />
               {/* Logs and charts poll, which is wasted on a lease that may wait for months. */}
               <Panel flush>
@@ -193,6 +197,7 @@ export default function LeasePage() {
                   <Inside key={lease.id} lease={lease} />
                 )}
               </Panel>
+              <Fittings lease={lease} actions={<FittingsActions lease={lease} />} />
               {!isWaiting(lease) && <GpuCharts lease={lease} />}
               <Outages lease={lease} />
               <Receipts lease={lease} />

@@ -1,7 +1,7 @@
 // A page's tabs. The open one is kept in the address.
 import { Stack, Tabs } from "@mantine/core";
 import type { ReactNode } from "react";
-import { useFilters } from "./filters";
+import { useFilters } from "../forms/filters";
 
 interface Section {
   id: string;

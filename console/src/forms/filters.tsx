@@ -1,7 +1,7 @@
 // A list's filters. They are kept in the address, so that links and the back button keep them.
 import { useState } from "react";
 import { useSearchParams } from "wouter";
-import { SearchInput } from "../../forms/SearchInput";
+import { SearchInput } from "./SearchInput";
 
 export function useFilters<Filters extends Record<string, string>>(usual: Filters) {
   const [params, setParams] = useSearchParams();
