@@ -28,10 +28,12 @@
   [[maybe_unused]] constexpr std::string_view record_name(const Type*) { return #Type; }
 
 // Each scan by the preprocessor expands one more member.
+// NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses.
 #define SUBLET_MEMBERS(first, ...) \
   ::sublet::shapes::Member<&Self::first>{#first} __VA_OPT__(, SUBLET_MORE SUBLET_LATER(__VA_ARGS__))
+// NOLINTEND(bugprone-macro-parentheses)
 #define SUBLET_MORE() SUBLET_MEMBERS
-#define SUBLET_LATER ()  // NOLINT(bugprone-macro-parentheses)
+#define SUBLET_LATER ()
 #define SUBLET_RESCAN(...) \
   SUBLET_RESCAN_21(SUBLET_RESCAN_21(SUBLET_RESCAN_21(SUBLET_RESCAN_21(__VA_ARGS__))))
 #define SUBLET_RESCAN_21(...) \
