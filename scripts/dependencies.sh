@@ -26,7 +26,7 @@ declare -A needs=(
     iptables:iptables containernetworking-plugins: procps:ps
     qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
     chromium:chromium fonts-liberation: poppler-utils:pdftotext"
-  [bench]="iperf3:iperf3 fio:fio"
+  [bench]="iperf3:iperf3 fio:fio wrk:wrk libpcre2-8-0:"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
 )
 
@@ -137,10 +137,20 @@ fetch_test_tools() {
   fetch_nvidia_files
   fetch_from_conda minio minio-server minio-client
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
+  [[ $(uname -m) != x86_64 ]] || fetch_from_conda llama 'llama.cpp=9222=cpu*' 'mkl=2026' 'openssl=3' \
+    libstdcxx libgcc libgomp libvulkan-loader
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
   unpack_package prometheus "echo prometheus"
   unpack_package nfs-client "echo nfs-common"
   unpack_package nfs-server "echo nfs-kernel-server"
   [[ $(uname -m) != x86_64 ]] || unpack_package kernel cloud_kernel_package
+}
+
+fetch_gateway_peers() {
+  unpack_package nginx "echo nginx"
+  [[ ! -d build/tools/portkey/node_modules ]] || return 0
+  mkdir -p build/tools/portkey
+  cp bench/portkey/package*.json build/tools/portkey
+  npm --prefix build/tools/portkey ci --ignore-scripts --no-audit --no-fund --loglevel error >&2
 }

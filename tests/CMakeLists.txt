@@ -13,13 +13,13 @@ target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # The linker keeps the first copy that it meets of each inline function. With the product's objects
 # ahead of the tests', those are the optimised ones, and the tests take half the time.
-file(STRINGS ../src/layers.txt folders REGEX "^(base|host|protocol|connectors|control|api|simulation)")
+file(STRINGS ../src/layers.txt folders REGEX "^(base|host|protocol|connectors|control|gateway|api|simulation)")
 string(REGEX REPLACE "/" "_" folders "${folders}")
 string(REGEX REPLACE "([a-z_]+) ?" "$<TARGET_OBJECTS:sublet_\\1>;" product_objects "${folders}")
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control billing scheduling repair fittings simulation api agent shares e2e)
+foreach(folder base net store planning control billing scheduling repair fittings simulation api gateway agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   compile_as_one_unit(test-${folder})

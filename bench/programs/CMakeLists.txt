@@ -9,11 +9,14 @@ target_link_libraries(usage-sender PRIVATE sublet_net sublet_protocol)
 add_executable(post-lines EXCLUDE_FROM_ALL post_lines.cpp)
 target_link_libraries(post-lines PRIVATE sublet_net)
 
+add_executable(stand-in-engine EXCLUDE_FROM_ALL stand_in_engine.cpp)
+target_link_libraries(stand-in-engine PRIVATE sublet_host sublet_net)
+
 add_executable(bench-packing EXCLUDE_FROM_ALL packing.cpp rivals.cpp)
 target_link_libraries(bench-packing PRIVATE sublet_planning)
 
-set_target_properties(bench-shares usage-sender post-lines bench-packing PROPERTIES
+set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares usage-sender post-lines bench-packing)
+add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing)

@@ -26,7 +26,7 @@ data = "$work/data"
 log_level = "warning"
 public_host = "127.0.0.1"
 listeners = { tenant.address = "127.0.0.1:8470", agent.address = "127.0.0.1:8472" }
-limits = { requests_per_second = 1000000, changes_per_second = 1000000, anonymous_requests_per_second = 1000000 }
+limits = { requests_per_second = 1000000, changes_per_second = 1000000, anonymous_requests_per_second = 1000000, connections_per_address = 16384 }
 END
   start_server
 }

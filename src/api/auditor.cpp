@@ -79,6 +79,7 @@ Result<> Auditor::record_change(Tx& tx, const Route& route, const Visit& visit,
   const auto made = json::parse<Named>(reply).value_or(Named()).id;
   for (AuditEntry& entry : TRY(entries_for(tx, route, visit))) {
     if (made && visit.trail.resource.empty()) entry.resource = *made;
+    if (entry.org) tx.notify(fmt::format("{}{}", audit::kChangedTopic, *entry.org));
     TRY(audit::record(tx, entry));
   }
   return {};

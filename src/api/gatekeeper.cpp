@@ -133,7 +133,8 @@ Result<> Gatekeeper::admit(const net::Request& request, const Route::About& rout
   }
   if (request.repeats == 0 && (route.paced || !admitted)) TRY(pace(caller));
   // Each of these is kept in the audit log.
-  if (is_change(request) && !caller.is_staff && (caller.key || caller.user))
+  if (is_change(request) && (route.paced || !admitted) && !caller.is_staff &&
+      (caller.key || caller.user))
     TRY(changes_.admit(principal_of(caller), clock_.now()));
   return admitted;
 }

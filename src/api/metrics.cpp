@@ -238,7 +238,10 @@ Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
          TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
          TRY(render_schedule(tx)) + TRY(render_operations(tx, policy)) +
-         TRY(render_networks_and_storage(tx));
+         TRY(render_networks_and_storage(tx)) +
+         gauge("sublet_live_batches", "Batches that have not ended.",
+               TRY(tx.value<int64_t>("SELECT COUNT(*) FROM batches WHERE live = 1"))) +
+         (of_gateway ? of_gateway() : "");
 }
 
 }  // namespace sublet::api

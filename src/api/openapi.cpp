@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "protocol/openai.hpp"
 
 namespace sublet::api {
 namespace {
@@ -129,9 +130,12 @@ RawJson operation(const Route& route, Schemas& schemas) {
   Object success{{"description", of(net::reason_phrase(route.about.status))}};
   if (route.about.status / 100 == 2)
     success["content"] = schemas.content(route.output, route.about.media_type);
-  const RawJson problem = object(
-      {{"description", of("A problem")},
-       {"content", schemas.content(&shape_of<protocol::Problem>(), "application/problem+json")}});
+  const RawJson problem =
+      object({{"description", of("A problem")},
+              {"content",
+               route.path.starts_with(protocol::kOpenAiRoot)
+                   ? schemas.content(&shape_of<protocol::OpenAiProblem>(), "application/json")
+                   : schemas.content(&shape_of<protocol::Problem>(), "application/problem+json")}});
   Object described{{"operationId", of(route.about.name)},
                    {"summary", of(route.about.summary)},
                    {"parameters", of(parameters_of(route, schemas))},

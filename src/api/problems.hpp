@@ -1,4 +1,4 @@
-// Errors as RFC 9457 responses.
+// Errors as RFC 9457 responses, or in OpenAI's shape beneath /openai/v1.
 #pragma once
 
 #include "net/framing.hpp"
@@ -7,7 +7,6 @@
 namespace sublet::api {
 
 net::Response problem(const net::Request& request, const net::Refusal& refusal);
-// What went wrong inside the server goes to its log, and not to the caller.
 net::Response problem(const net::Request& request, const Error& error);
 
 // An order that found no room, with what it could do instead.

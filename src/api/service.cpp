@@ -42,7 +42,9 @@ Routes routes_of(Listener listener, const Service& service) {
   add_volume_routes(routes, service);
   add_bucket_routes(routes, service);
   add_storage_terms_routes(routes, service);
+  add_model_routes(routes, service);
   if (listener == Listener::tenant) {
+    add_batch_routes(routes, service);
     add_sign_up_routes(routes, service);
     add_account_routes(routes);
 

@@ -70,7 +70,9 @@ void add_network_routes(Routes& routes, const Service& service);
 void add_volume_routes(Routes& routes, const Service& service);
 void add_bucket_routes(Routes& routes, const Service& service);
 void add_storage_terms_routes(Routes& routes, const Service& service);
+void add_model_routes(Routes& routes, const Service& service);
 
+void add_batch_routes(Routes& routes, const Service& service);
 void add_sign_up_routes(Routes& routes, const Service& service);
 void add_account_routes(Routes& routes);
 

@@ -77,6 +77,22 @@ std::string sha256(std::string_view bytes) {
   return digest;
 }
 
+Sha256::Sha256() : state_(std::make_shared<crypto_hash_sha256_state>()) {
+  crypto_hash_sha256_init(static_cast<crypto_hash_sha256_state*>(state_.get()));
+}
+
+void Sha256::add(std::string_view bytes) {
+  crypto_hash_sha256_update(static_cast<crypto_hash_sha256_state*>(state_.get()), in(bytes),
+                            bytes.size());
+}
+
+std::string Sha256::hex() const {
+  crypto_hash_sha256_state state = *static_cast<crypto_hash_sha256_state*>(state_.get());
+  std::string digest(crypto_hash_sha256_BYTES, '\0');
+  crypto_hash_sha256_final(&state, out(digest));
+  return to_hex(digest);
+}
+
 std::string hmac_sha256(std::string_view key, std::string_view message) {
   std::string mac(crypto_auth_hmacsha256_BYTES, '\0');
   crypto_auth_hmacsha256_state state;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,17 @@ std::string to_base64(std::string_view bytes, Base64 form = Base64::padded);
 std::optional<std::string> from_base64(std::string_view text, Base64 form = Base64::padded);
 std::string sha256(std::string_view bytes);
 inline std::string sha256_hex(std::string_view bytes) { return to_hex(sha256(bytes)); }
+// For bytes that come in pieces.
+class Sha256 {
+ public:
+  Sha256();
+  void add(std::string_view bytes);
+  std::string hex() const;
+
+ private:
+  std::shared_ptr<void> state_;
+};
+
 std::string hmac_sha256(std::string_view key, std::string_view message);
 // In a time that says nothing of where they differ.
 bool is_same_secret(std::string_view first, std::string_view second);

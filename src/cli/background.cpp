@@ -7,6 +7,8 @@
 #include "control/bookkeeping/rounds.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/identity/throttles.hpp"
+#include "control/inference/figures.hpp"
+#include "control/inference/files.hpp"
 #include "control/leases/asks.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/notifications/outbox.hpp"
@@ -124,9 +126,10 @@ void Background::schedule(const std::stop_token& stop) {
 }
 
 Result<> Background::tidy() {
-  for (auto* forget : {&api::forget_old_replies, &accounts::forget_expired,
-                       &identity::forget_old_attempts, &notifications::forget_old_mail,
-                       &notifications::forget_old_deliveries, &leases::forget_old_asks}) {
+  for (auto* forget :
+       {&api::forget_old_replies, &accounts::forget_expired, &identity::forget_old_attempts,
+        &notifications::forget_old_mail, &notifications::forget_old_deliveries,
+        &leases::forget_old_asks, &inference::forget_old_files, &inference::forget_old_activity}) {
     TRY(database_.write(forget));
   }
   TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));

@@ -13,8 +13,9 @@ Command all_commands() {
   for (const std::vector<Command>& branch :
        {admin_finance_commands(), admin_capacity_commands(), schedule_commands(Role::operator_),
         admin_pool_commands(), admin_repair_commands(), network_commands(Role::operator_),
-        storage_commands(Role::operator_), admin_storefront_commands(),
-        std::vector{ticket_commands(Role::operator_)}, team_commands(Role::operator_)})
+        storage_commands(Role::operator_), model_commands(Role::operator_),
+        admin_storefront_commands(), std::vector{ticket_commands(Role::operator_)},
+        team_commands(Role::operator_)})
     admin.children.insert(admin.children.end(), branch.begin(), branch.end());
   admin.notes =
       "The operator listener and key come from SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY, from\n"
@@ -25,7 +26,8 @@ Command all_commands() {
                        {login_command(), launch_command()});
   for (const std::vector<Command>& branch :
        {lease_commands(), fault_commands(), network_commands(Role::tenant),
-        storage_commands(Role::tenant), schedule_commands(Role::tenant),
+        storage_commands(Role::tenant), model_commands(Role::tenant),
+        schedule_commands(Role::tenant),
         std::vector{extend_command(Role::tenant), renew_command(Role::tenant),
                     balance_command(Role::tenant), usage_command(Role::tenant),
                     billing_group(Role::tenant), payments_group(Role::tenant),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/session.hpp"
-#include "protocol/fittings.hpp"
+#include "protocol/leases.hpp"
 
 namespace sublet::cli {
 
@@ -29,6 +29,12 @@ Command volumes_command(Role side);
 Command buckets_command(Role side);
 // NAME[:PATH][:ro]
 Result<protocol::MountRequest> mount_from(std::string_view typed);
+// NAME=VALUE, or a bare NAME for the value that it has here.
+Result<protocol::Environment> variables_from(const Given& given, const std::string& option);
+std::vector<Command> model_commands(Role side);
+Command batch_command();
+Command memory_command();
+Command trial_command();
 Command diagnose_command();
 Command sim_command();
 Command sim_fault_command();

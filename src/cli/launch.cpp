@@ -12,21 +12,6 @@ namespace {
 
 using protocol::LeaseOrder;
 
-// NAME=VALUE, or a bare NAME for the value that it has here.
-Result<protocol::Environment> variables(const Given& given, const std::string& option) {
-  protocol::Environment all;
-  for (const std::string& entry : given.all(option)) {
-    const size_t equals = entry.find('=');
-    const char* inherited = std::getenv(entry.c_str());
-    if (equals == std::string::npos && inherited == nullptr) {
-      return invalid("{}: give NAME=VALUE, or the NAME of a variable that is set here", option);
-    }
-    all[entry.substr(0, equals)] =
-        equals == std::string::npos ? inherited : entry.substr(equals + 1);
-  }
-  return all;
-}
-
 Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given) {
   if (!given.has("--registry-user")) return std::nullopt;
   std::string password = from_environment("SUBLET_REGISTRY_PASSWORD").value_or("");
@@ -47,8 +32,8 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .name = TRY(given.get("--name")),
                    .project = TRY(given.get("--project")),
                    .command = given.rest,
-                   .env = TRY(variables(given, "--env")),
-                   .secrets = TRY(variables(given, "--secret")),
+                   .env = TRY(variables_from(given, "--env")),
+                   .secrets = TRY(variables_from(given, "--secret")),
                    .registry_login = TRY(registry_login(given)),
                    .min_cuda = wish.min_cuda,
                    .on_exit = TRY(given.get<protocol::OnExit>("--on-exit")),
@@ -124,6 +109,20 @@ Result<> launch(Api& api, const Given& given) {
 }
 
 }  // namespace
+
+Result<protocol::Environment> variables_from(const Given& given, const std::string& option) {
+  protocol::Environment all;
+  for (const std::string& entry : given.all(option)) {
+    const size_t equals = entry.find('=');
+    const char* inherited = std::getenv(entry.c_str());
+    if (equals == std::string::npos && inherited == nullptr) {
+      return invalid("{}: give NAME=VALUE, or the NAME of a variable that is set here", option);
+    }
+    all[entry.substr(0, equals)] =
+        equals == std::string::npos ? inherited : entry.substr(equals + 1);
+  }
+  return all;
+}
 
 Command launch_command() {
   constexpr Option::Kind kRepeated = Option::Kind::repeated;

@@ -76,7 +76,7 @@ Option decimal_mark_option() {
 Command plan_command() {
   constexpr Option::Kind kRequired = Option::Kind::required;
   return group(
-      "plan", "Work things out before you buy; needs no server",
+      "plan", "Work things out before you buy",
       {{"capacity",
         "Billable hours, cost per hour, margin, break-even and cash",
         {{"--gpus", "N", "Installed GPUs", kRequired},
@@ -109,7 +109,9 @@ Command plan_command() {
         "Example:\n  sublet plan capacity --gpus 64 --hours 720 --health 97% --occupancy 70% "
         "--billable 95% \\\n"
         "    --price 2.40 --capital 2000000 --facility 9000 --staff 12000 --variable 0.08"},
-       pack_command()});
+       pack_command(),
+       memory_command(),
+       trial_command()});
 }
 
 }  // namespace sublet::cli

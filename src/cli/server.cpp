@@ -13,6 +13,7 @@
 #include "cli/configured.hpp"
 #include "cli/server_data.hpp"
 
+#include "api/inference_gate.hpp"
 #include "api/openapi.hpp"
 #include "api/relay.hpp"
 #include "cli/background.hpp"
@@ -107,6 +108,9 @@ Result<> serve(const Given& given) {
 
   api::Relay relay(service);
   net::HttpServer http(kWorkers);
+  const auto gateway = TRY(gateway::Gateway::open(
+      api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool")));
+  metrics.of_gateway = [&] { return gateway->metrics(); };
   Background background(database, policy, data.keys, settings.mail, *service.placer, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls, size_t more = 0) {
@@ -116,7 +120,8 @@ Result<> serve(const Given& given) {
                            .most_connections = net::kMostConnections + more,
                            .most_from_one_address =
                                more + static_cast<size_t>(settings.limits.connections_per_address),
-                           .proxies = settings.trusted_proxies},
+                           .proxies = settings.trusted_proxies,
+                           .lane = &handler == &tenant_api ? gateway.get() : nullptr},
                           handler));
   };
   TRY(listen(tenant_api, "listeners.tenant", tenants.address,
@@ -134,7 +139,7 @@ Result<> serve(const Given& given) {
                                           .is_plain = true},
                                          relay)));
   database.listen([&](const std::string& topic) {
-    if (!background.hear(topic)) http.signal(topic);
+    if (!background.hear(topic) && !gateway->hear(topic)) http.signal(topic);
   });
   background.start(settings.data);
   http.start();

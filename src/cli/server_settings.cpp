@@ -40,7 +40,8 @@ control::Policy ServerSettings::policy() const {
           repair,
           network,
           {relay.ports, relay.listen, relay.host.empty() ? public_host : relay.host},
-          storage};
+          storage,
+          inference};
 }
 
 Result<> check(const ServerSettings& settings) {

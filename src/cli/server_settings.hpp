@@ -67,10 +67,11 @@ struct ServerSettings {
   control::NetworkPolicy network;
   control::RelayPolicy relay;
   control::StoragePolicy storage;
+  control::InferencePolicy inference;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              placement, stripe, repair, network, relay, storage)
+              placement, stripe, repair, network, relay, storage, inference)
 
 Result<> check(const ServerSettings& settings);
 

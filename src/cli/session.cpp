@@ -14,6 +14,8 @@ host::Path login_file(Role role) {
   return own_folder() / (role == Role::tenant ? "login.json" : "operator-login.json");
 }
 
+}  // namespace
+
 // A key goes only to the URL from the same source, so a saved one is never sent somewhere new.
 Result<Login> find_login(Role role) {
   const auto key = from_environment("SUBLET_API_KEY");
@@ -46,8 +48,6 @@ Result<Login> find_login(Role role) {
             "the operator listener, or set SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY");
 }
 
-}  // namespace
-
 std::optional<std::string> from_environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || text::trim(value).empty()) return std::nullopt;
@@ -70,7 +70,7 @@ Result<> save_login(const Login& login) {
   return host::write_file(login_file(role_of(login.key)), json::print(login));
 }
 
-Result<Api> connect(const Login& login, int attempts) {
+Result<net::ClientSettings> settings_for(const Login& login) {
   if (!login.url.starts_with("https://") && !login.url.starts_with("http://")) {
     return invalid("\"{}\" is not a URL; it starts with https:// or http://",
                    text::printable(login.url));
@@ -79,7 +79,11 @@ Result<Api> connect(const Login& login, int attempts) {
                                .authority = login.authority};
   if (const auto file = from_environment("SUBLET_CA_FILE"))
     settings.authority = TRY(read_input(*file));
-  return Api(settings, login.key, attempts);
+  return settings;
+}
+
+Result<Api> connect(const Login& login, int attempts) {
+  return Api(TRY(settings_for(login)), login.key, attempts);
 }
 
 Result<Api> connect(Role role, int attempts) { return connect(TRY(find_login(role)), attempts); }

@@ -25,6 +25,8 @@ host::Path own_folder();
 
 Role role_of(std::string_view key);
 Result<> save_login(const Login& login);
+Result<Login> find_login(Role role);
+Result<net::ClientSettings> settings_for(const Login& login);
 Result<Api> connect(const Login& login, int attempts);
 Result<Api> connect(Role role, int attempts = 3);
 

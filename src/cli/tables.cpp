@@ -1,5 +1,7 @@
 #include "cli/tables.hpp"
 
+#include "cli/model_options.hpp"
+
 #include "base/text.hpp"
 #include "cli/charts.hpp"
 #include "planning/rating.hpp"
@@ -43,12 +45,32 @@ Result<> list_keys(Api& api, const Given& given, const std::string& path) {
 Result<> create_key(Api& api, const Given& given, const std::string& path) {
   const protocol::NewApiKey request{
       TRY(given.get("--name")).value_or("unnamed"), TRY(given.get("--project")),
-      TRY(given.get<Duration>("--expires-in")), TRY(given.get<protocol::Role>("--role"))};
+      TRY(given.get<Duration>("--expires-in")), TRY(given.get<protocol::Role>("--role")),
+      TRY(token_limits_from(given))};
   return show(given, api.send<ApiKey>("POST", path, request), [](const ApiKey& key) {
     tell(fmt::format("This key is shown only once. It expires at {} UTC.",
                      clock_time(key.expires_at)));
     print_line(key.secret.value_or(""));
   });
+}
+
+Result<> limit_key(Api& api, const Given& given, const std::string& path) {
+  const auto keys = TRY(api.list<ApiKey>(path)).items;
+  const auto key =
+      std::ranges::find(keys, given.text("ID"), [](const ApiKey& each) { return each.id.text(); });
+  if (key == keys.end())
+    return not_found("there is no API key \"{}\"", text::printable(given.text("ID")));
+  return show(given,
+              api.send<ApiKey>("PUT", path_to(path, key->id.text(), "/token-limits"),
+                               TRY(token_limits_from(given, key->token_limits))),
+              [](const ApiKey& changed) {
+                const auto shown = [](std::optional<int64_t> limit) {
+                  return limit ? std::to_string(*limit) : "no limit";
+                };
+                print_rows({{"Requests a minute", shown(changed.token_limits.requests_per_minute)},
+                            {"Tokens a minute", shown(changed.token_limits.tokens_per_minute)},
+                            {"Bytes in a request", shown(changed.token_limits.request_bytes)}});
+              });
 }
 
 Result<> revoke_key(Api& api, const Given& given, const std::string& path) {
@@ -198,15 +220,23 @@ Command key_commands(Role role, std::string summary, const std::vector<Option>& 
                      return body(api, given, path_of(given));
                    })};
   };
-  return group("keys", std::move(summary),
-               {command("ls", "List API keys", {}, &list_keys),
-                command("create", "Make an API key, and print it once",
-                        {{"--name", "NAME", "What the key is for"},
-                         {"--role", "ROLE", "What it may do (admin, or member in a project)"},
-                         {"--project", "NAME", "Confine a tenant key to one project"},
-                         {"--expires-in", "SPAN", "Such as 12h or 30d (90d)"}},
-                        &create_key),
-                command("rm", "Revoke an API key", {argument("ID", "The key's id")}, &revoke_key)});
+  const Option id = argument("ID", "The key's id");
+  std::vector<Option> making{{"--name", "NAME", "What the key is for"},
+                             {"--role", "ROLE", "What it may do (admin, or member in a project)"},
+                             {"--project", "NAME", "Confine a tenant key to one project"},
+                             {"--expires-in", "SPAN", "Such as 12h or 30d (90d)"}};
+  std::vector<Option> limits = token_limit_options();
+  if (role == Role::tenant) making.insert(making.end(), limits.begin(), limits.end());
+  limits.insert(limits.begin(), id);
+  Command keys =
+      group("keys", std::move(summary),
+            {command("ls", "List API keys", {}, &list_keys),
+             command("create", "Make an API key, and print it once", making, &create_key),
+             command("rm", "Revoke an API key", {id}, &revoke_key)});
+  if (role == Role::tenant)
+    keys.children.push_back(
+        command("limit", "Limit a key's inference requests", limits, &limit_key));
+  return keys;
 }
 
 }  // namespace sublet::cli

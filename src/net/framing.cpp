@@ -1,61 +1,74 @@
 #include "net/framing.hpp"
 
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
-
 #include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+
+#include "base/log.hpp"
 #include "base/text.hpp"
+#include "net/incoming.hpp"
 
 namespace sublet::net {
-namespace {
 
 namespace http = boost::beast::http;
 
-Refusal malformed(std::string_view why) {
-  return {400, "malformed_request", fmt::format("this is not a valid HTTP/1.1 request: {}", why)};
-}
+namespace {
 
-Refusal too_many_header_bytes() {
-  return {431, "headers_too_large",
-          fmt::format("the request line and headers are over {} bytes", kMostHeaderBytes)};
-}
-
-Refusal refusal_for(const boost::beast::error_code& error) {
-  if (error == http::error::header_limit) return too_many_header_bytes();
-  if (error == http::error::body_limit)
-    return {413, "body_too_large", fmt::format("the body is over {} bytes", kMostBodyBytes)};
-  return malformed(error.message());
+int status_of(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::invalid:
+      return 400;
+    case ErrorKind::unauthenticated:
+      return 401;
+    case ErrorKind::unpaid:
+      return 402;
+    case ErrorKind::forbidden:
+      return 403;
+    case ErrorKind::not_found:
+      return 404;
+    case ErrorKind::conflict:
+    case ErrorKind::contention:
+      return 409;
+    case ErrorKind::rate_limited:
+      return 429;
+    case ErrorKind::unavailable:
+      return 503;
+    case ErrorKind::internal:
+      break;
+  }
+  return 500;
 }
 
 }  // namespace
 
+Refusal refusal_for(const Error& error, std::string_view request_id) {
+  const int status = status_of(error.kind);
+  if (status < 500) return {status, error.code, error.detail};
+  log::error("a request failed", {{"error", error.detail}});
+  return {status, error.code,
+          fmt::format("the server {}; try again, and give the operator the id {} if it goes on",
+                      status == 503 ? "cannot use its database" : "failed", request_id)};
+}
+
+Refusal body_too_large(size_t most_bytes) {
+  return {413, "body_too_large", fmt::format("the body is over {} bytes", most_bytes)};
+}
+
 struct RequestReader::State {
-  // Copies the headers as soon as they end, because Beast later mixes trailers in with them.
-  std::optional<Refusal> finish_header() {
-    const auto& message = parser.get();
-    request.method = std::string_view(message.method_string());
-    request.target = std::string_view(message.target());
-    for (const auto& field : message) {
-      std::string& value = request.headers[text::lower(field.name_string())];
-      value += fmt::format("{}{}", value.empty() ? "" : ", ", std::string_view(field.value()));
+  std::optional<Refusal> consume(std::string_view& bytes) {
+    if (!incoming.has_head()) {
+      if (auto refusal = incoming.read_head(bytes); refusal || !incoming.has_head()) return refusal;
+      request = incoming.request();
+      left_body = leaves_body && leaves_body(request);
+      wants_continue = !left_body && text::lower(request.header("expect")) == "100-continue";
     }
-    // Beast lets these through, and a proxy in front may frame them differently.
-    if (request.headers.contains("transfer-encoding") &&
-        (message.version() < 11 || text::lower(request.header("transfer-encoding")) != "chunked")) {
-      return malformed("the only transfer encoding is chunked, in HTTP/1.1");
-    }
-    left_body = leaves_body && leaves_body(request);
     if (left_body) return std::nullopt;
-    if (parser.content_length().value_or(0) > kMostBodyBytes)
-      return refusal_for(http::error::body_limit);
-    parser.body_limit(kMostBodyBytes);
-    wants_continue = text::lower(request.header("expect")) == "100-continue";
+    if (auto refusal = incoming.read_body(bytes, request.body)) return refusal;
+    if (incoming.least_length() > kMostBodyBytes) return body_too_large(kMostBodyBytes);
     return std::nullopt;
   }
 
-  http::request_parser<http::string_body> parser;
+  Incoming incoming{Incoming::Kind::request};
   Request request;
-  size_t header_bytes = 0;
   bool wants_continue = false;
   std::function<bool(const Request&)> leaves_body;
   bool left_body = false;
@@ -63,47 +76,25 @@ struct RequestReader::State {
 
 RequestReader::RequestReader(std::function<bool(const Request&)> leaves_body)
     : state_(std::make_unique<State>()) {
-  state_->parser.header_limit(kMostHeaderBytes);
-  state_->parser.body_limit(UINT64_MAX);
   state_->leaves_body = std::move(leaves_body);
 }
 
 RequestReader::~RequestReader() = default;
 
 std::optional<Refusal> RequestReader::consume(std::string& bytes) {
-  auto& parser = state_->parser;
   std::string_view left = bytes;
-  while (!left.empty() && !is_done()) {
-    const bool in_header = !parser.is_header_done();
-    boost::beast::error_code error;
-    const size_t used = parser.put(boost::asio::buffer(left), error);
-    left.remove_prefix(used);
-    if (in_header) state_->header_bytes += used;
-    if (state_->header_bytes > kMostHeaderBytes) return too_many_header_bytes();
-    if (error == http::error::need_more) {
-      // Beast sets no limit on a chunk's extensions or on trailers.
-      if (left.size() > kMostHeaderBytes) return too_many_header_bytes();
-      break;
-    }
-    if (error) return refusal_for(error);
-    if (in_header && parser.is_header_done()) {
-      if (auto refusal = state_->finish_header()) return refusal;
-    }
-  }
+  if (auto refusal = state_->consume(left)) return refusal;
   bytes.erase(0, bytes.size() - left.size());
   return std::nullopt;
 }
 
-bool RequestReader::is_done() const { return state_->left_body || state_->parser.is_done(); }
+bool RequestReader::is_done() const { return state_->left_body || state_->incoming.is_done(); }
 bool RequestReader::take_continue() { return std::exchange(state_->wants_continue, false); }
 bool RequestReader::keeps_alive() const {
-  return !state_->left_body && state_->parser.keep_alive();
+  return !state_->left_body && state_->incoming.keeps_alive();
 }
 
-Request RequestReader::take() {
-  state_->request.body = std::move(state_->parser.get().body());
-  return std::move(state_->request);
-}
+Request RequestReader::take() { return std::move(state_->request); }
 
 std::string serialise(const Response& response, bool keep_alive, bool with_body) {
   std::string bytes = fmt::format("HTTP/1.1 {} {}\r\ncontent-length: {}\r\nconnection: {}\r\n",

@@ -19,6 +19,10 @@ struct Refusal {
   std::string detail;
 };
 
+// What went wrong inside the server goes to its log, and not to the caller.
+Refusal refusal_for(const Error& error, std::string_view request_id);
+Refusal body_too_large(size_t most_bytes);
+
 // Reads one request.
 class RequestReader {
  public:

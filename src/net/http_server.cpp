@@ -12,6 +12,7 @@
 
 #include "base/crypto.hpp"
 #include "base/log.hpp"
+#include "net/asio_loop.hpp"
 #include "net/stream.hpp"
 #include "net/switchboard.hpp"
 
@@ -63,6 +64,8 @@ class HttpServer::Core {
     thread_ = std::thread([this] { io_.run(); });
   }
 
+  Loop& loop() { return loop_; }
+
   void signal(const std::string& topic) {
     asio::post(io_, [this, topic] {
       last_signal(topic) = ++signals_;
@@ -87,13 +90,20 @@ class HttpServer::Core {
 
   Task<> wind_down() {
     stopping_ = true;
-    for (Listener& listener : listeners_) listener.acceptor.close();
+    for (Listener& listener : listeners_) {
+      listener.acceptor.close();
+      if (listener.settings.lane != nullptr) listener.settings.lane->wind_down();
+    }
     for (const auto& [topic, timer] : waiting_) timer->cancel();
     for (Stream* stream : idle_) stream->close();
     switchboard_.give_up();
     const Duration deadline = monotonic_now() + kShutdownTime;
     while (!open_.empty() && monotonic_now() < deadline) co_await sleep_for(io_, 10ms);
     for (Stream* stream : open_) stream->close();
+    for (Listener& listener : listeners_) {
+      if (listener.settings.lane != nullptr) listener.settings.lane->halt();
+    }
+    switchboard_.give_up();
   }
 
   Task<> accept(Listener& listener) {
@@ -141,6 +151,12 @@ class HttpServer::Core {
       if (!arrived) co_return false;
     }
     stream.expire_after(kTransferTime);
+    if (Lane* lane = listener.settings.lane) {
+      while (!lane->takes_next(bytes).has_value()) {
+        if (!co_await stream.read_more(bytes)) co_return false;
+      }
+      if (*lane->takes_next(bytes)) co_return co_await lend(*lane, peer, stream, bytes);
+    }
     RequestReader reader([&](const Request& head) { return handler.streams(head); });
     std::optional<Refusal> refusal;
     while (!(refusal = reader.consume(bytes)) && !reader.is_done()) {
@@ -176,6 +192,20 @@ class HttpServer::Core {
         co_await stream.write(serialise(response, keep_alive, request.method != "HEAD"));
     if (handler.streams(request)) co_await stream.drain();
     co_return sent&& keep_alive;
+  }
+
+  Task<bool> lend(Lane& lane, const std::string& peer, Stream& stream, std::string& bytes) {
+    const auto wire = std::make_shared<Wire>(stream, bytes);
+    std::string().swap(bytes);
+    Timer left(io_, Timer::time_point::max());
+    std::optional<bool> usable;
+    lane.serve(wire, peer, [&](bool is_usable) {
+      usable = is_usable;
+      left.cancel();
+    });
+    if (!usable) co_await left.async_wait(kAwait);
+    bytes = wire->input();
+    co_return *usable;
   }
 
   Task<Response> respond(Handler& handler, Request& request) {
@@ -219,8 +249,11 @@ class HttpServer::Core {
 
   asio::io_context io_{1};
   asio::thread_pool workers_;
-  Switchboard switchboard_{io_,
-                           [this](std::function<void()> work) { return offload(std::move(work)); }};
+  Switchboard::Offload offload_ = [this](std::function<void()> work) {
+    return offload(std::move(work));
+  };
+  Switchboard switchboard_{io_, offload_};
+  AsioLoop loop_{io_, switchboard_, offload_};
   std::thread thread_;
   SystemRandom random_;
   std::list<Listener> listeners_;
@@ -239,6 +272,7 @@ Result<int> HttpServer::listen(ListenerSettings settings, Handler& handler) {
   return core_->listen(std::move(settings), handler);
 }
 void HttpServer::start() { core_->start(); }
+Loop& HttpServer::loop() { return core_->loop(); }
 void HttpServer::signal(const std::string& topic) { core_->signal(topic); }
 void HttpServer::stop() { core_->stop(); }
 

@@ -9,6 +9,7 @@
 #include "base/addresses.hpp"
 #include "net/framing.hpp"
 #include "net/http.hpp"
+#include "net/loop.hpp"
 #include "net/tls.hpp"
 
 namespace sublet::net {
@@ -37,6 +38,7 @@ struct ListenerSettings {
   // Nothing is read. The handler is given a request whose target is the port, and answers with a
   // tunnel or has the connection closed.
   bool is_plain = false;
+  Lane* lane = nullptr;
 };
 
 class HttpServer {
@@ -49,6 +51,7 @@ class HttpServer {
   // Call before `start`. Returns the port, which the system picks if it is given as 0.
   Result<int> listen(ListenerSettings settings, Handler& handler);
   void start();
+  Loop& loop();
   // Runs the handlers of the requests that wait on a topic again. Safe from any thread.
   void signal(const std::string& topic);
   // Stops accepting, answers the requests under way, and closes every connection.

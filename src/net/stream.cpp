@@ -68,11 +68,23 @@ void Stream::expire_after(Duration span) {
   });
 }
 
-Task<bool> Stream::handshake(ssl_st* tls) {
+void Stream::never_expire() { state_->deadline.expires_at(Timer::time_point::max()); }
+
+std::unique_ptr<Stream> Stream::share() const {
+  return std::unique_ptr<Stream>(new Stream(state_));
+}
+
+Task<std::string> Stream::connect(asio::ip::tcp::endpoint place) {
+  auto [error] = co_await state_->socket.async_connect(place, kAwait);
+  if (!error) (void)state_->socket.set_option(asio::ip::tcp::no_delay(true), error);
+  co_return !error ? "" : error == asio::error::operation_aborted ? "no answer" : error.message();
+}
+
+Task<bool> Stream::handshake(ssl_st* tls, bool as_client) {
   if (tls == nullptr) co_return false;
   state_->tls.emplace(state_->socket, tls);
-  const auto [error] =
-      co_await state_->tls->async_handshake(asio::ssl::stream_base::server, kAwait);
+  const auto [error] = co_await state_->tls->async_handshake(
+      as_client ? asio::ssl::stream_base::client : asio::ssl::stream_base::server, kAwait);
   co_return !error;
 }
 
@@ -101,6 +113,13 @@ void Stream::read_some(asio::mutable_buffer room, Done done) {
 void Stream::write_some(asio::const_buffer bytes, Done done) {
   state_->tls ? state_->tls->async_write_some(bytes, std::move(done))
               : state_->socket.async_write_some(bytes, std::move(done));
+}
+
+size_t Stream::write_now(std::string_view bytes) {
+  if (state_->tls) return 0;
+  return std::max<ssize_t>(::send(state_->socket.native_handle(), bytes.begin(), bytes.size(),
+                                  MSG_NOSIGNAL | MSG_DONTWAIT),
+                           0);
 }
 
 Socket::executor_type Stream::executor() const { return state_->socket.get_executor(); }

@@ -43,8 +43,13 @@ class Stream {
 
   // Closes the connection unless it is called again in time.
   void expire_after(Duration span);
+  void never_expire();
+  // Another handle on the same connection, which is closed when the last of them goes.
+  std::unique_ptr<Stream> share() const;
+  // Returns why it failed, or nothing.
+  Task<std::string> connect(asio::ip::tcp::endpoint place);
   // Takes ownership of the TLS state.
-  Task<bool> handshake(ssl_st* tls);
+  Task<bool> handshake(ssl_st* tls, bool as_client = false);
   // Appends to `bytes`. False at the end of the stream.
   Task<bool> read_more(std::string& bytes);
   Task<bool> write(std::string bytes);
@@ -52,6 +57,8 @@ class Stream {
   using Done = std::function<void(boost::system::error_code, size_t)>;
   void read_some(asio::mutable_buffer room, Done done);
   void write_some(asio::const_buffer bytes, Done done);
+  // As much as the system takes at once, which is nothing under TLS or after an error.
+  size_t write_now(std::string_view bytes);
   Socket::executor_type executor() const;
 
   // Tells the peer that nothing more will be sent.
@@ -65,6 +72,8 @@ class Stream {
 
  private:
   struct State;
+  explicit Stream(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<State> state_;
 };
 

@@ -94,6 +94,14 @@ Task<> Switchboard::carry(Stream& stream, const Request& request, std::string ea
   meetings_.erase(tunnel.id);
 }
 
+Task<std::unique_ptr<Stream>> Switchboard::take(std::string id) {
+  const std::shared_ptr<Meeting> meeting = meeting_for(id);
+  if (meeting->far == nullptr) co_await meeting->arrived.async_wait(kAwait);
+  meeting->parted.cancel();
+  meetings_.erase(id);
+  co_return meeting->far == nullptr ? nullptr : meeting->far->share();
+}
+
 void Switchboard::give_up() {
   for (const auto& [id, meeting] : meetings_) {
     meeting->arrived.cancel();

@@ -19,6 +19,8 @@ class Switchboard {
 
   // Returns once the connection is of no further use. `early` is what followed the request's head.
   Task<> carry(Stream& stream, const Request& request, std::string early, const Tunnel& tunnel);
+  // The far end itself, for the server's own use. Null if it does not come.
+  Task<std::unique_ptr<Stream>> take(std::string id);
   // Stops waiting for the ends that have not come.
   void give_up();
 

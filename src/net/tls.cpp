@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/addresses.hpp"
 #include "base/log.hpp"
 #include "net/openssl.hpp"
 
@@ -70,6 +71,20 @@ Result<> TlsContext::refresh() {
 ssl_st* TlsContext::new_connection() {
   if (monotonic_now() - checked_at_ >= 1s) log::succeeded(refresh(), "reload the certificate");
   return SSL_new(context_.get());
+}
+
+ssl_st* new_client_connection(const std::string& host) {
+  static const Owned<SSL_CTX, SSL_CTX_free> context = [] {
+    Owned<SSL_CTX, SSL_CTX_free> made(SSL_CTX_new(TLS_client_method()));
+    SSL_CTX_set_min_proto_version(made.get(), TLS1_2_VERSION);
+    SSL_CTX_set_verify(made.get(), SSL_VERIFY_PEER, nullptr);
+    SSL_CTX_set_default_verify_paths(made.get());
+    return made;
+  }();
+  Owned<SSL, SSL_free> connection(SSL_new(context.get()));
+  if (!connection || SSL_set1_host(connection.get(), host.c_str()) != 1) return nullptr;
+  if (!IpRange::parse(host)) SSL_set_tlsext_host_name(connection.get(), host.c_str());
+  return connection.release();
 }
 
 std::string client_name(ssl_st* connection) {

@@ -39,6 +39,10 @@ class TlsContext {
   std::shared_ptr<ssl_ctx_st> context_;
 };
 
+// The state of a new connection to that host, which the caller frees. It trusts the system's
+// authorities.
+ssl_st* new_client_connection(const std::string& host);
+
 // The common name in the client's certificate, if it gave one that was verified.
 std::string client_name(ssl_st* connection);
 

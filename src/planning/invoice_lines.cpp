@@ -19,7 +19,15 @@ std::string description_of(const InvoiceLine& line) {
         "{}: {} × {}{}", line.lease_name.value_or(""), Eighths{*line.gpu_eighths}, offer,
         term == protocol::Term::on_demand ? "" : fmt::format(" for {}", describe(term)));
   }
-  constexpr std::string_view kMeters[] = {"", "storage", "egress", "addresses", "vCPUs", "RAM"};
+  constexpr std::string_view kMeters[] = {"",
+                                          "storage",
+                                          "egress",
+                                          "addresses",
+                                          "vCPUs",
+                                          "RAM",
+                                          "input tokens",
+                                          "cached input tokens",
+                                          "output tokens"};
   return fmt::format("{}: {}", line.lease_name.value_or(offer),
                      kMeters[static_cast<size_t>(line.item)]);
 }

@@ -37,6 +37,10 @@ constexpr Unit unit_of(protocol::Item item) {
       return {"vCPU-hour", 3'600'000};
     case ram:  // MiB-seconds.
       return {"GiB-hour", int64_t{1024} * 3600};
+    case input_tokens:
+    case cached_tokens:
+    case output_tokens:
+      return {"million tokens", 1'000'000};
     case fee:
     case promotion:
     case service_credit:

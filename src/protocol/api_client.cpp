@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/wakeup.hpp"
+#include "protocol/openai.hpp"
 
 namespace sublet::protocol {
 namespace {
@@ -24,6 +25,9 @@ Result<std::string> body_of(Result<net::Response> response) {
       lines.push_back(text::printable(line, 2000));
     return fail(kind_of(response->status), problem->code, "{}", text::join(lines, "\n"));
   }
+  if (const auto theirs = json::parse<OpenAiProblem>(response->body))
+    return fail(kind_of(response->status), theirs->error.code.value_or(theirs->error.type), "{}",
+                text::printable(theirs->error.message, 2000));
   return fail(kind_of(response->status), "unexpected_reply",
               "the server answered with status {}; check that the URL leads to Sublet",
               response->status);
@@ -33,11 +37,14 @@ Result<std::string> body_of(Result<net::Response> response) {
 
 Result<std::string> ApiClient::fetch(std::string_view method, std::string target, std::string body,
                                      const std::stop_token& stop) {
-  net::Request request{
-      .method = std::string(method), .target = std::move(target), .body = std::move(body)};
+  return fetch(
+      {.method = std::string(method), .target = std::move(target), .body = std::move(body)}, stop);
+}
+
+Result<std::string> ApiClient::fetch(net::Request request, const std::stop_token& stop) {
   if (!key_.empty()) request.headers["authorization"] = "Bearer " + key_;
-  if (!request.body.empty()) request.headers["content-type"] = "application/json";
-  if (method == "POST" && attempts_ > 1)
+  if (!request.body.empty()) request.headers.try_emplace("content-type", "application/json");
+  if (request.method == "POST" && attempts_ > 1)
     request.headers["idempotency-key"] = SystemRandom().token(32);
   for (int attempt = 1;; ++attempt) {
     Result<std::string> reply = body_of(http_.send(request, stop));

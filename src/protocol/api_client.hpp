@@ -18,6 +18,7 @@ class ApiClient {
   // The body of the reply, or the problem that the server answered with.
   Result<std::string> fetch(std::string_view method, std::string target, std::string body = {},
                             const std::stop_token& stop = {});
+  Result<std::string> fetch(net::Request request, const std::stop_token& stop = {});
 
   template <class Reply>
   Result<Reply> get(std::string target, const std::stop_token& stop = {}) {

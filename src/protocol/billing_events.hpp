@@ -108,7 +108,7 @@ SUBLET_RECORD(UsageRecorded, lease, lease_name, project, offer, gpu_eighths, pri
 struct QuantityRecorded {
   static constexpr std::string_view kType = "quantity.recorded";
   Item meter{};
-  std::optional<std::string> source;  // The id of the measurement, if it came from outside.
+  std::optional<std::string> source;  // An outside measurement's id, or whose tokens they were.
   std::optional<LeaseId> lease;
   std::optional<std::string> lease_name;
   ProjectId project;

@@ -6,6 +6,7 @@
 #include "base/shape.hpp"
 #include "protocol/envelope.hpp"
 #include "protocol/roles.hpp"
+#include "protocol/tokens.hpp"
 
 namespace sublet::protocol {
 
@@ -114,27 +115,31 @@ struct ApiKey {
   Time created_at;
   Time expires_at;
   std::optional<std::string> secret;
+  TokenLimits token_limits;
 
   static constexpr Note kNotes[] = {
       {"org", "Null for an operator key."},
       {"user", "Set for a key from `sublet login`, which may do whatever that person may."},
       {"hint", "The last characters of the key."},
+      {"token_limits", "On its inference requests."},
       {"secret", "The key itself, shown only when it is made."}};
 };
-SUBLET_RECORD(ApiKey, id, name, org, project, role, user, hint, created_at, expires_at, secret)
+SUBLET_RECORD(ApiKey, id, name, org, project, role, user, hint, created_at, expires_at, secret,
+              token_limits)
 
 struct NewApiKey {
   std::string name;
   std::optional<std::string> project;
   std::optional<Duration> expires_in;
   std::optional<Role> role;
+  std::optional<TokenLimits> token_limits;
 
   static constexpr Note kNotes[] = {
       {"project", "Confines a tenant key to one project, by id or name."},
       {"expires_in", "Such as `12h` or `30d`: 90 days unless given, and 730 at most."},
       {"role", "`admin` unless given, or `member` with a project. A key cannot be an owner."}};
 };
-SUBLET_RECORD(NewApiKey, name, project, expires_in, role)
+SUBLET_RECORD(NewApiKey, name, project, expires_in, role, token_limits)
 
 struct SshKey {
   SshKeyId id;

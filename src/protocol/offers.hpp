@@ -83,8 +83,10 @@ struct Offer {
   std::optional<OrgId> private_to;
   std::optional<Pilot> pilot;
   std::optional<ServiceLevel> service_level;
+  std::optional<Version> cuda;
 
   static constexpr Note kNotes[] = {
+      {"cuda", "The newest CUDA version that any of its nodes supports. Order with `min_cuda`."},
       {"isolation", "`dedicated` sells whole GPUs. The others sell eighths of one."},
       {"price_per_gpu_hour", "A share pays its part of this, whether it is busy or not."},
       {"billed_by", "With `minute`, each run is rounded up to a whole minute."},
@@ -107,7 +109,7 @@ SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, curr
               disk_gib_per_gpu, on_sale, available_gpus, largest_available, simulated,
               isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes, terms,
               meters, setup_fee, price_version, discount, lot, terms_only, early_end, private_to,
-              pilot, service_level)
+              pilot, service_level, cuda)
 
 struct NewOffer {
   std::string id;

@@ -16,9 +16,11 @@ SUBLET_ENUM(Term, on_demand, days_3, days_7, days_30, monthly, reserved, interru
 // Whether it has a length of its own. `reserved` is for a period that the order gives.
 constexpr bool is_fixed(Term term) { return term > Term::on_demand && term < Term::reserved; }
 // What a charge is for. Those from `storage` to `ram` are the meters that an offer can price.
-SUBLET_ENUM(Item, gpu, storage, egress, address, vcpu, ram, fee, promotion, service_credit)
+SUBLET_ENUM(Item, gpu, storage, egress, address, vcpu, ram, input_tokens, cached_tokens,
+            output_tokens, fee, promotion, service_credit)
 
-constexpr bool is_meter(Item item) { return item > Item::gpu && item < Item::fee; }
+constexpr bool is_meter(Item item) { return item > Item::gpu && item <= Item::ram; }
+constexpr bool is_tokens(Item item) { return item > Item::ram && item < Item::fee; }
 
 // "3 days"
 std::string_view describe(Term term);

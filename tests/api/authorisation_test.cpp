@@ -2,6 +2,7 @@
 // route fails here until the tables say who may call it.
 #include <set>
 #include "base/text.hpp"
+#include "control/inference/files.hpp"
 #include "protocol/support.hpp"
 #include "support/cloud.hpp"
 
@@ -63,12 +64,17 @@ const Table kTenantRoutes{
      "createSnapshot createBackup "
      "restoreSnapshot removeCopy createBucket changeBucket removeBucket createObjectKey "
      "revokeObjectKey"},
+    {"owner admin member billing viewer", "listModelOffers getTokenUsage"},
+    {"owner admin member viewer",
+     "listEndpoints getEndpoint listFiles getFile listBatches getBatch getManifest"},
+    {"owner admin member",
+     "createEndpoint changeEndpoint removeEndpoint removeFile createBatch cancelBatch"},
     {"owner admin billing", kBooks},
     {"owner admin billing",
      "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
     {"owner admin member billing", "listTickets getTicket openTicket replyToTicket resolveTicket"},
     {"owner admin", kAdministration},
-    {"owner admin", "createProject setProjectQuota"}};
+    {"owner admin", "createProject setProjectQuota setTokenLimits"}};
 const Table kOperatorRoutes{
     {"anybody", kOpenOnBoth},
     {"people", kPersonal},
@@ -91,6 +97,8 @@ const Table kOperatorRoutes{
      "drainNode cancelMaintenance getRepairBundle actOnRepair openRepair setAutomation"},
     {"admin support finance", kFittingLists},
     {"admin support finance", "listStorageClasses listServicePrices listAddressPools"},
+    {"admin support finance", "listModels getModel getModelFigures getTokenUsage"},
+    {"admin", "createModel changeModel removeModel"},
     {"admin finance", "setServicePrice"},
     {"admin", "addAddressPool removeAddressPool"},
     {"admin support finance", kBooks},
@@ -198,7 +206,31 @@ class Authorisation : public CloudTest {
     must(cloud.ask(alice, cloud.launch(alice, order), "terminate"));
     alices["copies"] =
         must(json::parse<Made>(must(alice.fetch("POST", "/v1/volumes/data/snapshots", "{}")))).id;
+    make_inference();
     cloud.settle();
+  }
+
+  void make_inference() {
+    alices["models"] = alices["endpoints"] =
+        must(
+            json::parse<Made>(must(alice.fetch(
+                "POST", "/v1/endpoints",
+                R"({"name": "own", "engine": "vllm", "project": "lab", "deployment": {"offer": "h100", "gpus": 1, "weights": "a"}})"))))
+            .id;
+    const auto upload = [&] {
+      control::inference::FileWriter writer(
+          cloud.database(), {cloud.policy, cloud.sealer()},
+          {.org = alice.org, .project = *ProjectId::parse(alices["projects"]), .purpose = "batch"});
+      must(writer.add("{}"));
+      must(writer.flush());
+      return must(cloud.database().write([&](Tx& tx) { return writer.finish(tx, "in.jsonl", 1h); }))
+          .id.text();
+    };
+    alices["files"] = upload();
+    alices["batches"] =
+        must(alice.send<Made>("POST", "/openai/v1/batches",
+                              protocol::NewBatch{upload(), "/v1/embeddings", "24h"}))
+            .id;
   }
 
   // Those that destroy come last, and signing out is left out.
@@ -367,7 +399,7 @@ TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
   constexpr std::string_view kAll =
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
       "invitations sessions payments credit-notes networks security-groups addresses volumes "
-      "copies buckets object-keys";
+      "copies buckets object-keys endpoints files batches";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
   for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
@@ -385,7 +417,7 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
   for (const Party& confined : {key, person}) {
     expect_kept_from(confined, "member",
                      "leases projects invoices api-keys ssh-keys tickets networks security-groups "
-                     "addresses volumes copies buckets object-keys");
+                     "addresses volumes copies buckets object-keys endpoints files batches");
     EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
   }
 }

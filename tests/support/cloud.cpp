@@ -210,6 +210,7 @@ void Cloud::restart_server() {
 }
 
 api::Dispatcher& Cloud::dispatcher(Listener listener) { return server_->dispatchers.at(listener); }
+const api::Service& Cloud::service() const { return server_->service; }
 store::Database& Cloud::database() { return server_->database; }
 
 const crypto::Sealer& Cloud::sealer() const { return server_->keys.sealer; }

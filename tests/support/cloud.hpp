@@ -105,6 +105,7 @@ class Cloud {
   void check_promises();
 
   api::Dispatcher& dispatcher(api::Listener listener);
+  const api::Service& service() const;
   store::Database& database();
   const crypto::Sealer& sealer() const;
 

@@ -33,7 +33,15 @@ void add_key_routes(Routes& routes) {
              [](Call& call, const Nothing&) {
                return identity::revoke_api_key(call.tx, call.caller.org, call.id());
              });
-  if (!routes.for_staff()) return;
+  if (!routes.for_staff()) {
+    routes.add(
+        "PUT", "/v1/api-keys/{id}/token-limits",
+        {"setTokenLimits", "Limit a key's inference requests", admin, 200, Trace::with_input},
+        [](Call& call, const protocol::TokenLimits& limits) {
+          return identity::set_token_limits(call.tx, call.caller.org, call.id(), limits);
+        });
+    return;
+  }
   routes.add("GET", "/operator/v1/organisations/{org}/api-keys",
              {"listTenantKeys", "List an organisation's API keys", Permission::read_cloud},
              [](Call& call, const PageQuery& query) -> Result<protocol::Page<ApiKey>> {

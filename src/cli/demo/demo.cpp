@@ -179,6 +179,7 @@ listeners.operator.address = "127.0.0.1:{}"
 listeners.agent.address = "127.0.0.1:{}"
 limits.requests_per_second = 2000
 limits.changes_per_second = 2000
+limits.connections_per_address = 16384
 limits.anonymous_requests_per_second = 2000
 billing.issuer = "Sublet demo"
 leases.sample_every = "2s"

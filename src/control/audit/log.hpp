@@ -10,6 +10,9 @@ inline constexpr std::string_view sublet::store::kTableOf<sublet::protocol::Audi
 
 namespace sublet::control::audit {
 
+// With an organisation's id after it: something of that organisation's has been changed.
+constexpr std::string_view kChangedTopic = "changed ";
+
 // Fills in the id and the time.
 Result<> record(Tx& tx, protocol::AuditEntry entry);
 

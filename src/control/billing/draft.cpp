@@ -5,6 +5,7 @@
 #include "control/metering/egress.hpp"
 #include "control/metering/holdings.hpp"
 #include "control/metering/meters.hpp"
+#include "control/metering/tokens.hpp"
 
 namespace sublet::control::billing {
 
@@ -15,6 +16,7 @@ Result<Draft> Draft::of(Tx& tx, const BillingPolicy& policy, const OrgId& org,
     TRY(metering::charge_egress(tx, lease));
   }
   TRY(metering::charge_holdings(tx, org, period ? period->ends() : Time::max()));
+  TRY(metering::charge_tokens(tx, org, period ? period->ends() : Time::max()));
   Draft draft(tx, org, period, policy.currency_decimals);
   protocol::ChainRange before{.head = events::Head().hash};
   if (const auto previous =

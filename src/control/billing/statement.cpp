@@ -39,8 +39,9 @@ Result<InvoiceLine> line_of(const protocol::UsageRecorded& usage) {
 }
 
 Result<InvoiceLine> line_of(const protocol::QuantityRecorded& usage) {
-  if (!is_meter(usage.meter) || !is_price(usage.unit_price) || usage.included < 0 ||
-      usage.included > usage.quantity || usage.quantity > planning::kMostQuantity) {
+  if (!(is_meter(usage.meter) || is_tokens(usage.meter)) || !is_price(usage.unit_price) ||
+      usage.included < 0 || usage.included > usage.quantity ||
+      usage.quantity > planning::kMostQuantity) {
     return invalid("its meter, quantity or price is out of range");
   }
   return InvoiceLine{.item = usage.meter,

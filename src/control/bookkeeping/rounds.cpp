@@ -7,6 +7,7 @@
 #include "control/bookkeeping/reconciliation.hpp"
 #include "control/bookkeeping/warnings.hpp"
 #include "control/metering/holdings.hpp"
+#include "control/metering/tokens.hpp"
 #include "control/storage/copies.hpp"
 
 namespace sublet::control::bookkeeping {
@@ -28,19 +29,21 @@ void make_round(store::Database& database, const Policy& policy, const identity:
   };
 
   log::succeeded(storage::tend_volumes(database, policy), "tend volumes");
-  for_each(
-      "charge for storage and addresses",
-      [&](Tx& tx) {
-        return metering::orgs_with_holdings_before(
-            tx, metering::start_of_slice(policy.billing, tx.now()));
-      },
-      [&](const OrgId& org) {
-        return database.write([&](Tx& tx) -> Result<> {
-          TRY(identity::lock(tx, org));
-          return metering::charge_holdings(tx, org,
-                                           metering::start_of_slice(policy.billing, tx.now()));
+  const auto charge_past_slices = [&](std::string_view what, auto orgs_before, auto charge) {
+    const auto slice = [&](Tx& tx) { return metering::start_of_slice(policy.billing, tx.now()); };
+    for_each(
+        what, [&](Tx& tx) { return orgs_before(tx, slice(tx)); },
+        [&](const OrgId& org) {
+          return database.write([&](Tx& tx) -> Result<> {
+            TRY(identity::lock(tx, org));
+            return charge(tx, org, slice(tx));
+          });
         });
-      });
+  };
+  charge_past_slices("charge for storage and addresses", &metering::orgs_with_holdings_before,
+                     &metering::charge_holdings);
+  charge_past_slices("charge for tokens", &metering::orgs_with_tokens_before,
+                     &metering::charge_tokens);
   for_each("expire promotional credit", &billing::orgs_with_expired_promotions,
            [&](const OrgId& org) {
              return database.write(

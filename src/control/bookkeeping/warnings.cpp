@@ -74,7 +74,9 @@ Result<> warn(store::Database& database, const Policy& policy, const OrgId& org)
 }
 
 Result<std::vector<OrgId>> orgs_to_watch(Tx& tx) {
-  return tx.select<OrgId>("SELECT DISTINCT org FROM leases WHERE ended_at IS NULL");
+  return tx.select<OrgId>(
+      "SELECT org FROM leases WHERE ended_at IS NULL UNION SELECT org FROM token_use WHERE charged "
+      "= 0");
 }
 
 }  // namespace sublet::control::bookkeeping

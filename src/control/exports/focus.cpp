@@ -30,15 +30,19 @@ struct Service {
 };
 
 Service service_of(Item item) {
-  constexpr Service kServices[] = {{"Compute", "GPU rental", "GPU-Hours"},
-                                   {"Storage", "Storage", "GiB-Months"},
-                                   {"Networking", "Egress", "GB"},
-                                   {"Networking", "Addresses", "Address-Hours"},
-                                   {"Compute", "vCPUs", "vCPU-Hours"},
-                                   {"Compute", "RAM", "GiB-Hours"},
-                                   {"Other", "Fees", "Units"},
-                                   {"Other", "Credits", ""},
-                                   {"Other", "Service credits", ""}};
+  constexpr Service kServices[] = {
+      {"Compute", "GPU rental", "GPU-Hours"},
+      {"Storage", "Storage", "GiB-Months"},
+      {"Networking", "Egress", "GB"},
+      {"Networking", "Addresses", "Address-Hours"},
+      {"Compute", "vCPUs", "vCPU-Hours"},
+      {"Compute", "RAM", "GiB-Hours"},
+      {"AI and Machine Learning", "Input tokens", "1000000 Tokens"},
+      {"AI and Machine Learning", "Cached input tokens", "1000000 Tokens"},
+      {"AI and Machine Learning", "Output tokens", "1000000 Tokens"},
+      {"Other", "Fees", "Units"},
+      {"Other", "Credits", ""},
+      {"Other", "Service credits", ""}};
   return kServices[static_cast<size_t>(item)];
 }
 

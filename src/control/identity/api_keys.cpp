@@ -32,6 +32,12 @@ Result<protocol::ApiKey> issue(Tx& tx, ApiKey key, Duration life) {
   return shown;
 }
 
+Result<ApiKey> key_of(Tx& tx, const std::optional<OrgId>& org, std::string_view id) {
+  auto key = TRY(tx.find<ApiKey>("WHERE id = ?", id));
+  if (!key || key->org != org) return not_found("there is no API key \"{}\"", text::printable(id));
+  return *std::move(key);
+}
+
 Result<ApiKey> usable(Tx& tx, std::optional<ApiKey> key) {
   if (!key) {
     return fail(ErrorKind::unauthenticated, "invalid_key",
@@ -47,7 +53,8 @@ Result<ApiKey> usable(Tx& tx, std::optional<ApiKey> key) {
 }  // namespace
 
 protocol::ApiKey ApiKey::view() const {
-  return {id, name, org, project, role, user_id, hint, created_at, expires_at, std::nullopt};
+  return {id,   name,       org,        project,      role,        user_id,
+          hint, created_at, expires_at, std::nullopt, token_limits};
 }
 
 Result<protocol::ApiKey> create_api_key(Tx& tx, const std::optional<OrgId>& org,
@@ -60,7 +67,9 @@ Result<protocol::ApiKey> create_api_key(Tx& tx, const std::optional<OrgId>& org,
   if (request.project && !org) return invalid("project: an operator key has no project");
   ApiKey key{.org = org,
              .role = request.role.value_or(request.project ? Role::member : Role::admin),
-             .name = request.name};
+             .name = request.name,
+             .token_limits = request.token_limits.value_or(protocol::TokenLimits())};
+  TRY(about("token_limits", check(key.token_limits)));
   TRY(about("role", check_role(org, key.role)));
   if (key.role == Role::owner) return invalid("role: only a person can be an owner");
   if (request.project && key.role != Role::member && key.role != Role::viewer)
@@ -92,10 +101,28 @@ Result<store::PageOf<ApiKey>> api_keys(Tx& tx, const std::optional<OrgId>& org,
 
 Result<protocol::ApiKey> revoke_api_key(Tx& tx, const std::optional<OrgId>& org,
                                         std::string_view id) {
-  const auto key = TRY(tx.find<ApiKey>("WHERE id = ?", id));
-  if (!key || key->org != org) return not_found("there is no API key \"{}\"", text::printable(id));
+  const ApiKey key = TRY(key_of(tx, org, id));
   TRY(tx.execute("DELETE FROM api_keys WHERE id = ?", id));
-  return key->view();
+  return key.view();
+}
+
+Result<> check(const protocol::TokenLimits& limits) {
+  for (const auto& limit :
+       {limits.requests_per_minute, limits.tokens_per_minute, limits.request_bytes}) {
+    if (limit && (*limit < 1 || *limit > 1'000'000'000'000))
+      return invalid("a limit is from 1 to 1000000000000; leave it out for none");
+  }
+  return {};
+}
+
+Result<protocol::ApiKey> set_token_limits(Tx& tx, const std::optional<OrgId>& org,
+                                          std::string_view id,
+                                          const protocol::TokenLimits& limits) {
+  TRY(check(limits));
+  ApiKey key = TRY(key_of(tx, org, id));
+  key.token_limits = limits;
+  TRY(tx.update(key));
+  return key.view();
 }
 
 Result<ApiKey> authenticate(Tx& tx, std::string_view secret) {

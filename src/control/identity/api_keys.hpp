@@ -19,8 +19,10 @@ struct ApiKey {
   std::string hint;
   Time created_at;
   Time expires_at;
+  protocol::TokenLimits token_limits;
 };
-SUBLET_RECORD(ApiKey, id, org, project, role, user_id, name, digest, hint, created_at, expires_at)
+SUBLET_RECORD(ApiKey, id, org, project, role, user_id, name, digest, hint, created_at, expires_at,
+              token_limits)
 
 // In each of these, an empty `org` means the operator's own keys.
 Result<protocol::ApiKey> create_api_key(Tx& tx, const std::optional<OrgId>& org,
@@ -38,5 +40,9 @@ Result<protocol::Access> access_of(Tx& tx, const ApiKey& key);
 // Keys that act as a member.
 Result<protocol::ApiKey> create_personal_key(Tx& tx, const Member& member, const std::string& name);
 Result<> revoke_personal_keys(Tx& tx, const std::optional<OrgId>& org, const UserId& user);
+
+Result<> check(const protocol::TokenLimits& limits);
+Result<protocol::ApiKey> set_token_limits(Tx& tx, const std::optional<OrgId>& org,
+                                          std::string_view id, const protocol::TokenLimits& limits);
 
 }  // namespace sublet::control::identity

@@ -46,6 +46,10 @@ Result<protocol::Budget> budget_of(Tx& tx, const Funds& funds, const ProjectId& 
     if (meter.project == project && Month::of(meter.uncut_from) == budget.month)
       budget.spent += meter.cost_of(meter.uncut_seconds());
   }
+  for (const TokenUse& use : funds.tokens) {
+    if (use.project == project && Month::of(use.began_at) == budget.month)
+      budget.spent += use.amount();
+  }
   return budget;
 }
 

@@ -3,9 +3,21 @@
 
 #include "control/contracts/accounts.hpp"
 #include "control/metering/meters.hpp"
+#include "control/metering/tokens.hpp"
 #include "protocol/billing.hpp"
 
 namespace sublet::control::metering {
+
+struct Allowance {
+  static constexpr std::string_view kTable = "allowances";
+
+  std::string gateway;
+  OrgId org;
+  ProjectId project;
+  Money amount;
+  Time expires_at;
+};
+SUBLET_RECORD(Allowance, gateway, org, project, amount, expires_at)
 
 // One organisation's money at one instant. Nothing in it is stored apart from the ledger, so no
 // hold can outlive its lease.
@@ -20,6 +32,10 @@ struct Funds {
     return wallet + promotional - unbilled - held - more - tax(more);
   }
   Money spendable(Money more = {}) const { return available(more) + account.credit_limit(); }
+  // The charges that `spendable` would pay for, with their tax.
+  Money left_before_tax() const;
+  // What gateways may spend on tokens. It is still available, but no order can count on it.
+  Money allowed(const std::optional<ProjectId>& project = {}) const;
 
   contracts::Account account;
   Percent tax_rate;
@@ -29,6 +45,8 @@ struct Funds {
   Money held;
   std::vector<Meter> meters;
   std::vector<leases::Lease> rentals;
+  std::vector<TokenUse> tokens;  // Those that are not yet events.
+  std::vector<Allowance> allowances;
 };
 
 Result<protocol::Balance> balance(Tx& tx, const Policy& policy, const OrgId& org);

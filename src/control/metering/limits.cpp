@@ -116,7 +116,8 @@ Result<> check_affordable(Tx& tx, const BillingPolicy& policy, std::span<const L
 
   // What leases will cost before they can be stopped.
   const Money fee = TRY(setup_fee_due(tx, lease));
-  Money hourly, needed = fee, in_project = fee, in_pilot = fee;
+  Money hourly, needed = fee + funds.allowed(), in_project = fee + funds.allowed(lease.project),
+                in_pilot = fee;
   const auto add = [&](const ProjectId& project, const std::string& offer, Money least,
                        Money this_month) {
     needed += least;

@@ -3,6 +3,7 @@
 #include "base/escaping.hpp"
 #include "control/leases/pricing.hpp"
 #include "control/metering/meters.hpp"
+#include "control/metering/tokens.hpp"
 #include "planning/invoice_lines.hpp"
 #include "planning/rating.hpp"
 
@@ -122,6 +123,21 @@ Result<std::vector<InvoiceLine>> daily_charges(Tx& tx, const identity::Tenant& t
   std::map<LeaseId, std::string> names;
   for (const Meter& meter : TRY(unsettled(tx, tenant.org)))
     add_uncut(sums, meter, *TRY(leases::find(tx, meter.lease)), from, to);
+  for (const TokenUse& use : TRY(uncharged_tokens(tx, tenant.org))) {
+    if (use.began_at < from || use.began_at >= to) continue;
+    for (const protocol::QuantityRecorded& part : use.charges())
+      sums.push_back({use.began_at.time_since_epoch() / 24h,
+                      part.meter,
+                      part.project,
+                      {},
+                      part.offer,
+                      {},
+                      {},
+                      0,
+                      part.unit_price,
+                      part.list_price,
+                      part.quantity});
+  }
   std::map<int64_t, planning::InvoiceLines> days;
   for (const DaySum& sum : sums) {
     if (!tenant.covers(sum.project)) continue;

@@ -90,6 +90,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
     const int64_t together = room.refuses(free, 1) ? free - offer.lot : free;
     view.largest_available = std::max(
         view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : together);
+    view.cuda = std::max(view.cuda.value_or(room.cuda), room.cuda);
     view.simulated = view.simulated || stock.node.host.simulated;
     for (size_t card = 0; const fleet::Gpu& gpu : stock.gpus) {
       if (!serves(room.kinds[room.cards[card++].kind], demand) || !gpu.present) continue;

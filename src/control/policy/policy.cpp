@@ -57,7 +57,12 @@ Result<> check_storage(const StoragePolicy& storage) {
 
 Result<> check(const Policy& policy) {
   const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
-               relay, storage] = policy;
+               relay, storage, inference] = policy;
+  if (std::min(inference.request_size.count, inference.reply_size.count) < kKiB ||
+      inference.memory.count / 4 < inference.request_size.count || inference.silence < 1s)
+    return invalid(
+        "inference: sizes are at least 1KiB, memory four times request_size, and silence at least "
+        "1s");
   TRY(check_networks(network, relay));
   TRY(about("storage", check_storage(storage)));
   TRY(about("repair", check_repairs(repair)));

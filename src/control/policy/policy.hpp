@@ -127,6 +127,15 @@ struct StoragePolicy {
 SUBLET_RECORD(StoragePolicy, most_per_org, least_backup_interval, backups, objects, shared_terms,
               object_terms)
 
+struct InferencePolicy {
+  Bytes request_size{8 * kMiB};
+  Bytes reply_size{64 * kMiB};
+  Bytes memory{kGiB};        // For all the requests and replies that are held.
+  Duration silence = 10min;  // From an engine, or from a client that has stopped reading.
+  Bytes files_per_org{10 * kGiB};
+};
+SUBLET_RECORD(InferencePolicy, request_size, reply_size, memory, silence, files_per_org)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -171,6 +180,7 @@ struct Policy {
   NetworkPolicy network;
   RelayPolicy relay;
   StoragePolicy storage;
+  InferencePolicy inference;
 };
 
 Result<> check(const Policy& policy);
