@@ -1,5 +1,5 @@
 // Saves a reply as a file. Unlike a plain link, a refusal is thrown rather than saved.
-import { problemFrom } from "./problem";
+import { problemIn } from "./problem";
 import { send } from "./transport";
 
 export function saveFile(name: string, content: Blob | string) {
@@ -14,10 +14,11 @@ export async function download(
   name: string,
   path: string,
   query: Record<string, string | undefined> = {},
+  transport = send,
 ) {
   const url = new URL(path, location.origin);
   for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
-  const response = await send(new Request(url));
-  if (!response.ok) throw problemFrom(response.status, await response.json().catch(() => null));
+  const response = await transport(new Request(url));
+  if (!response.ok) throw await problemIn(response);
   saveFile(name, await response.blob());
 }

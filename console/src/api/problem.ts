@@ -13,22 +13,35 @@ export class Problem extends Error {
     super(detail);
   }
 
-  /** The field that `detail` starts with, if any, and the rest of it. */
-  get field(): { name: string; message: string } | null {
-    const [, name, message] = /^([a-z][\w.[\]]*): (.+)$/s.exec(this.detail) ?? [];
-    return name && message ? { name, message } : null;
+  get field() {
+    return fieldIn(this.detail);
   }
+}
+
+/** The field that `detail` starts with, if any, and the rest of it. */
+export function fieldIn(detail: string): { name: string; message: string } | null {
+  const [, name, message] = /^([a-z][\w.[\]]*): (.+)$/s.exec(detail) ?? [];
+  return name && message ? { name, message } : null;
 }
 
 export function unreachable(): Problem {
   return new Problem(0, "unreachable", "The server cannot be reached. Try again in a moment.");
 }
 
+/** Routes under /openai/v1 answer in OpenAI's shape. */
 export function problemFrom(status: number, body: unknown): Problem {
-  const sent = (typeof body === "object" && body ? body : {}) as Partial<Tenant<"Problem">>;
+  const sent = (typeof body === "object" && body ? body : {}) as Partial<
+    Tenant<"Problem"> & Tenant<"OpenAiProblem">
+  >;
+  if (sent.error?.message)
+    return new Problem(status, sent.error.code ?? sent.error.type, sent.error.message);
   const detail = sent.detail ?? `The server answered with status ${status}.`;
   const shortage = sent.shortage ?? undefined;
   return new Problem(status, sent.code ?? "unknown", detail, sent.request_id, shortage);
+}
+
+export async function problemIn(response: Response): Promise<Problem> {
+  return problemFrom(response.status, await response.json().catch(() => null));
 }
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {

@@ -19,9 +19,23 @@ function randomKey(): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export async function send(request: Request): Promise<Response> {
+async function exchange(request: Request, signal: AbortSignal): Promise<Response | null> {
   if (request.method !== "GET" && csrfToken) request.headers.set("X-CSRF-Token", csrfToken);
+  return fetch(request, { signal }).catch((error: unknown) => {
+    if (request.signal.aborted) throw error;
+    return null;
+  });
+}
 
+/** With no time limit and no idempotency key: for a model's reply, or a file of any size. */
+export async function sendUnhurried(request: Request): Promise<Response> {
+  const response = await exchange(request, request.signal);
+  if (response) return response;
+  void checkConnection();
+  throw unreachable();
+}
+
+export async function send(request: Request): Promise<Response> {
   let attempt = null;
   if (request.method === "POST") {
     const post = `${request.url} ${await request.clone().text()}`;
@@ -31,10 +45,7 @@ export async function send(request: Request): Promise<Response> {
   }
 
   const signal = AbortSignal.any([request.signal, AbortSignal.timeout(ANSWER_WITHIN_MS)]);
-  const response = await fetch(request, { signal }).catch((error: unknown) => {
-    if (request.signal.aborted) throw error;
-    return null;
-  });
+  const response = await exchange(request, signal);
   if (!response || [502, 503, 504].includes(response.status)) {
     unanswered = attempt ?? unanswered;
     void checkConnection();

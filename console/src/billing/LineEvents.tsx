@@ -6,7 +6,7 @@ import { negate } from "../format/decimal";
 import { formatExactMoney } from "../format/money";
 import { formatNumber } from "../format/quantity";
 import { formatUtcTime } from "../format/time";
-import { BASE_UNITS, isMeter } from "./terms";
+import { BASE_UNITS, isMeter, isTokens } from "./terms";
 
 /** What the events of GPU time, of a meter, of a fee, of a promotion and of a credit say. */
 interface Charge {
@@ -75,6 +75,7 @@ export function LineEvents({ invoice, line: { item, included }, number }: Props)
         },
         item === "gpu" && count("Seconds", "seconds"),
         isMeter(item) && count(BASE_UNITS[item].name, "quantity"),
+        isTokens(item) && count("Tokens", "quantity"),
         included > 0 && count("Included", "included"),
         {
           header: "Amount",

@@ -6,7 +6,9 @@ import { formatUnits } from "../format/quantity";
 export type Term = Tenant<"TermPrice">["term"];
 export type FixedTerm = Exclude<Term, "on_demand" | "reserved" | "interruptible">;
 export type Item = Tenant<"MeterPrice">["meter"];
-export type Meter = Exclude<Item, "gpu" | "fee" | "promotion" | "service_credit">;
+type Tokens = "input_tokens" | "cached_tokens" | "output_tokens";
+/** What an offer can price, beside its GPUs. */
+export type Meter = Exclude<Item, "gpu" | Tokens | "fee" | "promotion" | "service_credit">;
 
 export const TERM_NAMES: Record<Term, string> = {
   on_demand: "On demand",
@@ -44,6 +46,9 @@ export const ITEM_NAMES: Record<Item, string> = {
   address: "Addresses",
   vcpu: "vCPUs",
   ram: "RAM",
+  input_tokens: "Input tokens",
+  cached_tokens: "Cached input tokens",
+  output_tokens: "Output tokens",
   fee: "Fee",
   promotion: "Promotional credit",
   service_credit: "Service credit",
@@ -70,9 +75,13 @@ export function isMeter(item: Item): item is Meter {
   return item in BASE_UNITS;
 }
 
+export function isTokens(item: Item): item is Tokens {
+  return item === "input_tokens" || item === "cached_tokens" || item === "output_tokens";
+}
+
 /** Whether a line of it is a quantity at a price, and not only an amount. */
 export function hasQuantity(item: Item): boolean {
-  return item === "gpu" || isMeter(item);
+  return item === "gpu" || isMeter(item) || isTokens(item);
 }
 
 /** `$0.05 per GB, after 100 GB included each month`. */

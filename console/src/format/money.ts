@@ -32,3 +32,10 @@ export function formatExactMoney(amount: string, currency: string): string {
 export function formatPrice(amount: string, currency: string): string {
   return format(amount, currency, 6);
 }
+
+/** To three figures however small it is, for what tokens cost: `$12.30`, `$0.000417`. */
+export function formatSmallMoney(amount: string, currency: string): string {
+  const size = Math.abs(Number(amount));
+  if (size === 0 || size >= 1) return format(amount, currency);
+  return format(amount, currency, Math.min(12, 2 - Math.floor(Math.log10(size))));
+}

@@ -6,6 +6,13 @@ export function formatNumber(value: number): string {
   return number.format(value);
 }
 
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 2 });
+
+/** For a chart's scale: `1.2M`. */
+export function formatCompact(value: number): string {
+  return compact.format(value);
+}
+
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
 
 /** A decimal string of a billing unit: `1 GPU-hour`, `1,250.5 GiB-months`, `40 GB`. */

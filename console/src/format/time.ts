@@ -37,6 +37,12 @@ export function formatDuration(seconds: number): string {
   return `${Math.floor(whole / large[1])} ${large[0]}${small && rest ? ` ${rest} ${small[0]}` : ""}`;
 }
 
+/** A wait that may be very short: `85 ms`, `1.2 s`, `3 min 5 s`. */
+export function formatMillis(ms: number): string {
+  if (ms < 1000) return `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms`;
+  return ms < 60_000 ? `${Number((ms / 1000).toFixed(1))} s` : formatDuration(ms / 1000);
+}
+
 const SECONDS_IN: Record<string, number> = { d: 86_400, h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** The seconds in one of the API's durations, such as `24h`. */

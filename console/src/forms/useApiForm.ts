@@ -2,7 +2,7 @@
 import { useForm, type FormValidateInput, type UseFormReturnType } from "@mantine/form";
 import { useState, type FormEvent } from "react";
 import { refresh } from "../api/cache";
-import { describeError, hasCode, Problem, sentence } from "../api/problem";
+import { describeError, fieldIn, hasCode, Problem, sentence } from "../api/problem";
 import { followSession } from "./useAction";
 
 interface Options<Values, Result> {
@@ -35,10 +35,16 @@ function focus(input: HTMLElement | null | undefined) {
   input?.focus();
 }
 
-/** `env.HOME` and `ports[2]` fall back to the inputs for `env` and `ports`. */
+/**
+ * `env.HOME` and `ports[2]` fall back to the inputs for `env` and `ports`. What is said of
+ * `scaling: max_replicas` goes to the input for `scaling.max_replicas`, if there is one.
+ */
 function locate(error: unknown, element: HTMLFormElement, fieldFor: Record<string, string>) {
   if (!(error instanceof Problem)) return null;
   const { name = "", message = error.detail } = error.field ?? {};
+  const inner = fieldIn(message);
+  if (inner && inputFor(element, `${name}.${inner.name}`))
+    return { path: `${name}.${inner.name}`, message: inner.message };
   const path = [name, name.replace(/[.[].*/, ""), error.code]
     .map((candidate) => fieldFor[candidate] ?? candidate)
     .find((candidate) => candidate && inputFor(element, candidate));

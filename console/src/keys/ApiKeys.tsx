@@ -11,10 +11,15 @@ import { When } from "../display/When";
 import { humanise } from "../format/quantity";
 import { ConfirmButton } from "../forms/ConfirmButton";
 import { DialogButton, ROW_BUTTON } from "../forms/DialogButton";
+import { Fold } from "../forms/Fold";
 import { Form } from "../forms/Form";
 import { required, useApiForm } from "../forms/useApiForm";
+import { LimitFields } from "../inference/LimitFields";
+import { LimitList } from "../inference/LimitList";
+import { LIMIT_RULES, limitsOf, typedLimits, type Limits } from "../inference/limits";
 import { useProjects } from "../members/projects";
 import type { Role, RoleChoice } from "../members/roles";
+import { ChangeLimits } from "./ChangeLimits";
 
 type ApiKey = Tenant<"ApiKey">;
 
@@ -22,14 +27,18 @@ type ApiKey = Tenant<"ApiKey">;
 export interface Keyring {
   id: string;
   roles: RoleChoice[];
+  /** Only tenants' keys can call models, so only they have limits on that. */
+  callsModels: boolean;
   list: (query: { after?: string; limit: number }) => Promise<Paged<ApiKey>>;
   create: (body: {
     name: string;
     role: Role;
     expires_in: string;
     project?: string;
+    token_limits?: Limits;
   }) => Promise<ApiKey>;
   revoke: (id: string) => Promise<unknown>;
+  setLimits?: (id: string, limits: Limits) => Promise<unknown>;
 }
 
 const LIFETIMES = [
@@ -46,10 +55,21 @@ function NewKey({ keyring, close }: { keyring: Keyring; close: () => void }) {
   const inProjects = ({ role }: RoleChoice) => role === "member" || role === "viewer";
   const usual: Role = keyring.roles.some(inProjects) ? "member" : "admin";
   const form = useApiForm({
-    initialValues: { name: "", role: usual as Role, project: "", expires_in: "90d" },
-    validate: { name: required("Name the key after what will use it.") },
-    submit: ({ project, ...key }) =>
-      keyring.create({ ...key, project: (mayConfine(key.role) && project) || undefined }),
+    initialValues: {
+      name: "",
+      role: usual as Role,
+      project: "",
+      expires_in: "90d",
+      limits: typedLimits(),
+    },
+    validate: { name: required("Name the key after what will use it."), limits: LIMIT_RULES },
+    fieldFor: { token_limits: "limits" },
+    submit: ({ project, limits, ...key }) =>
+      keyring.create({
+        ...key,
+        project: (mayConfine(key.role) && project) || undefined,
+        token_limits: keyring.callsModels ? limitsOf(limits) : undefined,
+      }),
     onDone: (key) => setSecret(key.secret),
   });
 
@@ -79,6 +99,11 @@ function NewKey({ keyring, close }: { keyring: Keyring; close: () => void }) {
         />
       )}
       <NativeSelect label="Expires after" data={LIFETIMES} {...form.getInputProps("expires_in")} />
+      {keyring.callsModels && (
+        <Fold title="Inference limits" hint="None unless given">
+          <LimitFields form={form} />
+        </Fold>
+      )}
     </Form>
   );
 }
@@ -93,6 +118,7 @@ export function NewKeyButton({ keyring }: { keyring: Keyring }) {
 
 export function KeyTable({ keyring }: { keyring: Keyring }) {
   const { nameOf } = useProjects();
+  const { setLimits } = keyring;
   const accessOf = ({ user, role, project }: ApiKey) =>
     user ? "Its person’s own" : humanise(role) + (project ? ` in ${nameOf(project)}` : "");
   return (
@@ -113,22 +139,35 @@ export function KeyTable({ keyring }: { keyring: Keyring }) {
         },
         { header: "Key", cell: ({ hint }) => <Mono>{`…${hint}`}</Mono> },
         { header: "Role", cell: accessOf },
+        keyring.callsModels && {
+          header: "Inference limits",
+          cell: ({ token_limits }) => <LimitList limits={token_limits} />,
+        },
         { header: "Created", cell: ({ created_at }) => <When time={created_at} /> },
         { header: "Expires", cell: ({ expires_at }) => <When time={expires_at} /> },
         {
           header: "Actions",
           kind: "actions",
-          cell: ({ id, name }) => (
-            <ConfirmButton
-              {...ROW_BUTTON}
-              danger
-              label="Revoke"
-              title={`Revoke ${name}?`}
-              done="Key revoked."
-              action={() => keyring.revoke(id)}
-            >
-              Whatever uses this key stops working at once.
-            </ConfirmButton>
+          cell: ({ id, name, token_limits }) => (
+            <>
+              {setLimits && (
+                <ChangeLimits
+                  name={name}
+                  limits={token_limits}
+                  save={(limits) => setLimits(id, limits)}
+                />
+              )}
+              <ConfirmButton
+                {...ROW_BUTTON}
+                danger
+                label="Revoke"
+                title={`Revoke ${name}?`}
+                done="Key revoked."
+                action={() => keyring.revoke(id)}
+              >
+                Whatever uses this key stops working at once.
+              </ConfirmButton>
+            </>
           ),
         },
       ]}

@@ -1,6 +1,6 @@
 // The organisation's API keys, or the operator's.
 import { Stack, Text } from "@mantine/core";
-import { call, isOperatorConsole, sharedApi } from "../api/clients";
+import { call, isOperatorConsole, sharedApi, tenantApi } from "../api/clients";
 import { CopyBlock } from "../display/Copy";
 import { Panel } from "../display/Panel";
 import { STAFF_ROLES, TENANT_ROLES } from "../members/roles";
@@ -10,9 +10,14 @@ import { KeyTable, NewKeyButton, type Keyring } from "./ApiKeys";
 const keyring: Keyring = {
   id: "own",
   roles: isOperatorConsole ? STAFF_ROLES : TENANT_ROLES,
+  callsModels: !isOperatorConsole,
   list: (query) => call(sharedApi.GET("/v1/api-keys", { params: { query } })),
   create: (body) => call(sharedApi.POST("/v1/api-keys", { body })),
   revoke: (id) => call(sharedApi.DELETE("/v1/api-keys/{id}", { params: { path: { id } } })),
+  setLimits: isOperatorConsole
+    ? undefined
+    : (id, body) =>
+        call(tenantApi.PUT("/v1/api-keys/{id}/token-limits", { params: { path: { id } }, body })),
 };
 
 export default function ApiKeysPage() {

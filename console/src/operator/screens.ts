@@ -2,6 +2,7 @@
 import {
   Activity,
   Box,
+  BrainCircuit,
   CalendarRange,
   ChartArea,
   ChartLine,
@@ -69,6 +70,8 @@ export const SECTIONS = [
   section("Sales", "read_cloud", [
     screen("/offers", () => import("./offers/OffersPage"), "Offers", Tag),
     screen("/templates", () => import("./templates/TemplatesPage"), "Templates", Layers),
+    screen("/models", () => import("./models/ModelsPage"), "Models", BrainCircuit),
+    screen("/models/:id", () => import("./models/ModelPage")),
     screen("/customers", () => import("./customers/CustomersPage"), "Customers", Building2),
     screen("/customers/:id", () => import("./customers/CustomerPage")),
   ]),

@@ -85,6 +85,13 @@ export function useSecurityGroups() {
   });
 }
 
+export function useModelOffers() {
+  return useQuery({
+    queryKey: ["model-offers"],
+    queryFn: () => everyPage((query) => call(tenantApi.GET("/v1/models", { params: { query } }))),
+  });
+}
+
 export function useVolumes() {
   return useQuery({
     queryKey: ["volumes"],

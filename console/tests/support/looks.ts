@@ -24,13 +24,15 @@ async function wear(page: Page, { colorScheme, size }: (typeof LOOKS)[keyof type
 
 /**
  * Waits for the screen to load, then wants nothing serious from axe and no sideways scrolling.
- * If SUBLET_SCREENSHOTS names a folder, a picture of each look is left there.
+ * If SUBLET_SCREENSHOTS names a folder, a picture of each look is left there, whatever `only` says.
  */
-export async function expectPresentable(page: Page, name: string) {
+export async function expectPresentable(page: Page, name: string, only?: keyof typeof LOOKS) {
   await expect(page.getByRole("heading", { level: 1, includeHidden: true })).toBeVisible();
   await expect(page.locator(".mantine-Skeleton-root")).toHaveCount(0);
   await page.evaluate(() => scrollTo(0, 0));
+  const folder = process.env.SUBLET_SCREENSHOTS;
   for (const [look, settings] of Object.entries(LOOKS)) {
+    if (only && look !== only && !folder) continue;
     await wear(page, settings);
     // For speed, axe is loaded once in a page, and in the legacy mode that opens no second one.
     const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
@@ -46,7 +48,6 @@ export async function expectPresentable(page: Page, name: string) {
     expect.soft(serious, `axe on ${name}, ${look}`).toEqual([]);
     const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
     expect.soft(overflow, `sideways scrolling on ${name}, ${look}`).toBeLessThanOrEqual(0);
-    const folder = process.env.SUBLET_SCREENSHOTS;
     if (folder) await page.screenshot({ path: `${folder}/${name}-${look}.png`, fullPage: true });
   }
   await wear(page, LOOKS.light);

@@ -16,8 +16,10 @@ export function rowsOf(page: Page, table: string) {
   return page.getByRole("table", { name: table, exact: true }).locator("tbody tr");
 }
 
+/** `screen` is how its link begins, since a count may follow. */
 export async function goTo(page: Page, screen: string) {
-  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: screen }).click();
+  const name = new RegExp(`^${screen}`);
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
 }
 
 export async function expectScreen(page: Page, title: string) {

@@ -9,6 +9,7 @@ export function Keys({ customer: { id: org } }: { customer: Customer }) {
   const keyring: Keyring = {
     id: org,
     roles: TENANT_ROLES,
+    callsModels: true,
     list: (query) =>
       call(
         operatorApi.GET("/operator/v1/organisations/{org}/api-keys", {

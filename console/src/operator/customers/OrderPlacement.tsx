@@ -1,10 +1,10 @@
 // The part of staff's order form that says on how many nodes a lease runs, where, and when.
 import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { isPrepaid, type Term } from "../../billing/terms";
+import { Fold } from "../../forms/Fold";
 import { orNull } from "../../forms/rules";
 import type { ApiForm } from "../../forms/useApiForm";
 import { CLOSENESS_CHOICES, WAIT_CHOICES, type Closeness } from "../../leases/placement";
-import { Fold } from "../controls/Fold";
 import { TimeInput, timeOf } from "../controls/TimeInput";
 
 export const ONE_NODE_NOW = {

@@ -1,9 +1,9 @@
 // The inputs of a capacity plan.
 import { Checkbox, SimpleGrid, Text, TextInput } from "@mantine/core";
 import { plural } from "../../format/quantity";
+import { Fold } from "../../forms/Fold";
 import { MoneyInput } from "../../forms/MoneyInput";
 import type { ApiForm } from "../../forms/useApiForm";
-import { Fold } from "../controls/Fold";
 import { PercentInput } from "../controls/PercentInput";
 import { CostFields } from "./CostFields";
 import type { TypedPlan } from "./plan";

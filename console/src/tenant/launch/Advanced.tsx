@@ -3,8 +3,8 @@ import { NativeSelect, SimpleGrid, Stack, Textarea, TextInput } from "@mantine/c
 import { PasswordField } from "../../accounts/fields";
 import { Panel } from "../../display/Panel";
 import type { ApiForm } from "../../forms/useApiForm";
+import { VERBATIM } from "../../forms/verbatim";
 import { ON_FAULT, ON_FAULT_OPTIONS } from "../../leases/faults";
-import { VERBATIM } from "./fields";
 import classes from "./Launch.module.css";
 import { OWN_IMAGE, type Draft } from "./order";
 

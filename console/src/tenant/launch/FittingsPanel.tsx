@@ -4,11 +4,11 @@ import { usePriceOf } from "../../billing/services";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import type { ApiForm } from "../../forms/useApiForm";
+import { VERBATIM } from "../../forms/verbatim";
 import { GroupChoices } from "../networks/GroupChoices";
 import { useNetworks } from "../queries";
 import { MountFields } from "../storage/MountFields";
 import type { Offer } from "../storefront/offers";
-import { VERBATIM } from "./fields";
 import { choosesAddress, type Draft } from "./order";
 
 export function FittingsPanel({ form, offer }: { form: ApiForm<Draft>; offer: Offer | undefined }) {

@@ -20,6 +20,7 @@ import { useNow } from "../../display/When";
 import { plural } from "../../format/quantity";
 import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
 import { useApiForm } from "../../forms/useApiForm";
+import { VERBATIM } from "../../forms/verbatim";
 import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import type { Shortage, Wish } from "../../leases/placement";
 import { useProjects } from "../../members/projects";
@@ -38,7 +39,7 @@ import {
 import { OfferBadges } from "../storefront/PriceTerms";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
-import { PublicKeyField, refusePrivateKey, VERBATIM } from "./fields";
+import { PublicKeyField, refusePrivateKey } from "./fields";
 import { FittingsPanel } from "./FittingsPanel";
 import { NoRoom } from "./NoRoom";
 import {

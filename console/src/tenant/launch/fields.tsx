@@ -1,12 +1,6 @@
-// Inputs for text that a machine will read, which a browser must not correct.
+// The input for an SSH public key.
 import { Textarea, type TextareaProps } from "@mantine/core";
-
-export const VERBATIM = {
-  autoComplete: "off",
-  autoCapitalize: "none",
-  spellCheck: false,
-  styles: { input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: "0.8125rem" } },
-};
+import { VERBATIM } from "../../forms/verbatim";
 
 export function PublicKeyField(props: TextareaProps) {
   return <Textarea {...VERBATIM} rows={3} placeholder="ssh-ed25519 AAAA…" {...props} />;

@@ -5,7 +5,7 @@ import { Form } from "../../forms/Form";
 import { RowList } from "../../forms/RowList";
 import { announce } from "../../forms/useAction";
 import { useApiForm } from "../../forms/useApiForm";
-import { VERBATIM } from "../launch/fields";
+import { VERBATIM } from "../../forms/verbatim";
 import { named, NameField } from "../NameField";
 import { ProjectField, usePlaces } from "../organisation/place";
 import { useSecurityGroups } from "../queries";

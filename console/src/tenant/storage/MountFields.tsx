@@ -4,8 +4,8 @@ import { Loaded } from "../../display/states";
 import { TextLink } from "../../display/TextLink";
 import { formatBytes } from "../../format/quantity";
 import { RowList, type ListForm } from "../../forms/RowList";
+import { VERBATIM } from "../../forms/verbatim";
 import { isPastUse, type Volume } from "../../storage/volume";
-import { VERBATIM } from "../launch/fields";
 import { useVolumes } from "../queries";
 import { MOST_MOUNTS, USUAL_PATH, type MountDraft } from "./mounts";
 

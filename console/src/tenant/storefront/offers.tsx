@@ -89,7 +89,10 @@ export function describeOffer(offer: Offer): string {
   const { isolation, sizes, per_gpu } = offer;
   const bytes = isShare(isolation) ? sizes[0]?.memory_bytes : offer.gpu_memory_bytes;
   const memory = bytes && listed(`${formatBytes(bytes)} GPU memory`);
-  return [memory, per_gpu && describeResources(per_gpu, unitOf(offer))].filter(Boolean).join(" · ");
+  const cuda = offer.cuda && listed(`CUDA up to ${offer.cuda}`);
+  return [memory, per_gpu && describeResources(per_gpu, unitOf(offer)), cuda]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function Availability({ offer }: { offer: Offer }) {
