@@ -10,10 +10,12 @@ add_subdirectory(sim)
 add_subdirectory(shim)
 add_subdirectory(gpuload)
 add_subdirectory(pdf)
+add_subdirectory(installer)
 
 # Everything that ships. The build tree has the layout of an installation: bin/ and lib/sublet/.
 add_custom_target(product)
-add_dependencies(product sublet pod-init pod-account sim shim-cuda shim-nvml gpu-load render-pdf)
+add_dependencies(product sublet pod-init pod-account sim shim-cuda shim-nvml gpu-load render-pdf
+                 installer)
 
 add_subdirectory(bench/programs)
 

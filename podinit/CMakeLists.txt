@@ -1,5 +1,5 @@
 # These run inside tenants' images, so they can rely on nothing that an image holds.
-add_executable(pod-init main.cpp init.cpp login.cpp surroundings.cpp terminal.cpp)
+add_executable(pod-init main.cpp init.cpp login.cpp surroundings.cpp terminal.cpp vm.cpp)
 target_link_options(pod-init PRIVATE -static -s)
 
 # Loaded only into the host's SSH programs, beside the host's own C library.

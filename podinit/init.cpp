@@ -18,22 +18,6 @@ namespace {
 
 namespace contract = sublet::protocol::pod;
 
-// In place, so that it works on a full disk.
-void tell_agent(const std::string& line) {
-  put(contract::kStatus, line.substr(0, contract::kStatusBytes - 1) + "\n");
-}
-
-pid_t spawn(const std::function<void()>& become) {
-  const pid_t pid = fork();
-  if (pid != 0) return pid;
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  setsid();
-  become();
-  _exit(127);
-}
-
 struct Server {
   void keep_up() {
     if (pid <= 0) pid = spawn(become);
@@ -114,6 +98,22 @@ struct Workload {
 };
 
 }  // namespace
+
+// In place, so that it works on a full disk.
+void tell_agent(const std::string& line) {
+  put(contract::kStatus, line.substr(0, contract::kStatusBytes - 1) + "\n");
+}
+
+pid_t spawn(const std::function<void()>& become) {
+  const pid_t pid = fork();
+  if (pid != 0) return pid;
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  setsid();
+  become();
+  _exit(127);
+}
 
 int run_init() {
   sigset_t handled;

@@ -1,5 +1,5 @@
-// One static file, which is the pod's init, its login shell, or a way into a tool from the host,
-// according to the name that it is called by.
+// One static file, which is the pod's or the VM's init, a login shell, or a way into a tool from
+// the host, according to the name that it is called by.
 #include <unistd.h>
 
 #include "programs.hpp"
@@ -10,6 +10,7 @@ int main(int count, char** values) {
   const std::string name = called.substr(called.find_last_of('/') + 1);
   podinit::Strings arguments(values + 1, values + count);
   if (name == "init") return podinit::run_init();
+  if (name == "vm") return podinit::run_vm();
   if (name == "login" || name == "-login") return podinit::run_login(arguments);
   namespace contract = sublet::protocol::pod;
   if (name == "ssh" && access(contract::kSshConfig, R_OK) == 0)

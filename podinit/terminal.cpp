@@ -27,23 +27,6 @@ unsigned short number_after(const std::string& json, const char* name) {
   return colon == std::string::npos ? 0 : std::strtoul(&json[colon + 1], nullptr, 10);
 }
 
-// Moves keystrokes to `typed`, and obeys {"columns": N, "rows": N}.
-void take_messages(std::string& received, std::string& typed, int terminal) {
-  while (received.size() >= kHeadBytes) {
-    const size_t size = std::strtoul(received.substr(1, kHeadBytes - 1).c_str(), nullptr, 10);
-    if (received.size() < kHeadBytes + size) return;
-    const std::string message = received.substr(kHeadBytes, size);
-    if (received[0] == 'b') {
-      typed += message;
-    } else if (const winsize window{number_after(message, "\"rows\""),
-                                    number_after(message, "\"columns\""), 0, 0};
-               window.ws_row > 0 && window.ws_col > 0) {
-      ioctl(terminal, TIOCSWINSZ, &window);
-    }
-    received.erase(0, kHeadBytes + size);
-  }
-}
-
 void converse(int agent) {
   int terminal = -1;
   winsize window{24, 80, 0, 0};
@@ -79,6 +62,29 @@ void converse(int agent) {
 
 }  // namespace
 
+void take_messages(std::string& received, std::string& typed, int terminal) {
+  while (received.size() >= kHeadBytes) {
+    const size_t size = std::strtoul(received.substr(1, kHeadBytes - 1).c_str(), nullptr, 10);
+    if (received.size() < kHeadBytes + size) return;
+    const std::string message = received.substr(kHeadBytes, size);
+    if (received[0] == 'b') {
+      typed += message;
+    } else if (const winsize window{number_after(message, "\"rows\""),
+                                    number_after(message, "\"columns\""), 0, 0};
+               window.ws_row > 0 && window.ws_col > 0) {
+      ioctl(terminal, TIOCSWINSZ, &window);
+    }
+    received.erase(0, kHeadBytes + size);
+  }
+}
+
+// A peer outside the pod has no process id in it.
+bool is_from_outside(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == 0;
+}
+
 int listen_for_terminals() {
   const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_un address{};
@@ -93,12 +99,8 @@ void serve_terminals(int listener) {
   std::signal(SIGCHLD, SIG_IGN);
   for (int agent = -1; (agent = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;
        close(agent)) {
-    // A peer outside the pod has no process id in it. One inside must not get a root shell.
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    if (getsockopt(agent, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != 0 ||
-        fork() != 0)
-      continue;
+    // One inside must not get a root shell.
+    if (!is_from_outside(agent) || fork() != 0) continue;
     std::signal(SIGCHLD, SIG_DFL);
     converse(agent);
     _exit(0);

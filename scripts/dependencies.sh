@@ -25,9 +25,13 @@ declare -A needs=(
     libtirpc3: libwrap0: netbase: btrfs-progs:mkfs.btrfs s3cmd:s3cmd
     iptables:iptables containernetworking-plugins: procps:ps
     qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
+    qemu-utils:qemu-img ovmf: genisoimage:genisoimage nvme-cli:nvme hdparm:hdparm fdisk:sfdisk
+    mtools:mcopy syslinux:syslinux syslinux-common: systemd-boot-efi: openssh-client:ssh-keygen
+    python3-sushy: python3-jsonschema: python3-yaml: python3-configobj: python3-jsonpatch:
     chromium:chromium fonts-liberation: poppler-utils:pdftotext"
   [bench]="iperf3:iperf3 fio:fio wrk:wrk libpcre2-8-0:"
-  [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck"
+  [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck
+    flake8:flake8"
 )
 
 die() {
@@ -134,6 +138,7 @@ fetch_nvidia_files() {
 }
 
 fetch_test_tools() {
+  local package
   fetch_nvidia_files
   fetch_from_conda minio minio-server minio-client
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
@@ -144,7 +149,9 @@ fetch_test_tools() {
   unpack_package prometheus "echo prometheus"
   unpack_package nfs-client "echo nfs-common"
   unpack_package nfs-server "echo nfs-kernel-server"
-  [[ $(uname -m) != x86_64 ]] || unpack_package kernel cloud_kernel_package
+  [[ $(uname -m) == x86_64 ]] || return 0
+  unpack_package kernel cloud_kernel_package
+  for package in cloud-init ifupdown ipxe openssh-server; do unpack_package $package "echo $package"; done
 }
 
 fetch_gateway_peers() {

@@ -35,3 +35,12 @@ foreach(target sim-nvml sim-cuda sim-nvidia-smi sim-mps-control sim-install)
                         LIBRARY_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim)
   add_dependencies(sim ${target})
 endforeach()
+
+# A simulated BMC. It is for tests, and is not in the packages.
+add_library(sim-redfish STATIC bmc/bmc.cpp bmc/tree.cpp)
+compile_as_one_unit(sim-redfish)
+target_include_directories(sim-redfish PUBLIC ${PROJECT_SOURCE_DIR}/sim)
+target_link_libraries(sim-redfish PUBLIC sublet_net sublet_host)
+add_executable(sim-bmc bmc/main.cpp)
+target_link_libraries(sim-bmc PRIVATE sim-redfish)
+set_target_properties(sim-bmc PROPERTIES OUTPUT_NAME bmc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/sim)

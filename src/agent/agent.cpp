@@ -56,19 +56,9 @@ class Agent {
         watch_(layout, settings, network_, gpus_, faults_, gate_),
         shares_(layout, settings),
         volumes_(layout, settings, report_due_),
-        shop_{layout,
-              settings,
-              podman,
-              images_,
-              network_,
-              watch_,
-              gpus_,
-              shares_,
-              faults_,
-              gate_,
-              private_networks_,
-              volumes_,
-              std::move(toolbox)},
+        disks_(layout, [&] { return connect(settings, identity, 1min); }),
+        shop_{layout,  settings, podman, images_,           network_, watch_, gpus_,
+              shares_, faults_,  gate_,  private_networks_, volumes_, disks_, std::move(toolbox)},
         spool_(layout.data() / "spool.json", host::read_value("/proc/sys/kernel/random/boot_id")),
         output_(layout, connect(settings, identity, protocol::kReportTimeout)),
         patrol_(layout, settings, gpus_, shares_, gate_, report_due_),
@@ -279,6 +269,7 @@ class Agent {
     const Duration every = std::clamp<Duration>(shop_.settings.images.keep_unused, 1s, 1min);
     for (pause_for(stop, every); !stop.stop_requested(); pause_for(stop, every)) {
       log::succeeded(images_.evict(), "evict images");
+      log::succeeded(disks_.evict(shop_.settings.images.keep_unused), "evict disk images");
     }
   }
 
@@ -295,6 +286,7 @@ class Agent {
   Shares shares_;
   Wakeup report_due_;
   Volumes volumes_;
+  DiskCache disks_;
   Workshop shop_;
   Spool spool_;
   OutputSender output_;
@@ -328,6 +320,8 @@ Result<> take_down(const Layout& layout, const Settings& settings) {
     TRY(remove_container(layout, podman, lease));
     TRY(shares.release(lease));
     TRY(volumes.detach(lease));
+    if (const auto record = host::read_json<PodRecord>(folder / "pod.json"); record && record->vm)
+      TRY(return_to_host(Machine(layout.driver_root()), record->vm->passthrough));
   }
   TRY(podman.remove_cgroups());
   // Each link went with its container's namespace.

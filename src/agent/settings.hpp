@@ -87,6 +87,13 @@ struct PodSettings {
 SUBLET_RECORD(PodSettings, disk_size, memory_percent, processes_per_gpu, io_per_gpu, iops_per_gpu,
               first_uid)
 
+struct VmSettings {
+  bool enabled = true;
+  bool emulate = false;  // Without KVM.
+  Duration boot_timeout = 10min;
+};
+SUBLET_RECORD(VmSettings, enabled, emulate, boot_timeout)
+
 struct HealthSettings {
   std::string xid_table;
   Duration every = 10s;
@@ -119,9 +126,10 @@ struct Settings {
   Paths paths;
   RdmaSettings rdma;
   SharedFileSettings shared_files;
+  VmSettings vms;
 };
 SUBLET_RECORD(Settings, data, server, log_level, gpus, network, images, pods, health, paths, rdma,
-              shared_files)
+              shared_files, vms)
 
 // Each pod has this many user ids, and a node holds this many pods, stopped ones included.
 constexpr int64_t kIdsPerPod = 65536;

@@ -59,6 +59,8 @@ Watch::Watch(const Layout& layout, const Settings& settings, PodNetwork& network
       faults_(faults),
       gate_(gate),
       machine_(layout.driver_root()),
+      hypervisor_(settings.vms.enabled ? Hypervisor::find() : internal("vms.enabled is false")),
+      loans_(layout.run() / "loans"),
       links_(layout.data() / "best-gpu-links.json"),
       classes_(layout.data(), layout.driver_root()),
       topology_(read_topology("/sys/devices/system")) {
@@ -139,6 +141,33 @@ void Watch::find_occupants(Condition& condition, std::vector<Holder> holders) co
   }
 }
 
+// Whether a VM can have some of the GPUs. Fails if it cannot even have them all.
+Result<bool> Watch::can_split(const Survey& survey) const {
+  TRY(hypervisor_);
+  if (!hypervisor_->has_kvm && !settings_.vms.emulate && !survey.simulated)
+    return internal("KVM does not work here, and vms.emulate is not set");
+  std::vector<std::string> all;
+  all.reserve(survey.cards.size());
+  for (const Card& card : survey.cards) all.push_back(card.facts.uuid);
+  TRY(passthrough_for(machine_, survey, all));
+  return std::ranges::all_of(all, [&](const std::string& gpu) {
+    return passthrough_for(machine_, survey, {&gpu, 1}).has_value();
+  });
+}
+
+void Watch::offer_vms(Condition& condition) const {
+  using enum protocol::Feature;
+  const Result<bool> splits = can_split(condition.survey);
+  std::erase_if(condition.host.features,
+                [](protocol::Feature each) { return each == vms || each == split_vms; });
+  if (splits) condition.host.features.push_back(vms);
+  if (splits.value_or(false)) condition.host.features.push_back(split_vms);
+  condition.host.vms =
+      !splits ? "none, because " + splits.error().detail
+              : fmt::format("{}, with {} of its GPUs", hypervisor_->has_kvm ? "on KVM" : "emulated",
+                            *splits ? "any number" : "all");
+}
+
 // The check for `dedicated`, which needs no operator. One that failed is tried again now and then.
 void Watch::check_cuda(const Condition& condition) {
   const bool may_retry = monotonic_now() >= next_cuda_check_;
@@ -205,7 +234,7 @@ std::shared_ptr<const Condition> Watch::look() {
     problem("network", network.error().detail).fault.impairs = true;
   }
   std::vector<Holder> holders = holders_.all();
-  auto found = survey(layout_.driver_root(), settings_.gpus.timeout);
+  auto found = loans_.complete(survey(layout_.driver_root(), settings_.gpus.timeout));
   condition.driver_fault = found ? std::nullopt : std::optional(found.error().detail);
   if (!found) {
     const bool hung = found.error().code == "driver_hung";
@@ -217,6 +246,7 @@ std::shared_ptr<const Condition> Watch::look() {
     if (const Result<> taken = take_survey(condition, *std::move(found)); !taken)
       problem("cdi", taken.error().detail);
     examine_cards(condition);
+    offer_vms(condition);
     find_occupants(condition, std::move(holders));
     check_cuda(condition);
     condition.host.classes = classes_.apply_to(condition.survey);

@@ -13,6 +13,8 @@
 #include "agent/health/machine.hpp"
 #include "agent/networks/pod_network.hpp"
 #include "agent/shares/classes.hpp"
+#include "agent/vms/hypervisor.hpp"
+#include "agent/vms/loans.hpp"
 
 namespace sublet::agent {
 
@@ -47,11 +49,15 @@ class Watch {
   std::shared_ptr<const Condition> look();
   std::shared_ptr<const Condition> latest() const;
   const Machine& machine() const { return machine_; }
+  const Result<Hypervisor>& hypervisor() const { return hypervisor_; }
+  const Loans& loans() const { return loans_; }
 
  private:
   Result<> share_out(Survey& found) const;
   Result<> take_survey(Condition& condition, Survey found) const;
   void find_occupants(Condition& condition, std::vector<Holder> holders) const;
+  Result<bool> can_split(const Survey& survey) const;
+  void offer_vms(Condition& condition) const;
   void check_cuda(const Condition& condition);
   void examine_cards(Condition& condition);
 
@@ -62,6 +68,8 @@ class Watch {
   FaultLog& faults_;
   DriverGate& gate_;
   const Machine machine_;
+  const Result<Hypervisor> hypervisor_;
+  const Loans loans_;
   Bests links_;
   Classes classes_;
   Duration next_cuda_check_{};

@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "net/gzip.hpp"
+#include "protocol/lambda.hpp"
 
 namespace sublet::api {
 namespace {
@@ -153,8 +154,10 @@ Result<net::Response> Dispatcher::serve_unrouted(Exchange& exchange,
 }
 
 Result<net::Response> Dispatcher::run(const Route& route, Visit& visit, const net::Target& target) {
-  // Agents may be newer than the server, and providers add parameters of their own to redirects.
-  const bool tolerant = listener_ == Listener::agent || route.about.status == 303;
+  // Agents may be newer than the server, and so may Lambda's clients. Providers add parameters of
+  // their own to redirects.
+  const bool tolerant = listener_ == Listener::agent || route.about.status == 303 ||
+                        route.path.starts_with(protocol::lambda::kRoot);
   const Route::Reader read = [&](void* input) -> Result<> {
     TRY(read_input(route, visit.request, target, input,
                    tolerant ? json::Reading::tolerant : json::Reading::request));

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "control/fleet/nodes.hpp"
+#include "protocol/lambda.hpp"
 
 namespace sublet::api {
 namespace {
@@ -14,12 +15,22 @@ Result<NodeId> certified_node(Tx& tx, const net::Request& request) {
                 "this route needs a node's certificate; join with `sublet agent --join TOKEN`");
   }
   const auto node = fleet::node(tx, request.client_name);
-  if (!node && node.error().kind == ErrorKind::not_found) {
+  if (node ? !node->has_agent() : node.error().kind == ErrorKind::not_found) {
     return fail(
         ErrorKind::unauthenticated, "unknown_node",
         "the server does not know this node, or it was removed; join again with a new token");
   }
   return TRY(node).id;
+}
+
+// Lambda's clients may send it as the user of Basic authentication.
+std::string key_in(const net::Request& request) {
+  const auto words = text::words(request.header("authorization"));
+  if (!request.target.starts_with(protocol::lambda::kRoot) || words.size() != 2 ||
+      text::lower(words[0]) != "basic")
+    return std::string(bearer_key(request));
+  const std::string pair = crypto::from_base64(words[1]).value_or("");
+  return pair.substr(0, pair.find(':'));
 }
 
 bool is_local(const net::Request& request) {
@@ -101,7 +112,7 @@ Result<> Gatekeeper::identify(Tx& tx, const net::Request& request, const Require
     return {};
   }
   const std::string_view cookie = service_.cookie(caller.is_staff, "session").in(request);
-  if (const std::string_view key = bearer_key(request); !key.empty()) {
+  if (const std::string key = key_in(request); !key.empty()) {
     TRY(present_key(tx, caller, TRY(identity::authenticate(tx, key))));
   } else if (auto session =
                  cookie.empty() ? std::nullopt : TRY(accounts::session_by_cookie(tx, cookie))) {

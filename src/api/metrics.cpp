@@ -142,7 +142,7 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
 }
 
 Result<std::string> render_networks_and_storage(Tx& tx) {
-  constexpr std::array<std::array<std::string_view, 3>, 9> kGauges{
+  constexpr std::array<std::array<std::string_view, 3>, 13> kGauges{
       {{"sublet_networks", "Private networks.", "COUNT(*) FROM networks"},
        {"sublet_public_addresses", "Public addresses that customers hold.",
         "COUNT(*) FROM addresses"},
@@ -156,6 +156,14 @@ Result<std::string> render_networks_and_storage(Tx& tx) {
         "COUNT(*) FROM copies WHERE kind = 'backup' AND state = 'failed'"},
        {"sublet_failed_wipes", "Leases and volumes whose wipe is failing.",
         "COUNT(*) FROM wipe_receipts WHERE result = 'failed'"},
+       {"sublet_image_bytes", "What disk images take up on the server.",
+        "COALESCE(SUM(stored_bytes), 0) FROM images"},
+       {"sublet_images_fetching", "Disk images that have yet to be fetched.",
+        "COUNT(*) FROM images WHERE state = 'fetching'"},
+       {"sublet_metal_nodes", "Nodes that are sold as whole servers.",
+        "COUNT(*) FROM metal_nodes WHERE use = 'metal'"},
+       {"sublet_installer_jobs", "Servers that are being erased or installed.",
+        "COUNT(*) FROM installer_jobs"},
        {"sublet_object_bytes", "What buckets held when they were last measured.",
         "COALESCE(SUM(used_bytes), 0) FROM buckets"},
        {"sublet_object_changes_waiting", "Changes that the S3 server has yet to take.",

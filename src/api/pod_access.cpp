@@ -9,6 +9,9 @@ using namespace control;
 Result<leases::Lease> pod_open_to(Tx& tx, Caller caller, std::string_view reference) {
   TRY(authorise(tx, caller, protocol::Permission::run_leases));
   leases::Lease lease = TRY(leases::visible_to(tx, caller.tenant(), reference));
+  if (lease.is_metal())
+    return fail(ErrorKind::conflict, "wrong_product",
+                "{} is a whole server; use SSH, and read its console in its logs", lease.name);
   if (is_delivered(lease.state)) return lease;
   return fail(ErrorKind::conflict, "wrong_state", "the lease {} is not running (it is {})",
               lease.name, name_of(lease.state));

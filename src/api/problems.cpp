@@ -1,5 +1,6 @@
 #include "api/problems.hpp"
 
+#include "api/lambda/dialect.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "protocol/envelope.hpp"
@@ -20,6 +21,8 @@ net::Response problem(const net::Request& request, const net::Refusal& refusal) 
     response.body =
         json::print(protocol::openai_problem(refusal.status, refusal.code, refusal.detail));
   }
+  if (request.target.starts_with(protocol::lambda::kRoot))
+    response = lambda::error_for(request, refusal);
   if (refusal.status == 401) response.headers["www-authenticate"] = "Bearer";
   if (refusal.status == 429 || refusal.status == 503) response.headers["retry-after"] = "1";
   return response;

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "api/lambda/dialect.hpp"
 #include "api/openapi.hpp"
 #include "base/version.hpp"
 
@@ -43,14 +44,18 @@ Routes routes_of(Listener listener, const Service& service) {
   add_bucket_routes(routes, service);
   add_storage_terms_routes(routes, service);
   add_model_routes(routes, service);
+  add_image_routes(routes, service);
   if (listener == Listener::tenant) {
     add_batch_routes(routes, service);
     add_sign_up_routes(routes, service);
     add_account_routes(routes);
-
     add_pod_routes(routes, service);
+    lambda::add_instance_routes(routes, service);
+    lambda::add_resource_routes(routes, service);
+    lambda::add_firewall_routes(routes, service);
   } else {
     add_fleet_routes(routes, service);
+    add_metal_routes(routes, service);
     add_catalog_routes(routes, service);
     add_customer_routes(routes, service);
     add_finance_routes(routes, service);

@@ -6,6 +6,7 @@
 #include "api/lookups.hpp"
 #include "api/metrics.hpp"
 #include "api/routes.hpp"
+#include "connectors/disk_images.hpp"
 #include "connectors/oidc.hpp"
 #include "connectors/stripe.hpp"
 #include "control/identity/keyring.hpp"
@@ -41,6 +42,7 @@ struct Service {
   SingleSignOn oidc;
   connectors::stripe::Settings stripe;
   ConsoleFiles console;
+  connectors::ImageStore images{{}};
   std::shared_ptr<control::scheduling::Placer> placer =
       std::make_shared<control::scheduling::Placer>();
 };
@@ -71,6 +73,7 @@ void add_volume_routes(Routes& routes, const Service& service);
 void add_bucket_routes(Routes& routes, const Service& service);
 void add_storage_terms_routes(Routes& routes, const Service& service);
 void add_model_routes(Routes& routes, const Service& service);
+void add_image_routes(Routes& routes, const Service& service);
 
 void add_batch_routes(Routes& routes, const Service& service);
 void add_sign_up_routes(Routes& routes, const Service& service);
@@ -79,6 +82,7 @@ void add_account_routes(Routes& routes);
 void add_pod_routes(Routes& routes, const Service& service);
 
 void add_fleet_routes(Routes& routes, const Service& service);
+void add_metal_routes(Routes& routes, const Service& service);
 void add_catalog_routes(Routes& routes, const Service& service);
 void add_customer_routes(Routes& routes, const Service& service);
 void add_finance_routes(Routes& routes, const Service& service);

@@ -54,6 +54,7 @@ using EventId = Id<"event">;
 using FileId = Id<"file">;
 using GroupId = Id<"group">;
 using HoldId = Id<"hold">;
+using ImageId = Id<"image">;
 using InvitationId = Id<"invite">;
 using InvoiceId = Id<"invoice">;
 using LeaseId = Id<"lease">;

@@ -212,8 +212,9 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
     const size_t at = out.size();
     write_value(out, member, held, writing);
     const std::string_view written = std::string_view(out).substr(at);
-    if (writing == Writing::skip_empty && shape.kind == Kind::record &&
-        (written == "null" || written == "[]" || written == "{}")) {
+    if (shape.kind == Kind::record &&
+        (writing == Writing::skip_empty ? written == "null" || written == "[]" || written == "{}"
+                                        : writing == Writing::skip_null && written == "null")) {
       out.resize(before);
     }
   };

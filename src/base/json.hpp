@@ -18,7 +18,7 @@ enum class Reading {
   foreign,   // The same, and any field may be absent or null: another program wrote it.
 };
 
-enum class Writing { everything, skip_empty, canonical };
+enum class Writing { everything, skip_empty, skip_null, canonical };
 
 Result<> read(std::string_view text, const Shape& shape, void* value, Reading reading);
 std::string write(const Shape& shape, const void* value, Writing writing);

@@ -45,6 +45,7 @@ void print_node(const Node& node) {
       {"Status", status_of(node)},
       {"Last report",
        fmt::format("{} UTC, from agent {}", clock_time(node.last_seen_at), host.agent_version)},
+      {"VMs", host.vms.value_or("none")},
       {"Driver", fmt::format("{}, CUDA {}{}", host.driver_version, host.cuda_version,
                              host.simulated ? " (simulated)" : "")},
       {"Host", fmt::format("{} CPUs, {} of RAM, {} of disk for pods", host.cpus,

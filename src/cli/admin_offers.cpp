@@ -107,7 +107,9 @@ Result<> create(Api& api, const Given& given) {
                                  TRY(given.get("--private-to")),
                                  read.pilot,
                                  read.confirm_prices,
-                                 read.service_level};
+                                 read.service_level,
+                                 TRY(given.get<protocol::Product>("--product")),
+                                 given.has("--one-tenant-per-host")};
   return show(given, api.send<Offer>("POST", "/operator/v1/offers", offer), &print_offer);
 }
 
@@ -189,12 +191,14 @@ Command admin_offers_command() {
       {{"ls", "List offers", {json_flag()}, admin([](Api& api, const Given& given) {
           return show_offers(api, given, "/operator/v1/offers");
         })},
-       {"create", "Put GPUs, or shares of them, on sale as pods",
+       {"create", "Put GPUs, or shares of them, on sale",
         with_terms({id,
                     {"--gpu", "MODEL", "Words in the GPU's name, such as H100", kRequired},
                     {"--price", "AMOUNT", "For one GPU for one hour", kRequired},
                     {"--isolation", "CLASS",
                      "dedicated (the default), or for shares mig, enforced, cooperative or team"},
+                    {"--product", "pod|vm|metal", "What a customer gets (pod)"},
+                    flag("--one-tenant-per-host", "For VMs: no two customers share a node"),
                     {"--private-to", "ORG", "Sell it to this customer alone"}}),
         admin(&create), units},
        {"set", "Change an offer; running leases keep their terms",

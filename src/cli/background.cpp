@@ -24,7 +24,7 @@ using namespace control;
 
 Background::Background(store::Database& database, const Policy& policy,
                        const identity::Keyring& keys, const connectors::MailSettings& mail,
-                       scheduling::Placer& placer, Time now)
+                       scheduling::Placer& placer, const connectors::ImageStore& images, Time now)
     : database_(database),
       policy_(policy),
       keys_(keys),
@@ -32,10 +32,12 @@ Background::Background(store::Database& database, const Policy& policy,
       reconciler_(database, policy, now),
       scheduler_(database, policy, placer),
       mechanic_(database, policy, now),
-      courier_(database, policy, keys.sealer) {}
+      courier_(database, policy, keys.sealer),
+      fetcher_(database, policy, keys.sealer, images),
+      yard_({database, policy, keys.sealer}) {}
 
 void Background::start(const host::Path& data) {
-  constexpr int kCouriers = 4;
+  constexpr int kCouriers = 4, kFetchers = 2;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
   threads_.emplace_back([this](const std::stop_token& stop) { schedule(stop); });
   threads_.emplace_back([this](const std::stop_token& stop) {
@@ -48,6 +50,13 @@ void Background::start(const host::Path& data) {
   for (int count = 0; count < kCouriers; ++count)
     keep_at(webhooks_due_, "deliver webhooks",
             [this](const std::stop_token& stop) { return courier_.deliver_next(stop); });
+  for (int count = 0; count < kFetchers; ++count)
+    keep_at(images_due_, "attend to images",
+            [this](const std::stop_token& stop) { return fetcher_.attend_to_next(stop); });
+  keep_at(metal_due_, "look for metal nodes", [this](const std::stop_token&) -> Result<bool> {
+    TRY(yard_.muster());
+    return false;
+  });
   if (const auto& objects = policy_.storage.objects) {
     const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
                                        objects->client, data / "mc"};
@@ -65,22 +74,17 @@ void Background::start(const host::Path& data) {
 }
 
 bool Background::hear(std::string_view topic) {
-  if (topic == leases::kReconcileTopic) {
-    leases_due_.signal();
+  for (const auto& [own, due] : {std::pair(leases::kReconcileTopic, &leases_due_),
+                                 {scheduling::kScheduleTopic, &schedule_due_},
+                                 {repair::kRepairTopic, &repairs_due_},
+                                 {storage::kObjectTopic, &objects_due_},
+                                 {catalog::kImageTopic, &images_due_},
+                                 {metal::kMetalTopic, &metal_due_}}) {
+    if (topic != own) continue;
+    due->signal();
     return true;
   }
-  if (topic == scheduling::kScheduleTopic) {
-    schedule_due_.signal();
-    return true;
-  }
-  if (topic == repair::kRepairTopic) {
-    repairs_due_.signal();
-    return true;
-  }
-  if (topic == storage::kObjectTopic) {
-    objects_due_.signal();
-    return true;
-  }
+  yard_.hear(topic);
   if (topic != notifications::kDeliverTopic) return false;
   mail_due_.signal();
   webhooks_due_.signal();

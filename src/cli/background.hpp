@@ -5,8 +5,10 @@
 #include <thread>
 #include "base/wakeup.hpp"
 #include "connectors/smtp.hpp"
+#include "control/catalog/image_fetcher.hpp"
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
+#include "control/metal/yard.hpp"
 #include "control/notifications/courier.hpp"
 #include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
@@ -18,7 +20,7 @@ class Background {
  public:
   Background(store::Database& database, const control::Policy& policy,
              const control::identity::Keyring& keys, const connectors::MailSettings& mail,
-             control::scheduling::Placer& placer, Time now);
+             control::scheduling::Placer& placer, const connectors::ImageStore& images, Time now);
 
   void start(const host::Path& data);
   // Returns whether the topic is one of its own.
@@ -41,7 +43,9 @@ class Background {
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
   Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
-      objects_due_;
+      objects_due_, images_due_, metal_due_;
+  control::catalog::ImageFetcher fetcher_;
+  control::metal::Yard yard_;
   std::vector<std::jthread> threads_;
 };
 

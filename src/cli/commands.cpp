@@ -1,15 +1,17 @@
 #include "cli/commands.hpp"
+#include "cli/metal_commands.hpp"
 #include "cli/money_commands.hpp"
 #include "cli/tables.hpp"
 
 namespace sublet::cli {
 
 Command all_commands() {
-  Command admin = group(
-      "admin", "Run the cloud, with an operator key",
-      {admin_nodes_command(), admin_orgs_command(), admin_offers_command(), admin_leases_command(),
-       key_commands(Role::operator_, "Manage operator keys", {},
-                    [](const Given&) { return "/operator/v1/api-keys"; })});
+  Command admin =
+      group("admin", "Run the cloud, with an operator key",
+            {admin_nodes_command(), admin_metal_command(), images_command(Role::operator_),
+             admin_orgs_command(), admin_offers_command(), admin_leases_command(),
+             key_commands(Role::operator_, "Manage operator keys", {},
+                          [](const Given&) { return "/operator/v1/api-keys"; })});
   for (const std::vector<Command>& branch :
        {admin_finance_commands(), admin_capacity_commands(), schedule_commands(Role::operator_),
         admin_pool_commands(), admin_repair_commands(), network_commands(Role::operator_),
@@ -25,7 +27,7 @@ Command all_commands() {
   Command root = group("sublet", "Sublet turns GPU servers into a cloud that their owner can sell.",
                        {login_command(), launch_command()});
   for (const std::vector<Command>& branch :
-       {lease_commands(), fault_commands(), network_commands(Role::tenant),
+       {lease_commands(), machine_commands(), fault_commands(), network_commands(Role::tenant),
         storage_commands(Role::tenant), model_commands(Role::tenant),
         schedule_commands(Role::tenant),
         std::vector{extend_command(Role::tenant), renew_command(Role::tenant),
@@ -36,7 +38,8 @@ Command all_commands() {
         std::vector{ticket_commands(Role::tenant), admin, plan_command(), server_command(),
                     openapi_command()},
         node_commands(), gpu_commands(),
-        std::vector{diagnose_command(), demo_command(), sim_command()}, completion_commands()}) {
+        std::vector{bmc_command(), diagnose_command(), demo_command(), sim_command()},
+        completion_commands()}) {
     root.children.insert(root.children.end(), branch.begin(), branch.end());
   }
   root.notes =

@@ -11,6 +11,10 @@ Command all_commands();
 Command login_command();
 Command launch_command();
 std::vector<Command> lease_commands();
+std::vector<Command> machine_commands();
+Command images_command(Role side);
+// From --user-data.
+Result<std::optional<std::string>> user_data_from(const Given& given);
 Command launch_for_command();
 Command extend_command(Role side);
 Command renew_command(Role side);

@@ -50,7 +50,10 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .network = TRY(given.get("--network")),
                    .network_address = TRY(given.get<IpRange>("--address")),
                    .security_groups = given.all("--group"),
-                   .public_address = given.has("--public-address")};
+                   .public_address = given.has("--public-address"),
+                   .user_data = TRY(user_data_from(given)),
+                   .hostname = TRY(given.get("--hostname")),
+                   .labels = TRY(variables_from(given, "--label"))};
   for (const std::string& volume : given.all("--volume"))
     order.volumes.push_back(TRY(about("--volume", mount_from(volume))));
   if (!order.image && !order.template_) return invalid("give --image or --template");
@@ -128,8 +131,8 @@ Command launch_command() {
   constexpr Option::Kind kRepeated = Option::Kind::repeated;
   Command command{
       "launch",
-      "Rent a pod, and wait until you can log in",
-      {{"--image", "IMAGE", "Any OCI image; it needs no SSH server"},
+      "Rent a pod, a VM or a server, and wait until you can log in",
+      {{"--image", "IMAGE", "For a pod, any OCI image; otherwise one from `sublet images ls`"},
        {"--template", "ID", "From `sublet templates`, in place of an image"},
        {"--wait", "SPAN", "If there is no room, queue for up to this long, such as 2h"},
        {"--name", "NAME", "A name to use in place of the lease's id"},
@@ -148,6 +151,9 @@ Command launch_command() {
        {"--group", "NAME", "A security group: what may come in on that and a public address",
         kRepeated},
        flag("--public-address", "Give it a public address of its own"),
+       {"--user-data", "FILE", "For a VM's or a server's cloud-init"},
+       {"--hostname", "NAME", "A VM's or a server's (its name)"},
+       {"--label", "KEY=VALUE", "For your own use", kRepeated},
        {"--project", "NAME", "The project to count it under (default)"},
        {"--registry-user", "USER", "For a private image"},
        {"--registry-password-file", "FILE", "Its password; or set SUBLET_REGISTRY_PASSWORD"},
@@ -156,6 +162,7 @@ Command launch_command() {
       as(Role::tenant, &launch),
       "Words after -- replace the image's command.\n\nExamples:\n"
       "  sublet launch --image pytorch/pytorch --gpus 2 --name train\n"
+      "  sublet launch --offer h100-vm --image ubuntu-24-04 --gpus 8 --user-data setup.yaml\n"
       "  sublet launch --template jupyter --gpus 1/8\n"
       "  sublet launch --image ghcr.io/team/job --gpus 8 --nodes 4 --wait 6h -- torchrun train.py\n"
       "  sublet launch --image ghcr.io/team/job --gpus 8 --start 2030-01-07 --for 36h\n"

@@ -245,7 +245,7 @@ std::vector<Command> lease_commands() {
        {lease, argument("PORT", "The port in the pod"), json_flag()},
        tenant(&link)},
       {"logs",
-       "Print a pod's output",
+       "Print a pod's output, or a VM's or a server's serial console",
        {lease, flag("-f,--follow", "Go on until the pod stops")},
        tenant(&logs)},
       {"stop", "Stop billing and give up the GPUs, but keep the disk", change, tenant(&stop),

@@ -39,9 +39,9 @@ Result<> show_row(const Given& given, const Result<T>& thing, const Row& heading
 // Asks after it until `is_done`, unless the command was given --no-wait. Empty once it is gone.
 template <class T, class IsDone>
 Result<std::optional<T>> await_change(const Given& given, const std::string& path, T thing,
-                                      IsDone is_done) {
+                                      IsDone is_done, Role side = Role::tenant) {
   // Patient enough to outlast a restart of the server.
-  Api api = TRY(connect(Role::tenant, 60));
+  Api api = TRY(connect(side, 60));
   for (Duration pause = 50ms; !given.has("--no-wait") && !is_done(thing);
        pause = std::min<Duration>(pause * 3 / 2, 2s)) {
     std::this_thread::sleep_for(pause);

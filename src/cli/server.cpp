@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "agent/enrolment.hpp"
+#include "api/boot_door.hpp"
 #include "api/dispatcher.hpp"
 
 #include "base/version.hpp"
@@ -96,7 +97,8 @@ Result<> serve(const Given& given) {
       agents.public_address.value_or(Endpoint{settings.public_host, agents.address.port}),
       settings.oidc,
       settings.stripe,
-      console_files()};
+      console_files(),
+      connectors::ImageStore(host::Path(settings.data) / "images")};
   const api::Gate gate{settings.limits, settings.trusted_proxies};
   api::Dispatcher tenant_api(api::Listener::tenant, service, clock, gate);
   api::Dispatcher operator_api(api::Listener::operator_, service, clock, gate);
@@ -107,11 +109,13 @@ Result<> serve(const Given& given) {
   agent_tls.client_authority = data.keys.authority.certificate;
 
   api::Relay relay(service);
+  api::BootDoor boot_door(service);
   net::HttpServer http(kWorkers);
   const auto gateway = TRY(gateway::Gateway::open(
       api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool")));
   metrics.of_gateway = [&] { return gateway->metrics(); };
-  Background background(database, policy, data.keys, settings.mail, *service.placer, clock.now());
+  Background background(database, policy, data.keys, settings.mail, *service.placer, service.images,
+                        clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls, size_t more = 0) {
     return about(
@@ -138,6 +142,8 @@ Result<> serve(const Given& given) {
                                           .most_from_one_address = kMostRelayed / 2,
                                           .is_plain = true},
                                          relay)));
+  if (policy.metal.listen)
+    TRY(about("metal.listen", http.listen({*policy.metal.listen}, boot_door)));
   database.listen([&](const std::string& topic) {
     if (!background.hear(topic) && !gateway->hear(topic)) http.signal(topic);
   });

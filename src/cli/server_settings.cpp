@@ -41,7 +41,10 @@ control::Policy ServerSettings::policy() const {
           network,
           {relay.ports, relay.listen, relay.host.empty() ? public_host : relay.host},
           storage,
-          inference};
+          inference,
+          images,
+          metal,
+          lambda};
 }
 
 Result<> check(const ServerSettings& settings) {

@@ -68,10 +68,13 @@ struct ServerSettings {
   control::RelayPolicy relay;
   control::StoragePolicy storage;
   control::InferencePolicy inference;
+  control::ImagePolicy images;
+  control::MetalPolicy metal;
+  control::LambdaPolicy lambda;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              placement, stripe, repair, network, relay, storage, inference)
+              placement, stripe, repair, network, relay, storage, inference, images, metal, lambda)
 
 Result<> check(const ServerSettings& settings);
 

@@ -83,18 +83,19 @@ Result<> revoke_key(Api& api, const Given& given, const std::string& path) {
 
 Result<> show_offers(Api& api, const Given& given, const std::string& path) {
   const auto offers = api.list<protocol::Offer>(path);
-  TRY(show_list(
-      given, offers,
-      {"OFFER", "GPU", "ISOLATION", "PER GPU-HOUR", "BILLED BY", "FREE GPUS", "MOST ON A NODE"},
-      "There are no offers yet.", [](const protocol::Offer& offer) -> Row {
-        return {offer.id + (offer.on_sale ? "" : " (withdrawn)"),
-                offer.gpu_model + (offer.simulated ? " (simulated)" : ""),
-                std::string(name_of(offer.isolation)),
-                fmt::format("{} {}", offer.price_per_gpu_hour, offer.currency),
-                std::string(name_of(offer.billed_by)),
-                std::to_string(offer.available_gpus),
-                std::to_string(offer.largest_available)};
-      }));
+  TRY(show_list(given, offers,
+                {"OFFER", "PRODUCT", "GPU", "ISOLATION", "PER GPU-HOUR", "BILLED BY", "FREE GPUS",
+                 "MOST ON A NODE"},
+                "There are no offers yet.", [](const protocol::Offer& offer) -> Row {
+                  return {offer.id + (offer.on_sale ? "" : " (withdrawn)"),
+                          std::string(name_of(offer.product)),
+                          offer.gpu_model + (offer.simulated ? " (simulated)" : ""),
+                          std::string(name_of(offer.isolation)),
+                          fmt::format("{} {}", offer.price_per_gpu_hour, offer.currency),
+                          std::string(name_of(offer.billed_by)),
+                          std::to_string(offer.available_gpus),
+                          std::to_string(offer.largest_available)};
+                }));
   for (const protocol::Offer& offer : offers->items) {
     if (given.has("--json")) break;
     if (!offer.sizes.empty()) print_sizes(offer);
@@ -145,6 +146,9 @@ std::vector<std::string> more_terms_of(const protocol::Offer& offer) {
                                 clock_time(offer.pilot->ends_at), offer.pilot->spend_cap));
   if (offer.discount)
     lines.push_back(fmt::format("your {}% discount is taken off", *offer.discount));
+  if (offer.gpu_counts.size() == 1)
+    lines.push_back(fmt::format("each has {}", text::count_of(offer.gpu_counts.front(), "GPU")));
+  if (offer.one_tenant_per_host) lines.emplace_back("no other customer runs on its host");
   if (offer.lot > 1) lines.push_back(fmt::format("sold in lots of {}", offer.lot));
   if (offer.terms_only) lines.emplace_back("not sold on demand");
   for (const auto& [term, price] : offer.terms)

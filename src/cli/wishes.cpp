@@ -65,7 +65,8 @@ Result<std::string> only_offer(Api& api, Eighths gpus) {
   std::vector<std::string> ids, suited;
   for (const auto& offer : TRY(api.list<protocol::Offer>("/v1/offers")).items) {
     ids.push_back(offer.id);
-    if (is_share(offer.isolation) == (gpus.whole() == 0)) suited.push_back(offer.id);
+    if (offer.product == protocol::Product::pod && is_share(offer.isolation) == (gpus.whole() == 0))
+      suited.push_back(offer.id);
   }
   if (!suited.empty()) ids = suited;
   if (ids.size() == 1) return ids.front();

@@ -87,6 +87,13 @@ Result<> bind_mount(const Path& source, const Path& target) {
   return {};
 }
 
+Result<> mount_for_devices(const Path& target) {
+  if (is_mounted(target) ||
+      mount("tmpfs", target.c_str(), "tmpfs", MS_NOSUID | MS_NOEXEC, "mode=711,size=4k") == 0)
+    return {};
+  return system_failure("mount", target.native());
+}
+
 Result<> mount_proc(const Path& target) {
   if (is_mounted(target) ||
       mount("proc", target.c_str(), "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0) {

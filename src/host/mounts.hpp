@@ -11,6 +11,8 @@ namespace sublet::host {
 bool is_mounted(const Path& target);
 Result<> bind_mount(const Path& source, const Path& target);
 Result<> mount_proc(const Path& target);
+// A small file system in memory, in which device files work.
+Result<> mount_for_devices(const Path& target);
 // Mounts the ext4 image in a file through a loop device, which is freed when it is unmounted.
 Result<> mount_image(const Path& image, const Path& target);
 // The same for one that is open, and that holds nothing to be run as another user.

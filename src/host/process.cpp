@@ -63,11 +63,13 @@ sigset_t stop_signals() {
 
 Result<Descriptor> memory_file(std::string_view content) {
   Descriptor file(memfd_create("stream", MFD_CLOEXEC));
-  if (!file) return system_failure("create a file in memory");
+  if (!file || fchmod(file.get(), 0600) != 0) return system_failure("create a file in memory");
   TRY(write_to(file, content));
   lseek(file.get(), 0, SEEK_SET);
   return file;
 }
+
+Path path_of(const Descriptor& file) { return fmt::format("/proc/{}/fd/{}", getpid(), file.get()); }
 
 std::optional<Process> Process::find(pid_t pid) {
   Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));

@@ -39,6 +39,8 @@ struct Outcome {
 
 // Streams go through files in memory, so no pipe can fill or be held open by a grandchild.
 Result<Descriptor> memory_file(std::string_view content = {});
+// By which a child can open one of ours.
+Path path_of(const Descriptor& file);
 
 // A process named by a descriptor, so that a reused id cannot be mistaken for it.
 class Process {

@@ -50,6 +50,7 @@ struct Tunnel {
     websocket,  // Each message goes on as `t` or `b`, seven digits of length, and its bytes.
     proxy,      // One request and its response, of any size, or whatever they upgrade to.
     plain,      // Bytes as they come, until either side closes.
+    upgraded,   // The same, after a 101.
   };
 
   End end = End::far;

@@ -50,6 +50,27 @@ curl_socket_t open_guarded(void* context, curlsocktype, curl_sockaddr* target) {
   return CURL_SOCKET_BAD;
 }
 
+void set_guard(Transfer& transfer, Guard& guard) {
+  if (!guard.settings.may_connect) return;
+  transfer.set(CURLOPT_OPENSOCKETFUNCTION, &open_guarded);
+  transfer.set(CURLOPT_OPENSOCKETDATA, &guard);
+}
+
+std::unexpected<Error> not_allowed() {
+  return fail(ErrorKind::forbidden, "address_not_allowed", "the host's address is not allowed");
+}
+
+struct Sink {
+  const std::function<Result<>(std::string_view)>& take;
+  Result<> outcome;
+};
+
+size_t pour(char* bytes, size_t, size_t size, void* into) {
+  auto& sink = *static_cast<Sink*>(into);
+  sink.outcome = sink.take({bytes, size});
+  return sink.outcome ? size : 0;
+}
+
 void set_pem(Transfer& transfer, CURLoption option, std::string& pem) {
   curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
   transfer.set(option, &blob);
@@ -67,7 +88,9 @@ void set_route(Transfer& transfer, ClientSettings& settings, const std::string& 
       settings.base_url.contains("//localhost")) {
     transfer.set(CURLOPT_PROXY, "");
   }
-  if (settings.unverified) {
+  if (!settings.pinned_key.empty())
+    transfer.set(CURLOPT_PINNEDPUBLICKEY, ("sha256//" + settings.pinned_key).c_str());
+  if (settings.unverified || !settings.pinned_key.empty()) {
     transfer.set(CURLOPT_SSL_VERIFYPEER, 0L);
     transfer.set(CURLOPT_SSL_VERIFYHOST, 0L);
   }
@@ -84,7 +107,8 @@ void set_route(Transfer& transfer, ClientSettings& settings, const std::string& 
 
 std::unexpected<Error> unreachable(const ClientSettings& settings, const Transfer& transfer,
                                    CURLcode status) {
-  const bool untrusted = status == CURLE_PEER_FAILED_VERIFICATION;
+  const bool untrusted =
+      status == CURLE_PEER_FAILED_VERIFICATION || status == CURLE_SSL_PINNEDPUBKEYNOTMATCH;
   return fail(ErrorKind::unavailable, untrusted ? "untrusted_server" : "unreachable",
               "cannot {} {}: {}", untrusted ? "trust" : "reach",
               settings.connect_to ? settings.connect_to->text() : settings.base_url,
@@ -182,18 +206,14 @@ Result<Response> HttpClient::send(const Request& request, const std::stop_token&
     transfer.set(CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
     transfer.set(CURLOPT_POSTFIELDS, request.body.data());
   }
-  if (settings_.may_connect) {
-    transfer.set(CURLOPT_OPENSOCKETFUNCTION, &open_guarded);
-    transfer.set(CURLOPT_OPENSOCKETDATA, &guard);
-  }
+  set_guard(transfer, guard);
   transfer.set(CURLOPT_WRITEFUNCTION, &take_body);
   transfer.set(CURLOPT_WRITEDATA, &download);
   transfer.set(CURLOPT_HEADERFUNCTION, &take_header);
   transfer.set(CURLOPT_HEADERDATA, &download);
 
   if (const CURLcode status = transfer.perform(stop); status != CURLE_OK && !download.was_cut) {
-    if (!guard.refused) return unreachable(settings_, transfer, status);
-    return fail(ErrorKind::forbidden, "address_not_allowed", "the host's address is not allowed");
+    return guard.refused ? not_allowed() : unreachable(settings_, transfer, status);
   }
   long status = 0;
   curl_easy_getinfo(transfer.handle(), CURLINFO_RESPONSE_CODE, &status);
@@ -201,7 +221,32 @@ Result<Response> HttpClient::send(const Request& request, const std::stop_token&
   return std::move(download.response);
 }
 
-Result<> HttpClient::tunnel(const std::string& target, int socket, const std::stop_token& stop) {
+// Its errors leave the URL out, since that may hold a secret.
+Result<> HttpClient::download(const std::function<Result<>(std::string_view)>& take,
+                              const std::stop_token& stop) {
+  Sink sink{take};
+  Guard guard{settings_};
+  StringList route;
+  Transfer transfer(pool_);
+  set_route(transfer, settings_, "", route);
+  set_guard(transfer, guard);
+  transfer.set(CURLOPT_FOLLOWLOCATION, 1L);
+  transfer.set(CURLOPT_MAXREDIRS, 8L);
+  transfer.set(CURLOPT_REDIR_PROTOCOLS, static_cast<long>(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+  transfer.set(CURLOPT_FAILONERROR, 1L);
+  transfer.set(CURLOPT_LOW_SPEED_LIMIT, 10'000L);
+  transfer.set(CURLOPT_LOW_SPEED_TIME, 60L);
+  transfer.set(CURLOPT_WRITEFUNCTION, &pour);
+  transfer.set(CURLOPT_WRITEDATA, &sink);
+  const CURLcode status = transfer.perform(stop);
+  if (status == CURLE_OK || !sink.outcome) return sink.outcome;
+  if (guard.refused) return not_allowed();
+  return fail(ErrorKind::unavailable, "unreachable", "it cannot be fetched: {}",
+              transfer.complaint(status));
+}
+
+Result<> HttpClient::tunnel(const std::string& target, int socket, const std::stop_token& stop,
+                            Headers headers) {
   StringList route;
   Transfer transfer(pool_);
   set_route(transfer, settings_, target, route);
@@ -209,10 +254,8 @@ Result<> HttpClient::tunnel(const std::string& target, int socket, const std::st
   transfer.set(CURLOPT_TCP_KEEPALIVE, 1L);
   if (const CURLcode status = transfer.perform(stop); status != CURLE_OK)
     return unreachable(settings_, transfer, status);
-  const Request opening{
-      .method = "GET",
-      .target = target,
-      .headers = {{"host", "tunnel"}, {"connection", "upgrade"}, {"upgrade", "tcp"}}};
+  headers.insert({{"host", "tunnel"}, {"connection", "upgrade"}, {"upgrade", "tcp"}});
+  const Request opening{.method = "GET", .target = target, .headers = std::move(headers)};
   Splice(transfer.handle(), socket, serialise_head(opening)).run(stop);
   return {};
 }

@@ -25,6 +25,8 @@ struct ClientSettings {
   size_t most_body_bytes = SIZE_MAX;  // A longer response is cut short.
   // If set, it is asked about each address, and no proxy is used.
   std::function<bool(const IpRange&)> may_connect;
+  // The SHA-256 of the server's public key, in base64, which is trusted in place of any authority.
+  std::string pinned_key;
 };
 
 class HttpClient {
@@ -33,9 +35,13 @@ class HttpClient {
 
   // Uses the request's method, target, headers and body. Fails only if no response came.
   Result<Response> send(const Request& request, const std::stop_token& stop = {});
+  // Hands over what is at the base URL as it comes, following redirects.
+  Result<> download(const std::function<Result<>(std::string_view)>& take,
+                    const std::stop_token& stop);
   // Becomes the far end of a tunnel, and joins it to a socket that does not block until either
   // closes. With no socket, it only tells the other end so.
-  Result<> tunnel(const std::string& target, int socket, const std::stop_token& stop);
+  Result<> tunnel(const std::string& target, int socket, const std::stop_token& stop,
+                  Headers headers = {});
 
  private:
   ClientSettings settings_;

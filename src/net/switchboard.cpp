@@ -8,6 +8,9 @@
 namespace sublet::net {
 namespace {
 
+constexpr std::string_view kUpgraded =
+    "HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: tcp\r\n\r\n";
+
 // Runs both to their ends. Each must see to it that the other ends too.
 Task<> both(asio::io_context& io, Task<> first, Task<> second) {
   Timer ended(io, Timer::time_point::max());
@@ -110,9 +113,7 @@ void Switchboard::give_up() {
 }
 
 Task<> Switchboard::lend(Stream& stream, Meeting& meeting) {
-  if (!co_await stream.write(
-          "HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: tcp\r\n\r\n"))
-    co_return;
+  if (!co_await stream.write(std::string(kUpgraded))) co_return;
   meeting.far = &stream;
   meeting.arrived.cancel();
   do {
@@ -135,7 +136,8 @@ Task<> Switchboard::borrow(Stream& stream, const Request& request, std::string e
     if (tunnel.end == Tunnel::End::proxy) {
       co_await both(io_, forward_request(stream, far, serialise_head(tunnel.forwarded) + early),
                     return_response(far, stream, tunnel));
-    } else if (tunnel.end == Tunnel::End::plain) {
+    } else if (tunnel.end != Tunnel::End::websocket) {
+      if (tunnel.end == Tunnel::End::upgraded) co_await stream.write(std::string(kUpgraded));
       co_await both(io_, forward_request(stream, far, early), return_bytes(far, stream));
     } else if (WebSocket client(stream); co_await client.accept(request)) {
       co_await both(io_, forward_messages(client, far), return_messages(far, client));

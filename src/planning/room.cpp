@@ -1,5 +1,7 @@
 #include "planning/room.hpp"
 
+#include <set>
+
 #include "planning/gpu_models.hpp"
 
 namespace sublet::planning {
@@ -81,11 +83,27 @@ Room Room::outline() const {
     plain.cards.push_back(off_sale ? Card{card.kind, true} : outline_of(card));
   std::ranges::sort(plain.cards);
   if (std::ranges::all_of(plain.cards, &Card::unusable)) return plain;
+  std::set<Occupant> kinds_of_occupant;
+  for (const Occupant& each : occupants)
+    kinds_of_occupant.insert(each.period.from == Time() ? Occupant{each.sole} : each);
+  plain.occupants.assign(kinds_of_occupant.begin(), kinds_of_occupant.end());
   int64_t used = 0;
   for (const DiskUse& disk : disks) used += disk.period.from == Time() ? disk.bytes : 0;
   const int64_t step = std::max<int64_t>(disk_bytes / kDiskSteps, 1);
   plain.disks = {{used / step * step}};
   return plain;
+}
+
+bool Room::sells(protocol::Product product) const {
+  if (product == protocol::Product::vm) return has(protocol::Feature::vms);
+  return has(protocol::Feature::metal) == (product == protocol::Product::metal);
+}
+
+bool may_share(const Room& room, const Demand& demand) {
+  const auto sole = demand.one_tenant_per_host ? std::optional(demand.buyer) : std::nullopt;
+  return std::ranges::none_of(room.occupants, [&](const Occupant& each) {
+    return each.sole != sole && each.period.meets(demand.period);
+  });
 }
 
 bool serves(const CardKind& kind, const Demand& demand) {
@@ -94,6 +112,7 @@ bool serves(const CardKind& kind, const Demand& demand) {
 }
 
 int64_t cards_for(const Room& room, const Demand& demand) {
+  if (!room.sells(demand.product)) return 0;
   int64_t count = 0;
   for (int kind = 0; kind < std::ssize(room.kinds); ++kind)
     count +=
@@ -106,6 +125,8 @@ int64_t disk_for(int64_t bytes_per_gpu, Eighths gpus) {
 }
 
 int64_t disk_for(const Room& room, const Demand& demand) {
+  if (demand.product == protocol::Product::metal)
+    return room.disk_bytes / std::ssize(room.cards) * demand.cards();
   // A quarter, so that stopped leases can keep their disks without taking GPUs off sale.
   const int64_t usual =
       std::max(room.disk_bytes / 4 / std::ssize(room.cards) / kMiB, int64_t{256}) * kMiB;
@@ -113,6 +134,7 @@ int64_t disk_for(const Room& room, const Demand& demand) {
 }
 
 int64_t free_disk(const Room& room, const Demand& demand) {
+  if (demand.product == protocol::Product::metal) return room.disk_bytes;
   int64_t free = room.disk_bytes - peak_use(room, demand.disk_period);
   int64_t buyers = 0;
   bool buyer_keeps_disks = false;
@@ -169,8 +191,11 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
     return Constraint::equipment;
   if (demand.min_cuda && room.cuda < *demand.min_cuda) return Constraint::cuda;
   if (cards < demand.cards() || disk_for(room, demand) > room.disk_bytes) return Constraint::size;
+  if (room.sells_only_whole(demand.product) && demand.cards() != std::ssize(room.cards))
+    return Constraint::size;
   if (room.off_sale || room.refuses(demand.cards(), demand.nodes)) return Constraint::off_sale;
   if (const auto met = card_obstacle(room, demand)) return met;
+  if (!may_share(room, demand)) return Constraint::tenancy;
   if (std::ranges::any_of(room.windows,
                           [&](const Period& window) { return window.meets(demand.undisturbed); }))
     return Constraint::maintenance;

@@ -5,6 +5,7 @@
 
 #include "planning/share_fit.hpp"
 #include "protocol/fittings.hpp"
+#include "protocol/offers.hpp"
 #include "protocol/placement.hpp"
 
 namespace sublet::planning {
@@ -66,10 +67,25 @@ struct DiskUse {
 };
 SUBLET_RECORD(DiskUse, bytes, period, org, is_stopped)
 
+// A lease that runs on a node, or will, and the organisation that it keeps the node for, if any.
+struct Occupant {
+  auto operator<=>(const Occupant&) const = default;
+
+  std::optional<OrgId> sole;
+  Period period;
+};
+SUBLET_RECORD(Occupant, sole, period)
+
 struct Room {
   // Without all that cannot matter to an order for one node, now, with nobody interrupted. So most
   // nodes of a fleet have one of a few outlines. It may promise more disk than there is.
   Room outline() const;
+  bool has(protocol::Feature feature) const { return std::ranges::count(features, feature) > 0; }
+  bool sells(protocol::Product product) const;
+  // Whether a lease of it must have all the cards.
+  bool sells_only_whole(protocol::Product product) const {
+    return product != protocol::Product::pod && !has(protocol::Feature::split_vms);
+  }
   // With a rail down, its GPUs are sold neither all together nor to a multi-node lease.
   bool refuses(int64_t gpus, int64_t nodes) const {
     return degraded && (nodes > 1 || (gpus > 1 && gpus == std::ssize(cards)));
@@ -89,9 +105,10 @@ struct Room {
   std::optional<LeaseId> kept_for;  // An order in the queue.
   bool degraded = false;
   std::vector<protocol::Feature> features;
+  std::vector<Occupant> occupants;  // Only where VMs are sold.
 };
 SUBLET_RECORD(Room, node, location, cuda, off_sale, kinds, cards, disk_bytes, disks, free_ports,
-              free_addresses, windows, kept_for, degraded, features)
+              free_addresses, windows, kept_for, degraded, features, occupants)
 
 struct Demand {
   int64_t cards() const { return std::max<int64_t>(gpus.whole(), 1); }
@@ -118,6 +135,8 @@ struct Demand {
   std::vector<protocol::Feature> features;
   std::optional<NodeId> node;  // That has its volumes.
   int64_t volume_bytes = 0;    // Of those that have yet to come to it.
+  protocol::Product product{};
+  bool one_tenant_per_host = false;
 };
 
 bool serves(const CardKind& kind, const Demand& demand);
@@ -135,6 +154,8 @@ std::optional<FreeGpu> room_on(const Room& room, int card, const Demand& demand,
 // The cards that it fits on as they are.
 std::vector<FreeGpu> fitting_cards(const Room& room, const Demand& demand);
 
+// A node that is kept for one organisation takes only those of its leases that ask for that.
+bool may_share(const Room& room, const Demand& demand);
 // The first thing that keeps it off the node, if anything does.
 std::optional<protocol::Constraint> obstacle(const Room& room, const Demand& demand);
 

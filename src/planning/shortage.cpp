@@ -104,6 +104,15 @@ std::string describe_lasting(const Survey& survey, Constraint constraint,
           "that",
           *demand.min_cuda, newest);
     case Constraint::size:
+      if (largest > demand.cards() &&
+          std::ranges::all_of(survey.reaching(constraint), [&](const Room* room) {
+            return room->sells_only_whole(demand.product);
+          }))
+        return fmt::format("you asked for {}, and {}; ask for {}", asked,
+                           demand.product == protocol::Product::metal
+                               ? "a server is sold whole"
+                               : "these boards cannot keep a VM's GPUs apart from the rest",
+                           largest);
       if (largest >= demand.cards())
         return fmt::format("you asked for {}, and no node has all the disk that comes with that",
                            asked);
@@ -115,7 +124,9 @@ std::string describe_lasting(const Survey& survey, Constraint constraint,
       return fmt::format("you asked for {} in one {}, and the most that any has is {}", asked,
                          in_words(demand.within), survey.most_together(Constraint::off_sale));
     default:
-      return "no node has these GPUs";
+      if (demand.product == protocol::Product::pod) return "no node has these GPUs";
+      return fmt::format("no node with these GPUs is set up for {}",
+                         demand.product == protocol::Product::vm ? "VMs" : "metal");
   }
 }
 
@@ -151,6 +162,10 @@ std::string describe(const Survey& survey, Constraint constraint) {
       return "the free GPUs are kept as spares";
     case Constraint::maintenance:
       return "the nodes with free GPUs are in maintenance, or due for it";
+    case Constraint::tenancy:
+      return demand.one_tenant_per_host ? "the nodes with free GPUs have other leases, and this "
+                                          "offer has one tenant to a host"
+                                        : "the nodes with free GPUs are each kept for one customer";
     case Constraint::queue:
       return "the free GPUs are kept for an order that is ahead in the queue";
     case Constraint::disk:

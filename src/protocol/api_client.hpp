@@ -37,7 +37,9 @@ class ApiClient {
   }
 
   Result<> tunnel(const std::string& target, int socket, const std::stop_token& stop) {
-    return http_.tunnel(target, socket, stop);
+    net::Headers headers;
+    if (!key_.empty()) headers["authorization"] = "Bearer " + key_;
+    return http_.tunnel(target, socket, stop, std::move(headers));
   }
 
   // Follows `next` to the end.

@@ -13,8 +13,9 @@ namespace sublet::protocol {
 // Mildest first.
 SUBLET_ENUM(Remedy, none, restart_app, reset_gpu, reboot_node, inspect)
 
-// A `link` is a NIC or an InfiniBand port.
-SUBLET_ENUM(Component, gpu, nvswitch, driver, node, link, drive, service)
+// A `link` is a NIC or an InfiniBand port. A metal node's faults are of its `bmc`, or of the
+// `server` as a whole.
+SUBLET_ENUM(Component, gpu, nvswitch, driver, node, link, drive, service, bmc, server)
 
 // Whether GPUs must pass a test under load once it has been repaired.
 constexpr bool bears_on_gpus(Component component) { return component <= Component::node; }

@@ -7,8 +7,9 @@
 
 namespace sublet::protocol {
 
-// What a node must be able to do for them.
-SUBLET_ENUM(Feature, networks, public_addresses, volumes, shared_files)
+// What a node must be able to do for them, or for a product. With `vms` alone, a VM has all of its
+// GPUs. A `metal` node runs no pods.
+SUBLET_ENUM(Feature, networks, public_addresses, volumes, shared_files, vms, split_vms, metal)
 SUBLET_ENUM(VolumeClass, block, shared)
 
 struct MountRequest {

@@ -57,6 +57,7 @@ struct HostFacts {
   std::vector<Feature> features;
   bool behind_nat = false;
   std::vector<IpRange> public_addresses;
+  std::optional<std::string> vms;
 
   bool operator==(const HostFacts&) const = default;
   static constexpr Note kNotes[] = {
@@ -64,13 +65,14 @@ struct HostFacts {
       {"peer_address",
        "Where other nodes send the packets of multi-node leases and private networks."},
       {"features", "What it can give a lease besides GPUs and a disk."},
+      {"vms", "How it runs VMs, or why it runs none."},
       {"behind_nat", "Its pods' SSH and ports are relayed by the server."},
       {"public_addresses", "Those that it answers for now."},
       {"pre_pulled", "The templates' images that it has fetched."}};
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
               memory_bytes, disk_bytes, pre_pulled, classes, peer_address, os, kernel, boot,
-              features, behind_nat, public_addresses)
+              features, behind_nat, public_addresses, vms)
 
 SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare, repair)
 

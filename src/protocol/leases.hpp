@@ -7,6 +7,7 @@
 #include "base/shape.hpp"
 #include "protocol/envelope.hpp"
 #include "protocol/fittings.hpp"
+#include "protocol/machines.hpp"
 #include "protocol/offers.hpp"
 #include "protocol/outages.hpp"
 #include "protocol/placement.hpp"
@@ -27,6 +28,7 @@ constexpr bool is_delivered(LeaseState state) {
 }
 
 using Environment = std::map<std::string, std::string>;
+using Labels = std::map<std::string, std::string>;
 
 struct RegistryLogin {
   std::string username;
@@ -70,8 +72,16 @@ struct LeaseOrder {
   std::vector<std::string> security_groups;
   bool public_address = false;
   std::vector<MountRequest> volumes;
+  std::optional<std::string> user_data;
+  std::optional<std::string> hostname;
+  Labels labels;
+  bool without_saved_keys = false;
 
   static constexpr Note kNotes[] = {
+      {"user_data", "For a VM or a server: up to 64 KiB for cloud-init. It is stored encrypted."},
+      {"hostname", "For a VM or a server. The lease's name unless given."},
+      {"labels", "Up to 32, for your own use."},
+      {"without_saved_keys", "Only `ssh_public_key` opens it."},
       kTermNote,
       kStartsNote,
       kEndsNote,
@@ -94,7 +104,9 @@ struct LeaseOrder {
       {"without_ssh_key",
        "Allows an order when no SSH key would open the pod; the browser terminal still does."},
       {"gpus", "GPUs on each node: whole ones, or 0.125 to 1 in eighths under a share's offer."},
-      {"image", "An OCI image. With no registry in the name, it comes from Docker Hub."},
+      {"image",
+       "For a pod, an OCI image; with no registry in the name, it comes from Docker Hub. For a VM "
+       "or a server, the id, name or family of one in `GET /v1/images`."},
       {"ssh_public_key", "One key or several, a line each. Your saved SSH keys work as well."},
       kNodesNote,
       {"name", "Unique among the organisation's live leases."},
@@ -111,7 +123,8 @@ struct LeaseOrder {
 SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, project, entrypoint,
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
               http_ports, without_ssh_key, term, auto_renew, starts_at, ends_at, region, within,
-              wait, on_fault, network, network_address, security_groups, public_address, volumes)
+              wait, on_fault, network, network_address, security_groups, public_address, volumes,
+              user_data, hostname, labels, without_saved_keys)
 
 struct Failure {
   std::string code;
@@ -235,8 +248,11 @@ struct Lease {
   Fittings fittings;
   Bandwidth bandwidth;
   int64_t egress_bytes = 0;
+  std::optional<MachineSpec> machine;
+  Labels labels;
 
   static constexpr Note kNotes[] = {
+      {"machine", "Null for a pod."},
       {"gpu_count", "On each node."},
       {"egress_bytes",
        "What it has sent beyond its node, other than to its own members and network."},
@@ -271,7 +287,7 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
               created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
               exporting, term, nodes, rank, member_of, members, topology, queue, booking,
-              interruption, care, fittings, bandwidth, egress_bytes)
+              interruption, care, fittings, bandwidth, egress_bytes, machine, labels)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

@@ -5,6 +5,9 @@
 
 namespace sublet::protocol {
 
+// Multi-node leases and private networks are carried by VXLAN, on this UDP port of their nodes.
+constexpr int kTunnelPort = 8473;
+
 // A pod that another reaches through the tunnel between their nodes.
 struct Peer {
   bool operator==(const Peer&) const = default;

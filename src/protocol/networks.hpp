@@ -53,6 +53,7 @@ struct InboundRule {
   std::optional<int> last_port;
   std::optional<IpRange> from;
   std::optional<std::string> from_group;
+  std::optional<std::string> description;
 
   static constexpr Note kNotes[] = {
       {"port", "For `tcp` and `udp`. Null means every port."},
@@ -61,7 +62,7 @@ struct InboundRule {
       {"from_group",
        "The members of the lease's private network that have the group of this name."}};
 };
-SUBLET_RECORD(InboundRule, protocol, port, last_port, from, from_group)
+SUBLET_RECORD(InboundRule, protocol, port, last_port, from, from_group, description)
 
 struct NewSecurityGroup {
   std::string name;

@@ -77,9 +77,11 @@ struct PodOrder {
   std::optional<Interruption> interruption;
   std::optional<PodLinks> links;
   std::vector<Mount> volumes;
+  std::optional<MachineOrder> machine;  // For a VM or a server.
 };
 SUBLET_RECORD(PodOrder, name, image, registry_login, entrypoint, command, env, authorized_keys,
-              resources, address, may_send_mail, members, member_key, interruption, links, volumes)
+              resources, address, may_send_mail, members, member_key, interruption, links, volumes,
+              machine)
 
 SUBLET_ENUM(Goal, running, stopped, wiped)
 

@@ -8,7 +8,7 @@
 
 namespace sublet::protocol {
 
-SUBLET_ENUM(Product, pod)
+SUBLET_ENUM(Product, pod, vm, metal)
 SUBLET_ENUM(BillingUnit, second, minute)
 
 struct Resources {
@@ -54,6 +54,9 @@ constexpr Note kConfirmNote{"confirm_prices",
 
 constexpr Note kServiceLevelNote{"service_level", "What outages earn, on top of not being billed."};
 
+constexpr Note kOneTenantNote{
+    "one_tenant_per_host", "For `vm`: no other customer runs on its host. It cannot be changed."};
+
 struct Offer {
   std::string id;
   Product product{};
@@ -84,8 +87,12 @@ struct Offer {
   std::optional<Pilot> pilot;
   std::optional<ServiceLevel> service_level;
   std::optional<Version> cuda;
+  bool one_tenant_per_host = false;
+  std::vector<int64_t> gpu_counts;
 
   static constexpr Note kNotes[] = {
+      kOneTenantNote,
+      {"gpu_counts", "For `vm` and `metal`: how many GPUs one lease can have."},
       {"cuda", "The newest CUDA version that any of its nodes supports. Order with `min_cuda`."},
       {"isolation", "`dedicated` sells whole GPUs. The others sell eighths of one."},
       {"price_per_gpu_hour", "A share pays its part of this, whether it is busy or not."},
@@ -109,7 +116,7 @@ SUBLET_RECORD(Offer, id, product, isolation, gpu_model, price_per_gpu_hour, curr
               disk_gib_per_gpu, on_sale, available_gpus, largest_available, simulated,
               isolation_terms, gpu_memory_bytes, per_gpu, billed_by, lends_idle_time, sizes, terms,
               meters, setup_fee, price_version, discount, lot, terms_only, early_end, private_to,
-              pilot, service_level, cuda)
+              pilot, service_level, cuda, one_tenant_per_host, gpu_counts)
 
 struct NewOffer {
   std::string id;
@@ -129,8 +136,12 @@ struct NewOffer {
   std::optional<Pilot> pilot;
   bool confirm_prices = false;
   std::optional<ServiceLevel> service_level;
+  std::optional<Product> product;
+  bool one_tenant_per_host = false;
 
   static constexpr Note kNotes[] = {
+      {"product", "`pod` unless given. It cannot be changed."},
+      kOneTenantNote,
       kTermsNote,
       kMetersNote,
       kSetupFeeNote,
@@ -150,7 +161,7 @@ struct NewOffer {
 };
 SUBLET_RECORD(NewOffer, id, gpu_model, price_per_gpu_hour, disk_gib_per_gpu, isolation, billed_by,
               lends_idle_time, terms, meters, setup_fee, lot, terms_only, early_end, private_to,
-              pilot, confirm_prices, service_level)
+              pilot, confirm_prices, service_level, product, one_tenant_per_host)
 
 struct OfferChange {
   std::optional<Money> price_per_gpu_hour;

@@ -52,7 +52,7 @@ SUBLET_RECORD(Interruption, at, cause, detail)
 // In the order in which they are checked. Those up to `topology` are facts of the fleet, which no
 // waiting will change.
 SUBLET_ENUM(Constraint, model, region, equipment, cuda, size, nodes, topology, off_sale, gpus,
-            reservations, headroom, maintenance, queue, disk, ports, spread)
+            reservations, headroom, tenancy, maintenance, queue, disk, ports, spread)
 
 constexpr bool is_lasting(Constraint constraint) { return constraint <= Constraint::topology; }
 

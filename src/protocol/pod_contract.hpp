@@ -33,6 +33,17 @@ constexpr int kStatusBytes = 512;
 // An abstract socket in the pod's network namespace. Each connection from outside gets a shell.
 constexpr const char* kTerminalSocket = "sublet-terminal";
 
+// A VM's init runs `kCommand` as this user, with these two sockets, once it has had SIGUSR1. Before
+// that it runs each `kFileServer`N, and waits for its `kFileSocket`N. SIGHUP reboots the guest and
+// SIGTERM shuts it down, each giving it this long. If it powers off, the status is "exited 0".
+constexpr const char* kVmInit = "/.sublet/tools/bin/vm";
+constexpr int kQemuUser = 1;
+constexpr int kSerialDescriptor = 100;
+constexpr int kQmpDescriptor = 101;
+constexpr const char* kFileServer = "file-server-";
+constexpr const char* kFileSocket = "/run/files-";
+constexpr int kShutdownSeconds = 30;
+
 constexpr const char* kDriverLibraries = "/usr/local/nvidia/lib64";
 
 }  // namespace sublet::protocol::pod

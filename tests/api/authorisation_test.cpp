@@ -69,6 +69,18 @@ const Table kTenantRoutes{
      "listEndpoints getEndpoint listFiles getFile listBatches getBatch getManifest"},
     {"owner admin member",
      "createEndpoint changeEndpoint removeEndpoint removeFile createBatch cancelBatch"},
+    {"owner admin member viewer",
+     "listImages getImage listStandardImages lambdaListTypes lambdaListInstances lambdaGetInstance "
+     "lambdaListKeys "
+     "lambdaListFileSystems lambdaListImages lambdaListRules lambdaGetGlobalRuleset "
+     "lambdaListRulesets lambdaGetRuleset"},
+    {"owner admin member",
+     "rebootLease reinstallLease lambdaRenameInstance lambdaLaunch lambdaRestart lambdaTerminate "
+     "lambdaAddKey "
+     "lambdaRemoveKey lambdaCreateFileSystem lambdaRemoveFileSystem lambdaSetRules "
+     "lambdaChangeGlobalRuleset "
+     "lambdaCreateRuleset lambdaChangeRuleset lambdaRemoveRuleset"},
+    {"owner admin", "addImage deprecateImage removeImage lambdaListAuditEvents"},
     {"owner admin billing", kBooks},
     {"owner admin billing",
      "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
@@ -99,6 +111,11 @@ const Table kOperatorRoutes{
     {"admin support finance", "listStorageClasses listServicePrices listAddressPools"},
     {"admin support finance", "listModels getModel getModelFigures getTokenUsage"},
     {"admin", "createModel changeModel removeModel"},
+    {"admin support finance",
+     "listImages getImage listStandardImages listMetal getMetal listMetalBaselines"},
+    {"admin",
+     "addImage deprecateImage removeImage enrolMetal retryMetal setMetalUse revealBmcPassword "
+     "setMetalBaseline"},
     {"admin finance", "setServicePrice"},
     {"admin", "addAddressPool removeAddressPool"},
     {"admin support finance", kBooks},
@@ -207,7 +224,35 @@ class Authorisation : public CloudTest {
     alices["copies"] =
         must(json::parse<Made>(must(alice.fetch("POST", "/v1/volumes/data/snapshots", "{}")))).id;
     make_inference();
+    make_machines();
     cloud.settle();
+  }
+
+  void make_machines() {
+    alices["images"] = add_ready_image(alice, "spare").text();
+    alices["metal"] = node.id.text();
+    add_ready_image(alice, "own");
+    node.host.features.insert(node.host.features.end(),
+                              {protocol::Feature::vms, protocol::Feature::split_vms});
+    must(cloud.admin.fetch(
+        "POST", "/operator/v1/offers",
+        R"({"id": "vm", "product": "vm", "gpu_model": "H100", "price_per_gpu_hour": "2"})"));
+    cloud.settle();
+    alices["instances"] = cloud
+                              .launch(alice, {.offer = "vm",
+                                              .gpus = Eighths::gpus(1),
+                                              .image = "own",
+                                              .ssh_public_key = kPublicKey,
+                                              .project = "lab"})
+                              .text();
+    const auto made = [&](const std::string& path, const std::string& body) {
+      return must(json::parse<Made>(must(alice.fetch("POST", path, body)))).id;
+    };
+    alices["filesystems"] =
+        made("/v1/volumes",
+             R"({"name": "files", "class": "shared", "size_bytes": 100000000, "project": "lab"})");
+    alices["firewall-rulesets"] =
+        made("/v1/security-groups", R"({"name": "theirs", "project": "lab"})");
   }
 
   void make_inference() {
@@ -257,6 +302,7 @@ class Authorisation : public CloudTest {
         {"TicketReply", R"({"text": "More"})"},   {"NewAddress", R"({"project": "lab"})"}};
     std::string path, collection;
     for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
+      if (route.about.name == "rebootLease") collection = "instances";
       path += "/" + (part.starts_with('{') ? alices.at(collection) : std::string(part));
       collection = part;
     }
@@ -304,8 +350,10 @@ class Authorisation : public CloudTest {
       if (callers != "anybody" && !has_word(callers, role) &&
           !(callers == "people" && caller.browser)) {
         EXPECT_EQ(response.status, 403);
-      } else if (route.path.contains('{')) {
-        EXPECT_EQ(response.status, 404);
+      } else if (route.path.contains('{') &&
+                 !(route.path.contains("/images/") && caller.org == alice.org)) {
+        // Lambda has no 404 for a key.
+        EXPECT_EQ(response.status, route.about.name == "lambdaRemoveKey" ? 400 : 404);
       }
       // These repeat the ids that the caller itself has sent.
       if (route.path.contains('{') || route.path.contains("audit")) continue;
@@ -399,7 +447,8 @@ TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
   constexpr std::string_view kAll =
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
       "invitations sessions payments credit-notes networks security-groups addresses volumes "
-      "copies buckets object-keys endpoints files batches";
+      "copies buckets object-keys endpoints files batches images instances filesystems "
+      "firewall-rulesets";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
   for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
@@ -417,7 +466,8 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
   for (const Party& confined : {key, person}) {
     expect_kept_from(confined, "member",
                      "leases projects invoices api-keys ssh-keys tickets networks security-groups "
-                     "addresses volumes copies buckets object-keys endpoints files batches");
+                     "addresses volumes copies buckets object-keys endpoints files batches "
+                     "instances filesystems firewall-rulesets");
     EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
   }
 }
@@ -425,7 +475,10 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
 // Without this, the 404s above could come from paths that lead nowhere for anyone.
 TEST_P(Authorisation, TheOwnerIsLetThrough) {
   for (const Route& route : routes(Listener::tenant)) {
-    if (!route.path.contains('{') || route.about.name == "closeSession") continue;
+    // The machines' own tests show the last two at work.
+    if (!route.path.contains('{') ||
+        has_word("closeSession reinstallLease lambdaRemoveKey", route.about.name))
+      continue;
     cloud.settle();
     EXPECT_EQ(call(alice, Listener::tenant, route).status, route.about.status) << route.about.name;
   }

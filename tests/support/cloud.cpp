@@ -131,8 +131,11 @@ struct Cloud::Server {
         keys((must(store::migrate(database)), must(database.write([&](Tx& tx) {
                 return identity::open_keyring(tx, std::string(32, 'k'), cloud.policy.billing);
               })))),
-        service{database,   cloud.policy, keys, metrics, dialler, {"cloud.example.com", 8472},
-                cloud.oidc, cloud.stripe},
+        service{database,   cloud.policy,
+                keys,       metrics,
+                dialler,    {"cloud.example.com", 8472},
+                cloud.oidc, cloud.stripe,
+                {},         connectors::ImageStore(cloud.images())},
         reconciler(database, cloud.policy, cloud.clock.now()),
         scheduler(database, cloud.policy, *service.placer),
         mechanic(database, cloud.policy, cloud.clock.now()) {
@@ -201,6 +204,22 @@ Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
 }
 
 Cloud::~Cloud() = default;
+
+ImageId add_ready_image(const Party& owner, const std::string& name) {
+  const ImageId id =
+      must(owner.send<protocol::MachineImage>(
+               "POST", owner.listener == Listener::tenant ? "/v1/images" : "/operator/v1/images",
+               protocol::NewImage{.name = name,
+                                  .url = "https://images.example.com/disk",
+                                  .checksum = std::string(64, '0'),
+                                  .user = "ubuntu"}))
+          .id;
+  must(owner.cloud->database().write([&](Tx& tx) {
+    return tx.execute("UPDATE images SET state = 'ready', fetched_at = created_at WHERE id = ?",
+                      id);
+  }));
+  return id;
+}
 
 void Cloud::restart_server() {
   server_.reset();
@@ -272,8 +291,11 @@ void Cloud::add_credit(const Party& tenant, std::string_view amount) {
 FakeNode& Cloud::add_node(const std::string& name, int gpus) {
   const auto token = must(admin.send<protocol::JoinToken>("POST", "/operator/v1/join-tokens",
                                                           protocol::NewJoinToken{name}));
-  const protocol::JoinRequest request{must(protocol::Invitation::from_token(token.token)).secret,
-                                      "host",
+  return join(name, token.token, gpus);
+}
+
+FakeNode& Cloud::join(const std::string& name, const std::string& token, int gpus) {
+  const protocol::JoinRequest request{must(protocol::Invitation::from_token(token)).secret, "host",
                                       must(net::make_signing_request(must(net::make_key())))};
   Party link{this, Listener::agent};
   const NodeId id = must(link.send<protocol::JoinReply>("POST", "/agent/v1/join", request)).node;

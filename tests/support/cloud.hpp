@@ -68,6 +68,7 @@ class Cloud {
 
   Party add_tenant(const std::string& name, std::string_view credit = "1000");
   FakeNode& add_node(const std::string& name, int gpus = 8);
+  FakeNode& join(const std::string& name, const std::string& token, int gpus = 8);
   void add_credit(const Party& tenant, std::string_view amount);
 
   Party new_browser(api::Listener listener = api::Listener::tenant);
@@ -108,6 +109,7 @@ class Cloud {
   const api::Service& service() const;
   store::Database& database();
   const crypto::Sealer& sealer() const;
+  host::Path images() const { return scratch_ / "images"; }
 
   ManualClock clock;
   control::Policy policy;
@@ -127,6 +129,9 @@ class Cloud {
   std::unique_ptr<Server> server_;
   std::list<FakeNode> nodes_;
 };
+
+// The record of one, with no file behind it.
+ImageId add_ready_image(const Party& owner, const std::string& name);
 
 // One node with eight GPUs, the offer "h100" at 2.40, and two tenants with 1000 each.
 class CloudTest : public OnBothDatabases {

@@ -20,8 +20,7 @@ struct Attachment {
 // The address on the node's end of every pod's link.
 constexpr std::string_view kGateway = "169.254.1.1";
 
-// Multi-node leases and private networks are carried by VXLAN, on this UDP port of their nodes.
-constexpr int kTunnelPort = 8473;
+using protocol::kTunnelPort;
 
 std::string tunnel_name(std::string_view agent);
 std::string link_name(std::string_view agent, int slot);

@@ -163,6 +163,11 @@ std::optional<IpRange> PodNetwork::peer_address() {
   return scope ? link_state(peer_link()).address : std::nullopt;
 }
 
+int PodNetwork::uplink_mtu() {
+  const auto scope = host::NetworkScope::enter(settings_.namespace_);
+  return link_state(uplink()).mtu;
+}
+
 int PodNetwork::tunnel_mtu() {
   const auto scope = host::NetworkScope::enter(settings_.namespace_);
   return link_state(peer_link()).mtu - kTunnelOverhead;

@@ -34,6 +34,7 @@ class PodNetwork {
   bool answers_ssh(int host_port) const;
   // Where other nodes reach this one.
   std::optional<IpRange> peer_address();
+  int uplink_mtu();
   // The largest packet that a tunnel to another node can carry.
   int tunnel_mtu();
   std::vector<IpRange> public_addresses();

@@ -108,8 +108,13 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
       "--conmon-pidfile=" + (files / kMonitorPid).native(),
       // The init takes on the image's user, folder and command itself.
       "--user=0:0", "--workdir=/", "--env=NVIDIA_VISIBLE_DEVICES=void",
-      fmt::format("--entrypoint={}", protocol::pod::kInit)};
+      fmt::format("--entrypoint={}", record.vm ? protocol::pod::kVmInit : protocol::pod::kInit)};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
+  if (record.vm) {
+    arguments.insert(arguments.end(), {"--rootfs", disk.container_root()});
+    return host::write_file(files / kContainerId, text::trim(TRY(shop.podman.run(arguments))),
+                            {.durable = false});
+  }
   arguments.push_back(record.image->Id);
   TRY(shop.podman.run(arguments));
   const std::string facts = TRY(
@@ -151,6 +156,7 @@ Result<> remove_container(const Layout& layout, const Podman& podman, const Leas
     TRY(host::unmount_beneath(layout.data() / "containers/overlay-containers" / id));
   }
   TRY(podman.run({"rm", "--force", "--ignore", lease.text()}));
+  TRY(host::unmount(layout.volatile_files(lease) / "devices"));
   return host::remove_tree(layout.volatile_files(lease));
 }
 

@@ -16,6 +16,8 @@ class Disk {
   Result<host::Path> put(std::string_view name, std::string_view content) const;
   host::Path path_of(std::string_view name) const { return root() / name; }
 
+  // The root of a container that has no image.
+  host::Path container_root() const { return path_of("diff"); }
   // Points the writable layer of a container that has not started at this disk.
   Result<> back(const host::Path& upper_folder) const;
   // Sets a little space aside, which `open` frees: an overlay on a full disk mounts read-only.

@@ -25,7 +25,11 @@ Result<> erase_pod(const Workshop& shop, const PodRecord& record, const Result<>
   return outcome;
 }
 
-protocol::Erasure gpu_erasure(const std::string& gpu, bool is_empty) {
+protocol::Erasure gpu_erasure(const PodRecord& record, const std::string& gpu, bool is_empty) {
+  if (record.vm && is_empty)
+    return {"Its memory on " + gpu,
+            "Any device that the VM had was reset over PCI, and the host's driver then showed the "
+            "GPU empty."};
   return {"Its memory on " + gpu,
           is_empty ? "The driver showed none of its processes left. Clearing freed memory is left "
                      "to the driver."

@@ -10,6 +10,6 @@ namespace sublet::agent {
 // were done, and the first error is returned.
 Result<> erase_pod(const Workshop& shop, const PodRecord& record, const Result<>& torn_down,
                    std::vector<protocol::Erasure>& erasures);
-protocol::Erasure gpu_erasure(const std::string& gpu, bool is_empty);
+protocol::Erasure gpu_erasure(const PodRecord& record, const std::string& gpu, bool is_empty);
 
 }  // namespace sublet::agent

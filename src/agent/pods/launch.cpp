@@ -8,7 +8,9 @@
 #include "agent/networks/host_network.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod_files.hpp"
+#include "agent/vms/vm_links.hpp"
 #include "base/log.hpp"
+#include "connectors/ssh.hpp"
 #include "host/cgroups.hpp"
 #include "host/namespaces.hpp"
 
@@ -28,21 +30,6 @@ Result<> obtain_image(const Workshop& shop, PodRecord& record, const PodOrder& o
       [&](const std::string& progress) { return on_progress(Phase::pulling, progress); }};
   if (!request.image.is_local()) TRY(request.on_progress("Pulling the image"));
   record.image = TRY(shop.images.obtain(request));
-  return {};
-}
-
-Result<> take_gpus(const Workshop& shop, const Condition& node, const PodRecord& record) {
-  if (const auto fault = node.fault_for(record.gpus)) {
-    return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
-  }
-  if (const auto impairment = shop.faults.impairment_of(record.gpus))
-    return fail(ErrorKind::unavailable, impairment->failure.code, "{}", impairment->failure.detail);
-  if (std::ranges::any_of(record.gpus,
-                          [&](const std::string& gpu) { return node.busy.contains(gpu); }) ||
-      !shop.gpus.take(record.holder())) {
-    return fail(ErrorKind::unavailable, "gpu_in_use",
-                "something else is using its GPUs; try again");
-  }
   return {};
 }
 
@@ -92,26 +79,6 @@ Result<> create(const Workshop& shop, const PodRecord& record, const PodOrder& o
   return create_container(shop, record, order, disk, flags);
 }
 
-// A GPU that fails goes off sale, and the start fails with it.
-Result<> take_receipt(const Workshop& shop, const Condition& node, PodRecord& record,
-                      std::vector<protocol::GpuTest> tests) {
-  Result<> outcome;
-  for (const protocol::GpuTest& test : tests) {
-    const protocol::TestStep* step = test.failure();
-    if (step == nullptr) continue;
-    shop.faults.latch({"failed_hand_over", protocol::Component::gpu, test.gpu,
-                       protocol::Remedy::reset_gpu, !record.share,
-                       fmt::format("it failed a hand-over check: {}: {}", step->name, step->found)},
-                      monotonic_now());
-    outcome = fail(ErrorKind::unavailable, "gpu_fault",
-                   "one of its GPUs failed the {} check; order again", step->name);
-  }
-  if (outcome && !tests.empty())
-    record.receipt = {record.lease,          record.run,      {}, node.survey.driver_version,
-                      node.survey.simulated, std::move(tests)};
-  return outcome;
-}
-
 Result<> await_ssh(const Workshop& shop, const PodRecord& record, const host::Process& init) {
   const Duration deadline = monotonic_now() + kHandOverTime;
   do {
@@ -145,6 +112,40 @@ Result<> await_members(const PodRecord& record, const host::Process& init,
 
 }  // namespace
 
+Result<> take_gpus(const Workshop& shop, const Condition& node, const PodRecord& record) {
+  if (const auto fault = node.fault_for(record.gpus)) {
+    return fail(ErrorKind::unavailable, fault->code, "{}", fault->detail);
+  }
+  if (const auto impairment = shop.faults.impairment_of(record.gpus))
+    return fail(ErrorKind::unavailable, impairment->failure.code, "{}", impairment->failure.detail);
+  if (std::ranges::any_of(record.gpus,
+                          [&](const std::string& gpu) { return node.busy.contains(gpu); }) ||
+      !shop.gpus.take(record.holder())) {
+    return fail(ErrorKind::unavailable, "gpu_in_use",
+                "something else is using its GPUs; try again");
+  }
+  return {};
+}
+
+Result<> take_receipt(const Workshop& shop, const Condition& node, PodRecord& record,
+                      std::vector<protocol::GpuTest> tests) {
+  Result<> outcome;
+  for (const protocol::GpuTest& test : tests) {
+    const protocol::TestStep* step = test.failure();
+    if (step == nullptr) continue;
+    shop.faults.latch({"failed_hand_over", protocol::Component::gpu, test.gpu,
+                       protocol::Remedy::reset_gpu, !record.share,
+                       fmt::format("it failed a hand-over check: {}: {}", step->name, step->found)},
+                      monotonic_now());
+    outcome = fail(ErrorKind::unavailable, "gpu_fault",
+                   "one of its GPUs failed the {} check; order again", step->name);
+  }
+  if (outcome && !tests.empty())
+    record.receipt = {record.lease,          record.run,      {}, node.survey.driver_version,
+                      node.survey.simulated, std::move(tests)};
+  return outcome;
+}
+
 Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodOrder& order,
                              const OnProgress& on_progress) {
   const LeaseId& lease = record.lease;
@@ -156,7 +157,7 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   auto first_look = std::async(std::launch::async, [&] { return shop.watch.look(); });
   if (record.host_key.empty()) record.host_key = TRY(make_host_key(shop.layout, lease));
   if (order.member_key)
-    record.member_public_key = TRY(public_half_of(shop.layout, lease, *order.member_key));
+    record.member_public_key = TRY(connectors::ssh::public_key_of(*order.member_key));
   TRY(obtain_image(shop, record, order, on_progress));
   first_look.wait();
   const auto node = shop.watch.latest();
@@ -200,7 +201,8 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
 Result<> connect_pod(const Workshop& shop, const PodRecord& record, const host::Process& init) {
   const Attachment attachment = record.attachment();
   TRY(shop.network.connect(attachment, init.pid()));
-  return shop.private_networks.connect(attachment, init.pid(), shop.network.tunnel_mtu());
+  TRY(shop.private_networks.connect(attachment, init.pid(), shop.network.tunnel_mtu()));
+  return record.vm ? bridge_to_guest(shop, record, init.pid()) : Result<>();
 }
 
 Disk disk_of(const Layout& layout, const PodRecord& record) {

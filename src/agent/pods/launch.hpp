@@ -17,6 +17,10 @@ using OnProgress = std::function<Result<>(protocol::Phase phase, const std::stri
 Result<host::Process> launch(const Workshop& shop, PodRecord& record,
                              const protocol::PodOrder& order, const OnProgress& on_progress);
 
+Result<> take_gpus(const Workshop& shop, const Condition& node, const PodRecord& record);
+// A GPU that has failed a test goes off sale, and the start fails with it.
+Result<> take_receipt(const Workshop& shop, const Condition& node, PodRecord& record,
+                      std::vector<protocol::GpuTest> tests);
 // Gives it its links. The firewall must have admitted it.
 Result<> connect_pod(const Workshop& shop, const PodRecord& record, const host::Process& init);
 

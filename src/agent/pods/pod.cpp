@@ -9,10 +9,12 @@
 #include "agent/pods/erasures.hpp"
 #include "agent/pods/launch.hpp"
 #include "agent/pods/pod_files.hpp"
+#include "agent/vms/vm.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "host/cgroups.hpp"
 #include "host/namespaces.hpp"
+#include "protocol/pod_contract.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -84,6 +86,12 @@ host::Descriptor Pod::socket_inside(int family) const {
   return host::Descriptor(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
 }
 
+std::optional<IpRange> Pod::guest_address() const {
+  const std::scoped_lock lock(mutex_);
+  if (!service_ || service_->fenced || !service_->record.vm) return std::nullopt;
+  return service_->record.address->ip;
+}
+
 std::optional<protocol::HandOver> Pod::receipt() const {
   const std::scoped_lock lock(mutex_);
   return receipt_;
@@ -149,7 +157,7 @@ void Pod::work(const std::stop_token& stop) {
 Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) {
   if (order.goal != Goal::running) return end_run(order, stop);
   if (order.run != record_.run) TRY(begin_run(order, stop));
-  if (order.has_disk && !record_.image)
+  if (order.has_disk && !record_.image && !record_.vm)
     record_.failure = {"disk_lost", "its node no longer has its disk; terminate it"};
   if (record_.failure) {
     Observed failed = in_phase(Phase::failed);
@@ -170,6 +178,7 @@ Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop)
                  order.pod->address, order.share};
   next.members = order.pod->members;
   next.links = order.pod->links;
+  next.vm = record_.vm;
   TRY(save(shop_.layout, next));
   record_ = std::move(next);
   restart_at_ = kLongAgo;
@@ -177,10 +186,17 @@ Result<> Pod::begin_run(const WorkloadOrder& order, const std::stop_token& stop)
   return {};
 }
 
+// It is not billed, so a pod earns it by running: stopping often must gain nothing. A VM always has
+// the time to shut down, which costs it a boot.
+Duration Pod::grace() const {
+  if (!service_) return 0s;
+  if (record_.vm) return std::chrono::seconds(protocol::pod::kShutdownSeconds + 5);
+  return std::min((monotonic_now() - service_->since) / 10, kLongestGrace);
+}
+
 // It keeps its disk and its run, and is started again when the order no longer says so.
 Result<> Pod::pause(const Failure& why, const std::stop_token& stop) {
-  TRY(tear_down(service_ ? std::min((monotonic_now() - service_->since) / 10, kLongestGrace) : 0s,
-                stop));
+  TRY(tear_down(grace(), stop));
   restart_at_ = kLongAgo;
   Observed paused = in_phase(Phase::impaired);
   paused.failure = why;
@@ -218,8 +234,8 @@ Result<> Pod::start(const WorkloadOrder& order, const std::stop_token& stop) {
   may_have_container_ = true;
   record_.links = order.pod->links;
   Duration announced_at{};
-  auto init =
-      launch(shop_, record_, *order.pod, [&](Phase phase, const std::string& progress) -> Result<> {
+  auto init = (order.pod->machine ? launch_vm : launch)(
+      shop_, record_, *order.pod, [&](Phase phase, const std::string& progress) -> Result<> {
         std::unique_lock lock(mutex_);
         if (stop.stop_requested() || !order_ || order_->goal != order.goal || order_->pause ||
             order_->run != order.run) {
@@ -270,6 +286,11 @@ Result<> Pod::tend(const protocol::PodOrder& order) {
   // So that the next agent starts from these rules, whether or not the server is there.
   if (has_news) TRY(save(shop_.layout, record_));
   TRY(shop_.private_networks.update(attachment));
+  if (record_.vm && record_.vm->reboots != order.machine->spec.reboots) {
+    record_.vm->reboots = order.machine->spec.reboots;
+    TRY(save(shop_.layout, record_));
+    service_->init.signal(SIGHUP);
+  }
   // The first status stands, so a tenant cannot flood its timeline by rewriting the file.
   const auto exit_status = service_->exit_status ? service_->exit_status : read_exit_status();
   const std::scoped_lock lock(mutex_);
@@ -304,6 +325,7 @@ Result<> Pod::tear_down(Duration grace, const std::stop_token& stop) {
   TRY(remove_container(shop_.layout, shop_.podman, record_.lease));
   TRY(shop_.shares.release(record_.lease));
   TRY(shop_.volumes.detach(record_.lease));
+  TRY(return_devices(shop_, record_));
   if (record_.in_partition) {
     TRY(change_partition(shop_.settings.rdma, false, *record_.org, record_.lease));
     record_.in_partition = false;
@@ -325,9 +347,7 @@ Result<> Pod::end_run(const WorkloadOrder& order, const std::stop_token& stop) {
     if (last->phase == seen.phase && last->run == seen.run) return {};
     seen.exit_status = last->exit_status;
   }
-  // The grace is not billed, so a pod earns it by running: stopping often must gain nothing.
-  const Duration served = service_ && !wipe ? monotonic_now() - service_->since : 0s;
-  const Result<> torn_down = tear_down(std::min(served / 10, kLongestGrace), stop);
+  const Result<> torn_down = tear_down(wipe ? 0s : grace(), stop);
   const Result<> done = wipe ? erase_pod(shop_, record_, torn_down, seen.erasures) : torn_down;
   if (!done && wipe) {
     seen.phase = Phase::impaired;
@@ -342,7 +362,8 @@ Result<> Pod::end_run(const WorkloadOrder& order, const std::stop_token& stop) {
   }
   for (const std::string& gpu : order.gpus) {
     if (wipe)
-      seen.erasures.push_back(gpu_erasure(gpu, std::ranges::count(seen.gpus_in_use, gpu) == 0));
+      seen.erasures.push_back(
+          gpu_erasure(record_, gpu, std::ranges::count(seen.gpus_in_use, gpu) == 0));
   }
   log_step(record_.lease, name_of(seen.phase));
   announce(seen);

@@ -38,6 +38,8 @@ class Pod {
   bool has_container() const;
   // A stream socket in the pod's network namespace. There is none unless it is in service.
   host::Descriptor socket_inside(int family) const;
+  // Where the node reaches a VM that is in service.
+  std::optional<IpRange> guest_address() const;
 
  private:
   void work(const std::stop_token& stop);
@@ -45,6 +47,7 @@ class Pod {
   Result<> begin_run(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> start(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> pause(const protocol::Failure& why, const std::stop_token& stop);
+  Duration grace() const;
   void note_death();
   void announce_down();
   Result<> tend(const protocol::PodOrder& order);

@@ -19,7 +19,7 @@ Path folder_of(const Layout& layout, const PodRecord& record) {
   return layout.volatile_files(record.lease) / "files";
 }
 
-Result<> put(const Layout& layout, const PodRecord& record, const char* name,
+Result<> put(const Layout& layout, const PodRecord& record, const std::string& name,
              std::string_view content, mode_t mode = 0600) {
   return host::write_file(
       folder_of(layout, record) / name, content,
@@ -70,11 +70,9 @@ std::string ssh_config_for(const protocol::PodOrder& order) {
 
 }  // namespace
 
-Result<std::string> public_half_of(const Layout& layout, const LeaseId& lease,
-                                   const std::string& private_key) {
-  const Path file = layout.volatile_files(lease) / pod_contract::kMemberKey;
-  TRY(host::write_file(file, private_key, {.durable = false}));
-  return std::string(text::trim(TRY(host::run({"ssh-keygen", "-y", "-f", file}))));
+Result<> write_list(const Layout& layout, const PodRecord& record, const std::string& name,
+                    std::span<const std::string> entries) {
+  return put(layout, record, name, list_of(entries));
 }
 
 Result<> write_interruption(const Layout& layout, const PodRecord& record,
@@ -141,6 +139,7 @@ Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& r
 
 Result<> write_authorized_keys(const Layout& layout, const PodRecord& record,
                                const protocol::PodOrder& order) {
+  if (record.vm) return {};
   // A member may wait long for the others, unbilled, so its owner is let in only after that.
   std::vector<std::string> all;
   if (record.members.empty() || record.handed_over) all = order.authorized_keys;

@@ -10,9 +10,9 @@ namespace sublet::agent {
 // Makes the pod's SSH host key, and returns the public half.
 Result<std::string> make_host_key(const Layout& layout, const LeaseId& lease);
 
-// As a line of authorized_keys.
-Result<std::string> public_half_of(const Layout& layout, const LeaseId& lease,
-                                   const std::string& private_key);
+// Among the init's private files.
+Result<> write_list(const Layout& layout, const PodRecord& record, const std::string& name,
+                    std::span<const std::string> entries);
 
 // Returns Podman's flags to mount them. Secrets are written only to memory.
 Result<host::Arguments> write_pod_files(const Workshop& shop, const PodRecord& record,

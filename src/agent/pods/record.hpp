@@ -5,8 +5,15 @@
 #include "agent/gpus/holders.hpp"
 #include "agent/networks/firewall.hpp"
 #include "agent/pods/image.hpp"
+#include "agent/vms/passthrough.hpp"
 
 namespace sublet::agent {
+
+struct VmRecord {
+  int64_t reboots = 0;      // That have been done.
+  Passthrough passthrough;  // What may be away from the host's drivers.
+};
+SUBLET_RECORD(VmRecord, reboots, passthrough)
 
 struct PodRecord {
   Holder holder(std::string cgroup = {}) const {
@@ -35,9 +42,11 @@ struct PodRecord {
   std::optional<std::string> member_public_key;
   std::optional<protocol::HandOver> receipt;
   std::optional<protocol::PodLinks> links;
-  bool in_partition = false;  // The node may be in its tenant's partition of the fabric.
+  bool in_partition = false;   // The node may be in its tenant's partition of the fabric.
+  std::optional<VmRecord> vm;  // Set once a VM has its disk.
 };
 SUBLET_RECORD(PodRecord, lease, org, first_uid, image, host_key, ever_served, run, gpus, address,
-              share, handed_over, failure, members, member_public_key, receipt, links, in_partition)
+              share, handed_over, failure, members, member_public_key, receipt, links, in_partition,
+              vm)
 
 }  // namespace sublet::agent

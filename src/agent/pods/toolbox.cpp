@@ -88,7 +88,7 @@ Result<Path> prepare_toolbox(const Layout& layout) {
   for (const auto& [place, file] : contents) {
     TRY(host::write_file(folder / place, TRY(host::read_file(file)), {.mode = 0755}));
   }
-  for (const char* name : {"login", "scp", "ssh", "rsync"})
+  for (const char* name : {"login", "vm", "scp", "ssh", "rsync"})
     TRY(host::make_symlink("init", folder / "bin" / name));
   TRY(host::write_file(folder / "complete", "", {.mode = 0644}));
   return folder;

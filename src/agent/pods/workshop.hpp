@@ -4,6 +4,7 @@
 #include "agent/networks/private_networks.hpp"
 #include "agent/pods/images.hpp"
 #include "agent/shares/shares.hpp"
+#include "agent/vms/disk_cache.hpp"
 #include "agent/volumes/volumes.hpp"
 #include "agent/watch.hpp"
 
@@ -22,6 +23,7 @@ struct Workshop {
   DriverGate& gate;
   PrivateNetworks& private_networks;
   Volumes& volumes;
+  DiskCache& disks;
   host::Path toolbox;
 };
 

@@ -10,6 +10,20 @@ namespace sublet::api {
 using namespace control;
 using protocol::Nothing;
 
+namespace {
+
+// A node is given only those of its own leases.
+Result<ImageId> image_in(Visit& visit) {
+  for (const leases::Lease& lease :
+       TRY(visit.database.read([&](Tx& tx) { return leases::live_on(tx, *visit.caller.node); }))) {
+    if (lease.pod.machine && lease.pod.machine->image.text() == visit.placeholders.front())
+      return lease.pod.machine->image;
+  }
+  return not_found("no lease of this node has that image");
+}
+
+}  // namespace
+
 void add_agent_routes(Routes& routes, const Service& service) {
   routes.add("GET", "/agent/v1/authority",
              {"getAuthority", "Read the certificate that a join token pins", Needs::nothing},
@@ -59,6 +73,20 @@ void add_agent_routes(Routes& routes, const Service& service) {
                TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()));
                visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
                return Content();
+             });
+  routes.add("GET", "/agent/v1/images/{id}",
+             {"getImageMap", "List an image's pieces", Needs::node_certificate},
+             [&](Visit& visit, const Nothing&) -> Result<protocol::ImageMap> {
+               return service.images.map_of(TRY(image_in(visit)));
+             });
+  routes.add("GET", "/agent/v1/images/{id}/piece",
+             {.name = "getImagePiece",
+              .summary = "Read a piece of an image",
+              .needs = Needs::node_certificate,
+              .media_type = "application/octet-stream",
+              .paced = false},
+             [&](Visit& visit, const protocol::PieceQuery& query) -> Result<Content> {
+               return Content{TRY(service.images.piece_of(TRY(image_in(visit)), query.offset))};
              });
   routes.add("POST", "/agent/v1/output",
              {"sendOutput", "Send a pod's output", Needs::node_certificate},

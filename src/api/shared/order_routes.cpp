@@ -9,6 +9,8 @@
 #include "control/orders/fittings.hpp"
 #include "control/orders/quotes.hpp"
 #include "control/orders/restarts.hpp"
+#include "control/products/machine.hpp"
+#include "control/repair/requests.hpp"
 
 namespace sublet::api {
 namespace {
@@ -89,8 +91,27 @@ void add_order_routes(Routes& routes, const Service& service) {
           }));
   routes.add("POST", "/v1/leases/{id}/stop", {"stopLease", "Stop a lease and keep its disk", buyer},
              changing<protocol::Nothing>(
-                 service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) {
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) -> Result<> {
+                   if (lease.is_metal() && lease.is_up() && !lease.is_in_term())
+                     return fail(
+                         ErrorKind::conflict, "wrong_product",
+                         "{} is a whole server, which is yours and billed until you terminate it",
+                         lease.name);
                    return lifecycle::stop(tx, service.policy, lease, "Stopped at your request.");
+                 }));
+  routes.add("POST", "/v1/leases/{id}/reboot",
+             {"rebootLease", "Reboot a VM, or power-cycle a server", buyer},
+             changing<protocol::Nothing>(
+                 service, [](Tx& tx, leases::Lease& lease, const protocol::Nothing&) {
+                   return products::reboot(tx, lease);
+                 }));
+  routes.add("POST", "/v1/leases/{id}/reinstall",
+             {"reinstallLease", "Write an image over a server's boot drive", buyer},
+             changing<protocol::Reinstall>(
+                 service,
+                 [&](Tx& tx, leases::Lease& lease, const protocol::Reinstall& request) -> Result<> {
+                   TRY(products::reinstall(tx, service.keys.sealer, lease, request));
+                   return control::repair::count_request(tx, lease);
                  }));
   routes.add("POST", "/v1/leases/{id}/start", {"startLease", "Start a stopped lease", buyer},
              changing<protocol::LeaseStart>(

@@ -3,6 +3,7 @@
 #include "base/crypto.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "control/leases/keeping.hpp"
 
 namespace sublet::control::capacity {
 namespace {
@@ -22,7 +23,7 @@ planning::Holder holder_for(const Lease& lease, bool is_pin, planning::Period pe
 
 planning::Holder claim_of(const Policy& policy, const Lease& lease, Time now) {
   std::optional<Time> until = lease.wants_gpus() ? lease.planned_end(now) : Time();
-  if (until) *until += policy.placement.turnaround;
+  if (until) *until += leases::turnaround(policy, lease);
   planning::Holder holder = holder_for(lease, false, {Time(), until});
   if (!lease.terms.interruptible) return holder;
   const bool is_going =
@@ -31,6 +32,12 @@ planning::Holder claim_of(const Policy& policy, const Lease& lease, Time now) {
   holder.yields = lease.whole();
   holder.loss = is_going ? 0 : lease.eighths.count * lease.needs.nodes;
   return holder;
+}
+
+// One that should have left by now is still there.
+std::optional<Time> occupied_until(const Policy& policy, const Lease& lease, Time now) {
+  const std::optional<Time> until = claim_of(policy, lease, now).period.until;
+  return until > now ? until : std::nullopt;
 }
 
 planning::Card card_of(const Policy& policy, const Stock& stock, const fleet::Gpu& gpu) {
@@ -96,7 +103,14 @@ planning::Room Stock::room(const Policy& policy) const {
   if (in_volumes > 0) room.disks.push_back({in_volumes});
   for (const Lease& lease : leases) {
     room.disks.push_back(disk_of(policy, lease, now));
+    // Its drives are still its own.
+    room.off_sale |= lease.is_metal() && lease.goal && !lease.address;
     if (!lease.address && !lease.booking) continue;
+    if (room.has(protocol::Feature::vms))
+      room.occupants.push_back(
+          {lease.terms.one_tenant_per_host ? std::optional(lease.org) : std::nullopt,
+           {lease.booking ? lease.booking->starts_at : Time(),
+            occupied_until(policy, lease, now)}});
     room.free_ports -= 1 + std::ssize(lease.pod.ports);
     --room.free_addresses;
   }

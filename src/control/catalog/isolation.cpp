@@ -38,7 +38,21 @@ IsolationTerms gpu_terms(Isolation isolation) {
 
 }  // namespace
 
-IsolationTerms terms_of(Isolation isolation) {
+IsolationTerms terms_of(const Offer& offer) {
+  if (offer.product == protocol::Product::metal)
+    return {"A whole server, with no software of the operator's on it.",
+            {"Every GPU, CPU and drive, and all of its RAM", "Its kernel and GPU driver",
+             "Its network port and address"},
+            {"The data centre's switches and uplink"}};
+  if (offer.product == protocol::Product::vm) {
+    IsolationTerms terms{"Whole GPUs, in a virtual machine.",
+                         {"Each GPU and all of its memory", "Your kernel and GPU driver",
+                          "Your share of CPU time and RAM", "Your disk space and network address"}};
+    (offer.one_tenant_per_host ? terms.yours_alone : terms.shared)
+        .emplace_back("The server's hypervisor, CPU cores and caches, drives and network link");
+    return terms;
+  }
+  const Isolation isolation = offer.isolation;
   IsolationTerms terms = gpu_terms(isolation);
   terms.yours_alone.insert(terms.yours_alone.end(),
                            {"Your share of CPU time and RAM",

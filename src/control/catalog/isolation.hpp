@@ -1,10 +1,10 @@
 // What each isolation class promises, in words for a buyer. docs/isolation.md has the whole of it.
 #pragma once
 
-#include "protocol/offers.hpp"
+#include "control/catalog/offers.hpp"
 
 namespace sublet::control::catalog {
 
-protocol::IsolationTerms terms_of(protocol::Isolation isolation);
+protocol::IsolationTerms terms_of(const Offer& offer);
 
 }  // namespace sublet::control::catalog

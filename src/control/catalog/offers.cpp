@@ -25,6 +25,13 @@ Result<> check(const Offer& offer, const Prices& prices) {
     return invalid("lends_idle_time: under `{}` there is no time to lend",
                    name_of(offer.isolation));
   }
+  if (offer.product != protocol::Product::pod && is_share(offer.isolation))
+    return invalid("isolation: VMs and servers have whole GPUs, so use `dedicated`");
+  if (offer.one_tenant_per_host && offer.product != protocol::Product::vm)
+    return invalid("one_tenant_per_host: that is for VMs");
+  if (offer.product == protocol::Product::metal &&
+      (offer.disk_gib_per_gpu || price_for(prices, protocol::Term::interruptible)))
+    return invalid("a server has all of its drives, and is not sold as interruptible");
   if (offer.lot < 1 || offer.lot > (is_share(offer.isolation) ? 1 : 64))
     return invalid("lot: whole GPUs are sold in lots of 1 to 64, and shares have no lots");
   if (offer.terms_only && prices.terms.empty())
@@ -65,6 +72,7 @@ Result<> reprice(Tx& tx, const Offer& offer, const Prices& before, const Prices&
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
   const auto isolation = request.isolation.value_or(protocol::Isolation::dedicated);
   Offer offer{.id = request.id,
+              .product = request.product.value_or(protocol::Product::pod),
               .isolation = isolation,
               .gpu_model = request.gpu_model,
               .disk_gib_per_gpu = request.disk_gib_per_gpu,
@@ -74,7 +82,8 @@ Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request) {
               .terms_only = request.terms_only,
               .early_end = request.early_end.value_or(Percent::all()),
               .pilot = request.pilot,
-              .service_level = request.service_level};
+              .service_level = request.service_level,
+              .one_tenant_per_host = request.one_tenant_per_host};
   if (request.private_to)
     offer.private_to = TRY(about("private_to", identity::organisation(tx, *request.private_to))).id;
   if (offer.pilot && offer.pilot->ends_at <= tx.now())

@@ -31,9 +31,11 @@ struct Offer {
   std::optional<OrgId> private_to;
   std::optional<protocol::Pilot> pilot;
   std::optional<protocol::ServiceLevel> service_level;
+  bool one_tenant_per_host = false;
 };
 SUBLET_RECORD(Offer, id, product, isolation, gpu_model, disk_gib_per_gpu, on_sale, billed_by,
-              lends_idle_time, lot, terms_only, early_end, private_to, pilot, service_level)
+              lends_idle_time, lot, terms_only, early_end, private_to, pilot, service_level,
+              one_tenant_per_host)
 
 Result<Offer> create_offer(Tx& tx, const protocol::NewOffer& request);
 // Leases keep the terms that they were ordered on.

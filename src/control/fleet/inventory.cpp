@@ -109,6 +109,15 @@ Result<> forget_gpu(Tx& tx, const NodeId& node, const std::string& uuid) {
   return {};
 }
 
+Result<> keep_only_gpus(Tx& tx, const NodeId& node, std::span<const protocol::GpuFacts> gpus) {
+  for (const Gpu& gpu : TRY(gpus_of(tx, node, node))) {
+    if (std::ranges::count(gpus, gpu.uuid, &protocol::GpuFacts::uuid) == 0)
+      TRY(tx.execute("DELETE FROM gpus WHERE uuid = ? AND uuid NOT IN (SELECT gpu FROM claims)",
+                     gpu.uuid));
+  }
+  return {};
+}
+
 Result<std::vector<Stray>> strays_on(Tx& tx, const NodeId& node) {
   return tx.all<Stray>("WHERE node = ? ORDER BY lease", node);
 }

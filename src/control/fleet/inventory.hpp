@@ -36,6 +36,9 @@ struct Stray {
 };
 SUBLET_RECORD(Stray, node, lease, condemned)
 
+// For a node whose parts the operator has changed.
+Result<> keep_only_gpus(Tx& tx, const NodeId& node, std::span<const protocol::GpuFacts> gpus);
+
 Result<std::vector<Stray>> strays_on(Tx& tx, const NodeId& node);
 // Makes the node's list exactly `reported`, keeping what was known of each.
 Result<> record_strays(Tx& tx, const NodeId& node, std::span<const LeaseId> reported);

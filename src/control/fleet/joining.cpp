@@ -24,6 +24,18 @@ Result<> check_name_is_free(Tx& tx, const std::string& name) {
               name);
 }
 
+Result<protocol::JoinToken> issue(Tx& tx, const identity::Keyring& keys, const Endpoint& server,
+                                  StoredToken token) {
+  const protocol::Invitation invitation{server, crypto::sha256_hex(keys.authority.certificate),
+                                        tx.random().token(32)};
+  token.id = crypto::sha256_hex(invitation.secret);
+  TRY(tx.execute("DELETE FROM join_tokens WHERE expires_at < ?", tx.now()));
+  TRY(tx.insert(token));
+  return protocol::JoinToken{invitation.token(), token.expires_at};
+}
+
+}  // namespace
+
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
                       std::string_view seen_from) {
   TRY(check_name_is_free(tx, name));
@@ -43,22 +55,23 @@ Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
   return added;
 }
 
-}  // namespace
-
 Result<protocol::JoinToken> create_join_token(Tx& tx, const identity::Keyring& keys,
                                               const Endpoint& server,
                                               const protocol::NewJoinToken& request) {
   const Duration life = request.expires_in.value_or(24h);
   if (life < 1s || life > 30 * 24h) return invalid("expires_in: a token lasts from 1s to 30d");
   if (request.name) TRY(check_name_is_free(tx, *request.name));
-  const protocol::Invitation invitation{server, crypto::sha256_hex(keys.authority.certificate),
-                                        tx.random().token(32)};
-  const StoredToken token{.id = crypto::sha256_hex(invitation.secret),
-                          .name = request.name,
-                          .expires_at = tx.now() + life};
-  TRY(tx.execute("DELETE FROM join_tokens WHERE expires_at < ?", tx.now()));
-  TRY(tx.insert(token));
-  return protocol::JoinToken{invitation.token(), token.expires_at};
+  return issue(tx, keys, server, {.name = request.name, .expires_at = tx.now() + life});
+}
+
+Result<protocol::JoinToken> invite_back(Tx& tx, const identity::Keyring& keys,
+                                        const Endpoint& server, const NodeId& node) {
+  return issue(tx, keys, server, {.node = node, .expires_at = tx.now() + 30 * 24h});
+}
+
+Result<> withdraw_tokens(Tx& tx, const NodeId& node) {
+  TRY(tx.execute("DELETE FROM join_tokens WHERE node = ?", node));
+  return {};
 }
 
 Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
@@ -73,10 +86,15 @@ Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
   if (!token || token->expires_at <= tx.now()) return refuse("is unknown or has expired");
 
   const std::string key_digest = TRY(net::requested_key_digest(request.signing_request));
-  const Node joined =
+  Node joined =
       token->node
           ? TRY(lock(tx, *token->node))
           : TRY(add_node(tx, token->name.value_or(request.hostname), key_digest, seen_from));
+  if (!joined.has_agent() && !joined.removed) {
+    TRY(disown_agent(tx, joined.id));
+    TRY(tx.execute("UPDATE nodes SET key_digest = ? WHERE id = ?", key_digest, joined.id));
+    joined.key_digest = key_digest;
+  }
   if (joined.key_digest != key_digest || joined.removed) return refuse("has already been used");
   token->node = joined.id;
   TRY(tx.update(*token));

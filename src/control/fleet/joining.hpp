@@ -1,6 +1,7 @@
 // How a machine becomes a node: a one-time token is exchanged for a client certificate.
 #pragma once
 
+#include "control/fleet/nodes.hpp"
 #include "control/identity/keyring.hpp"
 #include "protocol/node_link.hpp"
 #include "store/tx.hpp"
@@ -15,5 +16,12 @@ Result<protocol::JoinToken> create_join_token(Tx& tx, const identity::Keyring& k
 // A token works for one key. That key may ask again, in case the first reply was lost.
 Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
                                  const protocol::JoinRequest& request, std::string_view seen_from);
+
+Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
+                      std::string_view seen_from);
+// For the agent that is to take over a node that has none.
+Result<protocol::JoinToken> invite_back(Tx& tx, const identity::Keyring& keys,
+                                        const Endpoint& server, const NodeId& node);
+Result<> withdraw_tokens(Tx& tx, const NodeId& node);
 
 }  // namespace sublet::control::fleet

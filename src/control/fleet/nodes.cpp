@@ -80,6 +80,13 @@ Result<> remove(Tx& tx, const NodeId& id) {
   return desired_changed(tx, id);
 }
 
+Result<> disown_agent(Tx& tx, const NodeId& id) {
+  TRY(tx.execute("UPDATE nodes SET key_digest = '', online = 0, host = ? WHERE id = ?",
+                 protocol::HostFacts(), id));
+  TRY(tx.execute("DELETE FROM gpus WHERE node = ? AND uuid NOT IN (SELECT gpu FROM claims)", id));
+  return desired_changed(tx, id);
+}
+
 Result<> desired_changed(Tx& tx, const NodeId& id) {
   TRY(tx.execute("UPDATE nodes SET generation = generation + 1 WHERE id = ?", id));
   tx.notify(topic_of(id));
@@ -120,6 +127,7 @@ std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy
 }
 
 std::string ssh_address(const Node& node, const Policy& policy) {
+  if (node.has(protocol::Feature::metal)) return node.seen_from;
   if (node.host.behind_nat) return policy.relay.host;
   return policy_for(node, policy).ssh_address.value_or(node.seen_from);
 }

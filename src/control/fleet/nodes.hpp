@@ -10,6 +10,8 @@ namespace sublet::control::fleet {
 struct Node {
   static constexpr std::string_view kTable = "nodes";
   bool is_healthy() const { return online && problems.empty(); }
+  // A metal node has none.
+  bool has_agent() const { return !key_digest.empty(); }
   bool has(protocol::Feature feature) const {
     return std::ranges::count(host.features, feature) > 0;
   }
@@ -57,6 +59,8 @@ Result<> set_region(Tx& tx, Node& node, const std::string& region);
 Result<> locate(Tx& tx, Node& node, const protocol::NodeChange& change);
 Result<> mark_silent(Tx& tx, const NodeId& id);
 Result<> remove(Tx& tx, const NodeId& id);
+// Forgets its agent, and all that was reported of it.
+Result<> disown_agent(Tx& tx, const NodeId& id);
 
 // Starts a new generation of the node's desired state, and wakes its agent.
 Result<> desired_changed(Tx& tx, const NodeId& id);

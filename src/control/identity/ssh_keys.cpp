@@ -75,11 +75,11 @@ Result<> remove_lease_keys(Tx& tx, const OrgId& org, const LeaseId& lease) {
 }
 
 Result<std::vector<std::string>> authorized_keys(Tx& tx, const OrgId& org, const ProjectId& project,
-                                                 const LeaseId& lease) {
+                                                 const LeaseId& lease, bool with_saved) {
   return tx.select<std::string>(
       "SELECT DISTINCT public_key FROM ssh_keys WHERE org = ? AND (project IS NULL OR project = ?) "
-      "AND (lease IS NULL OR lease = ?) ORDER BY public_key",
-      org, project, lease);
+      "AND COALESCE(lease, ?) = ? ORDER BY public_key",
+      org, project, with_saved ? lease : LeaseId(), lease);
 }
 
 }  // namespace sublet::control::identity

@@ -22,6 +22,6 @@ Result<> add_lease_keys(Tx& tx, const Project& project, const LeaseId& lease,
                         std::span<const PublicKey> keys);
 Result<> remove_lease_keys(Tx& tx, const OrgId& org, const LeaseId& lease);
 Result<std::vector<std::string>> authorized_keys(Tx& tx, const OrgId& org, const ProjectId& project,
-                                                 const LeaseId& lease);
+                                                 const LeaseId& lease, bool with_saved = true);
 
 }  // namespace sublet::control::identity

@@ -40,7 +40,9 @@ Result<> check_deployment(Tx& tx, const Policy& policy, const StoredModel& model
   protocol::LeaseOrder order = order_for(model.spec);
   order.secrets = secrets.env;
   TRY(products::pod_spec(order));
-  TRY(orders::draft(tx, policy, holder.org, order.wish()));
+  if (TRY(orders::draft(tx, policy, holder.org, order.wish())).terms.product !=
+      protocol::Product::pod)
+    return invalid("offer: replicas are pods, and {} sells something else", order.offer);
   for (const protocol::MountRequest& mount : order.volumes) {
     if (TRY(identity::owned<storage::Volume>(tx, {holder.org, {{holder.id}}}, "volume",
                                              mount.volume))

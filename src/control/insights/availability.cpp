@@ -25,7 +25,9 @@ protocol::Availability count(const Policy& policy, const catalog::Offer& offer,
                                    .period = {now},
                                    .undisturbed = {now, now + policy.placement.drain_ahead},
                                    .disk_period = {now},
-                                   .may_evict = true};
+                                   .may_evict = true,
+                                   .product = offer.product,
+                                   .one_tenant_per_host = offer.one_tenant_per_host};
   planning::Demand brief = on_demand;
   brief.period.until = brief.undisturbed.until =
       now + policy.leases.start_timeout + policy.placement.notice + policy.placement.turnaround;

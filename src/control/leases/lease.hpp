@@ -30,12 +30,13 @@ struct Terms {
   std::optional<protocol::AccountUse> use;
   bool interruptible = false;
   std::optional<protocol::ServiceLevel> service_level;
+  bool one_tenant_per_host = false;
 
   Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
               lends_idle_time, discount, list_price, meters, setup_fee, early_end, use,
-              interruptible, service_level)
+              interruptible, service_level, one_tenant_per_host)
 
 // The fixed terms that were bought for a lease.
 struct Rental {
@@ -75,9 +76,12 @@ struct PodSpec {
   std::optional<Version> min_cuda;
   protocol::OnExit on_exit{};
   std::vector<int> http_ports;
+  std::optional<protocol::MachineSpec> machine;  // For a VM or a server.
+  protocol::Labels labels;
+  bool without_saved_keys = false;
 };
 SUBLET_RECORD(PodSpec, image, entrypoint, command, env, secret_names, ports, min_cuda, on_exit,
-              http_ports)
+              http_ports, machine, labels, without_saved_keys)
 
 struct Hardware {
   std::string gpu_model;
@@ -136,6 +140,9 @@ struct Lease {
     return observed && observed->run == run ? &*observed : nullptr;
   }
   bool is_seen(protocol::Phase phase) const { return seen() != nullptr && seen()->phase == phase; }
+  bool is_metal() const { return terms.product == protocol::Product::metal; }
+  // "pod", "VM" or "server".
+  std::string_view noun() const { return is_metal() ? "server" : pod.machine ? "VM" : "pod"; }
   bool is_up() const { return state < LeaseState::stopped; }
   bool is_in_term() const {
     return rental && rental->is_running() && state < LeaseState::releasing;

@@ -6,6 +6,7 @@
 #include "control/leases/asks.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/holds.hpp"
+#include "control/leases/keeping.hpp"
 #include "control/leases/members.hpp"
 #include "control/metering/egress.hpp"
 #include "control/metering/meters.hpp"
@@ -141,11 +142,22 @@ Result<> close_meter(Tx& tx, Lease& lease) {
 
 Time kept_until(const Policy& policy, const Lease& lease, Time now) {
   return (lease.is_in_term() ? std::max(lease.rental->ends_at(), now) : now) +
-         policy.leases.keep_stopped;
+         leases::keep_stopped(policy, lease);
 }
 
 std::string what_a_stop_keeps(const Policy& policy, const Lease& lease) {
   if (lease.is_in_term() && lease.is_shut_out()) return std::string(kWhileShutOut);
+  if (lease.is_metal())
+    return fmt::format(
+        "A server stops only within a fixed term, where it is still billed, or when its term or "
+        "your credit ends. It is then off, and is erased {} later.",
+        in_words(policy.metal.keep_stopped));
+  if (lease.pod.machine && !lease.is_in_term())
+    return fmt::format(
+        "A stop shuts the VM down, and keeps its disk for {}, free of charge. It gives up the "
+        "GPUs, "
+        "the address and the ports. Starting again needs free GPUs on the same node.",
+        in_words(policy.leases.keep_stopped));
   if (lease.rental && !lease.rental->ended) {
     return fmt::format(
         "Until its term ends, a stop keeps the disk, the GPUs, the address and the ports, and they "

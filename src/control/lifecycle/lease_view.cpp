@@ -15,15 +15,20 @@ namespace sublet::control::lifecycle {
 namespace {
 
 void add_access(protocol::Lease& view, const leases::Lease& lease, const std::string& host) {
-  view.private_ip = lease.address->ip;
-  for (const auto& [port, host_port] : lease.address->ports) {
+  const std::string user = lease.pod.machine ? lease.pod.machine->user : "root";
+  const protocol::PodAddress address =
+      lease.is_metal() ? protocol::PodAddress{.ip = IpRange::parse(host).value_or(IpRange()),
+                                              .ports = {{protocol::kSshPort, protocol::kSshPort}}}
+                       : *lease.address;
+  view.private_ip = address.ip;
+  for (const auto& [port, host_port] : address.ports) {
     if (port != protocol::kSshPort) {
       view.ports.push_back({port, host, host_port});
       continue;
     }
     // The alias keeps ssh from mistaking the pod for one that had this port before.
-    view.ssh = {host, host_port, "root", lease.seen()->host_key,
-                fmt::format("ssh -p {} -o HostKeyAlias={} root@{}", host_port, lease.id, host)};
+    view.ssh = {host, host_port, user, lease.seen()->host_key,
+                fmt::format("ssh -p {} -o HostKeyAlias={} {}@{}", host_port, lease.id, user, host)};
   }
 }
 
@@ -86,7 +91,9 @@ Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::
       .care = {lease.care.on_fault, lease.terms.service_level, lease.care.program_fault},
       .fittings = lease.fittings,
       .bandwidth = networks::bandwidth_of(policy, lease),
-      .egress_bytes = lease.was_active ? TRY(metering::egress_of(tx, lease.id)) : 0};
+      .egress_bytes = lease.was_active ? TRY(metering::egress_of(tx, lease.id)) : 0,
+      .machine = lease.pod.machine,
+      .labels = lease.pod.labels};
   if (lease.booking)
     view.booking = {lease.booking->starts_at, lease.booking->risk,
                     lease.rental ? lease.rental->free_to_cancel_until : std::nullopt};

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "control/catalog/offers.hpp"
+#include "control/leases/keeping.hpp"
 #include "control/leases/members.hpp"
 #include "control/leases/pricing.hpp"
 #include "control/leases/timeline.hpp"
@@ -71,7 +72,7 @@ Result<> save_term(Tx& tx, const Policy& policy, Lease& leader) {
     rental.impaired_at = member.rental->impaired_at;
     const bool is_longer = rental.ends_at() > member.rental->ends_at();
     if (is_longer && member.state == protocol::LeaseState::stopped && member.deadline)
-      member.deadline = rental.ends_at() + policy.leases.keep_stopped;
+      member.deadline = rental.ends_at() + leases::keep_stopped(policy, member);
     member.rental = std::move(rental);
     return leases::save(tx, member);
   });
@@ -97,7 +98,7 @@ std::string what_follows(const Policy& policy, const Lease& lease) {
   return fmt::format(
       "Its term ends at {}. It then stops, and its disk is kept for {} for you to extend it or "
       "copy your data out.",
-      in_words(lease.rental->ends_at()), in_words(policy.leases.keep_stopped));
+      in_words(lease.rental->ends_at()), in_words(leases::keep_stopped(policy, lease)));
 }
 
 Result<> remind(Tx& tx, const Policy& policy, const Lease& lease) {
@@ -227,7 +228,7 @@ Result<> extend(Tx& tx, const Policy& policy, Lease& lease, std::optional<Term> 
   for (const Lease& member : members) cost += leases::committed(member, added.from);
   lease.rental = longer.rental;
   if (lease.state == protocol::LeaseState::stopped && lease.deadline)
-    lease.deadline = added.to + policy.leases.keep_stopped;
+    lease.deadline = added.to + leases::keep_stopped(policy, lease);
   schedule(policy, *lease.rental, tx.now());
   TRY(save_term(tx, policy, lease));
   return announce(tx, lease, NoticeType::lease_extended, "was extended",

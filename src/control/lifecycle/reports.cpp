@@ -77,7 +77,7 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
   if (seen.phase == Phase::pulling && !lease.is_seen(Phase::pulling)) {
     TRY(leases::note(tx, lease, fmt::format("Pulling {}.", lease.pod.image)));
   }
-  if (seen.exit_status && lease.is_up() &&
+  if (seen.exit_status && lease.is_up() && !lease.pod.machine &&
       (lease.seen() == nullptr || !lease.seen()->exit_status)) {
     const bool kept = lease.pod.on_exit == protocol::OnExit::keep;
     TRY(leases::note(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "base/wording.hpp"
+#include "control/leases/keeping.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/metering/holdings.hpp"
@@ -84,15 +85,17 @@ Result<Organisation> resume(Tx& tx, const Policy& policy, const OrgId& org) {
     if (std::exchange(changed.standing, Standing::active) == Standing::active) return {};
     changed.suspension_reason.reset();
     TRY(metering::charge_holdings(tx, org));
+    Duration kept = policy.leases.keep_stopped;
     for (Lease& lease : TRY(lock_leases(tx, org))) {
       if (lease.state != LeaseState::stopped) continue;
+      kept = std::min(kept, leases::keep_stopped(policy, lease));
       lease.deadline = kept_until(policy, lease, tx.now());
       TRY(leases::note(tx, lease, "The suspension is over, and it can be started again."));
       TRY(leases::save(tx, lease));
     }
     return announce(tx, changed, NoticeType::organisation_resumed, "is no longer suspended",
                     fmt::format("You can start your leases again. Their disks are kept for {}.",
-                                in_words(policy.leases.keep_stopped)));
+                                in_words(kept)));
   });
 }
 

@@ -67,7 +67,8 @@ Result<> reserved(Tx& tx, const Policy& policy, Lease& lease) {
   ++lease.run;
   lease.goal = protocol::Goal::running;
   TRY(fleet::desired_changed(tx, *lease.node));
-  return move(tx, lease, LeaseState::provisioning, "The node is preparing the pod.",
+  return move(tx, lease, LeaseState::provisioning,
+              fmt::format("The node is preparing the {}.", lease.noun()),
               policy.leases.start_timeout);
 }
 
@@ -156,6 +157,10 @@ Result<std::optional<Failure>> fault_of(Tx& tx, const Lease& lease) {
 }
 
 Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
+  if (lease.pod.machine && lease.seen()->exit_status)
+    return lease.pod.on_exit == protocol::OnExit::terminate
+               ? release(tx, lease, "Terminating, because it powered itself off.")
+               : stop(tx, policy, lease, "Stopped, because it powered itself off.");
   if (lease.rank == 0 && lease.seen()->exit_status && lease.pod.on_exit != protocol::OnExit::keep) {
     return lease.pod.on_exit == protocol::OnExit::stop
                ? stop(tx, policy, lease, "Stopped, because its command ended.")

@@ -1,6 +1,7 @@
 #include "control/metering/funds.hpp"
 
 #include "control/contracts/taxes.hpp"
+#include "control/leases/keeping.hpp"
 #include "control/leases/pricing.hpp"
 #include "control/ledger/ledger.hpp"
 
@@ -55,6 +56,7 @@ Result<protocol::Balance> balance(Tx& tx, const Policy& policy, const OrgId& org
                             .overdue = funds.account.overdue,
                             .data_kept_for = policy.leases.keep_stopped};
   for (const leases::Lease& lease : TRY(leases::live_of(tx, org))) {
+    balance.data_kept_for = std::min(balance.data_kept_for, leases::keep_stopped(policy, lease));
     if (lease.wants_gpus() && !lease.rental && lease.node)
       balance.spend_per_hour += leases::price_per_hour(lease, tx.now());
   }

@@ -14,6 +14,7 @@ constexpr size_t kMostRules = 64, kMostOfALease = 8;
 Result<> check_rule(Tx& tx, const SecurityGroup& owner, InboundRule& rule) {
   const bool has_ports =
       rule.protocol == protocol::IpProtocol::tcp || rule.protocol == protocol::IpProtocol::udp;
+  if (rule.description) TRY(about("description", check_label(*rule.description)));
   if (rule.port && !has_ports) return invalid("only tcp and udp have ports");
   if (rule.last_port && !rule.port) return invalid("`last_port` goes with `port`");
   if (rule.port && (*rule.port < 1 || rule.last_port.value_or(*rule.port) < *rule.port ||

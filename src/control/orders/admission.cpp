@@ -63,7 +63,9 @@ Result<> install_keys(Tx& tx, const identity::Project& project, std::span<const 
     return {};
   }
   if (order.without_ssh_key ||
-      !TRY(identity::authorized_keys(tx, project.org, project.id, members.front().id)).empty())
+      !TRY(identity::authorized_keys(tx, project.org, project.id, members.front().id,
+                                     !order.without_saved_keys))
+           .empty())
     return {};
   return fail(ErrorKind::invalid, "missing_field",
               "ssh_public_key: give one, or save one first with `sublet ssh-keys add`");
@@ -133,12 +135,13 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   TRY(check_order(policy, order, lease));
   const identity::Project project = TRY(identity::project(tx, tenant, order.project));
   lease.project = project.id;
-  lease.name = order.name.value_or("pod-" + tx.random().token(6));
-  lease.pod = TRY(products::pod_spec(order));
+  lease.name =
+      order.name.value_or(fmt::format("{}-{}", name_of(lease.terms.product), tx.random().token(6)));
   lease.care.on_fault = order.on_fault.value_or(protocol::OnFault::wait);
-  lease.sealed = TRY(products::seal_secrets(tx, sealer, order));
 
   TRY(tx.lock_placement());
+  lease.pod = TRY(products::spec_of(tx, lease, order));
+  lease.sealed = TRY(products::seal_secrets(tx, sealer, lease, order));
   TRY(scheduling::serve_before_newcomer(tx, policy, placer, tenant.org));
   std::vector<Lease> members = TRY(name_members(tx, lease));
   TRY(install_keys(tx, project, members, order));

@@ -38,6 +38,8 @@ Result<> check_shape(const catalog::Offer& offer, const Wish& wish) {
   }
   const int nodes = wish.nodes.value_or(1);
   if (nodes < 1 || nodes > kMostNodes) return invalid("nodes: use 1 to {}", kMostNodes);
+  if (offer.product != protocol::Product::pod && nodes > 1)
+    return invalid("nodes: VMs and servers are ordered one at a time; put them on one `network`");
   if (is_share(offer.isolation) && (nodes > 1 || wish.starts_at))
     return invalid("{}: that takes whole GPUs, and offer {} sells shares",
                    nodes > 1 ? "nodes" : "starts_at", offer.id);
@@ -105,7 +107,8 @@ Result<Lease> draft(Tx& tx, const Policy& policy, const OrgId& org, const Wish& 
                 .early_end = offer.early_end,
                 .use = contract.use,
                 .interruptible = term == Term::interruptible,
-                .service_level = offer.service_level},
+                .service_level = offer.service_level,
+                .one_tenant_per_host = offer.one_tenant_per_host},
       .eighths = wish.gpus,
       .pod = {.min_cuda = wish.min_cuda},
       .created_at = now,

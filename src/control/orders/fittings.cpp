@@ -24,6 +24,9 @@ Result<> add_fittings(Tx& tx, const Policy& policy, std::span<leases::Lease> mem
 Result<> set_groups(Tx& tx, leases::Lease& lease, std::span<const std::string> groups) {
   if (is_final(lease.state))
     return fail(ErrorKind::conflict, "wrong_state", "{} has ended", lease.name);
+  if (lease.is_metal() && !groups.empty())
+    return fail(ErrorKind::conflict, "wrong_product",
+                "{} is a whole server, and has no security groups", lease.name);
   const auto names = TRY(networks::group_names(tx, lease, groups));
   TRY(leases::each_member(tx, lease, [&](leases::Lease& member) {
     member.fittings.security_groups = names;

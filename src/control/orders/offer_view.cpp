@@ -1,6 +1,7 @@
 #include "control/orders/offer_view.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "control/catalog/isolation.hpp"
 
@@ -32,6 +33,7 @@ int64_t count_room(const planning::Room& room, planning::Demand demand, Eighths 
   if (offer.disk_gib_per_gpu)
     demand.disk_bytes = planning::disk_for(*offer.disk_gib_per_gpu * kGiB, size);
   if (obstacle(room, demand)) return 0;
+  if (size.whole() > 1) return 1;
   int64_t fits = 0;
   for (const planning::FreeGpu& gpu : fitting_cards(room, demand))
     fits += planning::count_fits(gpu, size.count);
@@ -60,7 +62,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                        .currency = policy.billing.currency,
                        .disk_gib_per_gpu = offer.disk_gib_per_gpu,
                        .on_sale = offer.on_sale,
-                       .isolation_terms = catalog::terms_of(offer.isolation),
+                       .isolation_terms = catalog::terms_of(offer),
                        .billed_by = offer.billed_by,
                        .lends_idle_time = offer.lends_idle_time,
                        .terms = priced.prices.terms,
@@ -72,7 +74,9 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
                        .early_end = offer.early_end,
                        .private_to = offer.private_to,
                        .pilot = offer.pilot,
-                       .service_level = offer.service_level};
+                       .service_level = offer.service_level,
+                       .one_tenant_per_host = offer.one_tenant_per_host};
+  std::set<int64_t> counts;
   std::map<Eighths, ShareSize> sizes;
   for (const capacity::Stock& stock : fleet) {
     const planning::Room room = room_of(policy, stock);
@@ -81,16 +85,26 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
         .isolation = offer.isolation,
         .period = {stock.now},
         .undisturbed = {stock.now, stock.now + policy.placement.drain_ahead},
-        .disk_period = {stock.now}};
-    if (room.off_sale || cards_for(room, demand) == 0) continue;
+        .disk_period = {stock.now},
+        .product = offer.product,
+        .one_tenant_per_host = offer.one_tenant_per_host};
+    const int64_t cards = cards_for(room, demand);
+    const int64_t least = room.sells_only_whole(offer.product) ? cards : 1;
+    for (int64_t count = least;
+         offer.product != protocol::Product::pod && count > 0 && count <= cards; ++count) {
+      if (count % offer.lot == 0) counts.insert(count);
+    }
+    if (room.off_sale || cards == 0) continue;
     const int64_t disk =
         offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : disk_for(room, demand);
-    const int64_t free = count_room(room, demand, Eighths::gpus(1), offer) / offer.lot * offer.lot;
+    const int64_t free =
+        least * count_room(room, demand, Eighths::gpus(least), offer) / offer.lot * offer.lot;
     view.available_gpus += free;
     const int64_t together = room.refuses(free, 1) ? free - offer.lot : free;
     view.largest_available = std::max(
         view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : together);
-    view.cuda = std::max(view.cuda.value_or(room.cuda), room.cuda);
+    if (offer.product == protocol::Product::pod)
+      view.cuda = std::max(view.cuda.value_or(room.cuda), room.cuda);
     view.simulated = view.simulated || stock.node.host.simulated;
     for (size_t card = 0; const fleet::Gpu& gpu : stock.gpus) {
       if (!serves(room.kinds[room.cards[card++].kind], demand) || !gpu.present) continue;
@@ -100,6 +114,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
     }
     for (auto& [eighths, size] : sizes) size.available += count_room(room, demand, eighths, offer);
   }
+  view.gpu_counts.assign(counts.begin(), counts.end());
   for (const auto& [eighths, size] : sizes) view.sizes.push_back(size);
   return view;
 }

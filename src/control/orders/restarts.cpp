@@ -23,7 +23,13 @@ Result<> start_for_export(Tx& tx, const Policy& policy, Lease& lease) {
                 lease.is_in_term() ? "its term has paid for an ordinary start"
                                    : "try again once its node has confirmed the stop");
   }
+  if (lease.is_metal())
+    return fail(ErrorKind::conflict, "wrong_product",
+                "{} is a whole server, so it cannot run without its GPUs", lease.name);
   const capacity::Stock stock = TRY(capacity::lock_stock(tx, *lease.node));
+  if (!planning::may_share(stock.room(policy), scheduling::demand_of(policy, lease, tx.now())))
+    return fail(ErrorKind::conflict, "insufficient_capacity",
+                "its node is kept for one customer at a time, and another has it now");
   lease.address = TRY(products::pick_address(tx, policy, stock.node, stock.leases, lease));
   lease.exporting = {tx.now() + policy.leases.export_time, lease.deadline};
   lease.failure.reset();
@@ -42,6 +48,9 @@ Result<> take_room(Tx& tx, const Policy& policy, Lease& member) {
   demand.may_evict = false;
   demand.undisturbed.until = demand.undisturbed.from + 1ms;
   scheduling::Site site{TRY(capacity::lock_stock(tx, *member.node))};
+  // A stopped server keeps its node from everybody else.
+  if (member.is_metal())
+    std::erase_if(site.stock.leases, [&](const Lease& each) { return each.id == member.id; });
   const planning::Room room = site.stock.room(policy);
   planning::Packer packer = scheduling::fresh_packer();
   auto opening = planning::opening_on(room, demand, packer);

@@ -53,11 +53,24 @@ Result<> check_storage(const StoragePolicy& storage) {
                                     : Result<>();
 }
 
+Result<> check_metal(const MetalPolicy& metal) {
+  if (metal.listen && (!IpRange::parse(metal.listen->host) || metal.listen->host == "0.0.0.0"))
+    return invalid("listen: give the server's own address on the provisioning network");
+  if (metal.bmc_timeout < 100ms || metal.boot_timeout < 1s || metal.most_attempts < 1)
+    return invalid("bmc_timeout is at least 100ms, boot_timeout 1s, and most_attempts 1");
+  if (metal.kernel_options != text::printable(metal.kernel_options, 1000))
+    return invalid("kernel_options: use one line of up to 1000 characters");
+  for (const auto& [name, settings] : metal.switches)
+    TRY(about("switches." + name, connectors::check(settings)));
+  return {};
+}
+
 }  // namespace
 
 Result<> check(const Policy& policy) {
   const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
-               relay, storage, inference] = policy;
+               relay, storage, inference, images, metal, lambda] = policy;
+  TRY(about("metal", check_metal(metal)));
   if (std::min(inference.request_size.count, inference.reply_size.count) < kKiB ||
       inference.memory.count / 4 < inference.request_size.count || inference.silence < 1s)
     return invalid(

@@ -4,6 +4,7 @@
 #include "base/addresses.hpp"
 #include "base/money.hpp"
 #include "base/shape.hpp"
+#include "connectors/switches.hpp"
 #include "protocol/volume_orders.hpp"
 
 namespace sublet::control {
@@ -136,6 +137,37 @@ struct InferencePolicy {
 };
 SUBLET_RECORD(InferencePolicy, request_size, reply_size, memory, silence, files_per_org)
 
+struct ImagePolicy {
+  Bytes largest{100 * kGiB};  // A file, and the disk in it.
+  int64_t most_per_org = 3;
+};
+SUBLET_RECORD(ImagePolicy, largest, most_per_org)
+
+struct MetalPolicy {
+  std::string installer_url() const { return "http://" + listen.value_or(Endpoint()).text(); }
+
+  std::optional<Endpoint> listen;  // On the provisioning network.
+  std::string installer = "/var/lib/sublet-installer";
+  std::string kernel_options = "console=tty0 console=ttyS0,115200";
+  std::vector<IpRange> dns;
+  Duration bmc_timeout = 20s;
+  Duration boot_timeout = 20min;
+  int64_t most_attempts = 3;
+  Duration keep_stopped = 24h;
+  Duration turnaround = 4h;
+  std::vector<std::string> console_command{"/usr/share/sublet/serial-over-lan"};
+  std::map<std::string, connectors::SwitchSettings> switches;
+};
+SUBLET_RECORD(MetalPolicy, listen, installer, kernel_options, dns, bmc_timeout, boot_timeout,
+              most_attempts, keep_stopped, turnaround, console_command, switches)
+
+struct LambdaPolicy {
+  std::map<std::string, std::string> regions;  // From ours to one of Lambda's names.
+  std::string image = "ubuntu-22-04";
+  Bytes file_system_size{1024 * kGiB};
+};
+SUBLET_RECORD(LambdaPolicy, regions, image, file_system_size)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -181,6 +213,9 @@ struct Policy {
   RelayPolicy relay;
   StoragePolicy storage;
   InferencePolicy inference;
+  ImagePolicy images;
+  MetalPolicy metal;
+  LambdaPolicy lambda;
 };
 
 Result<> check(const Policy& policy);

@@ -7,7 +7,9 @@
 #include "base/text.hpp"
 #include "control/identity/ssh_keys.hpp"
 #include "control/leases/members.hpp"
+#include "control/products/machine.hpp"
 #include "control/products/relay_ports.hpp"
+#include "control/products/secrets.hpp"
 #include "net/certificates.hpp"
 #include "protocol/image_name.hpp"
 #include "protocol/pod_contract.hpp"
@@ -17,13 +19,6 @@ namespace {
 
 constexpr size_t kMostPorts = 16;
 constexpr size_t kMostOrderBytes = 120 * kKiB;
-
-struct Secrets {
-  protocol::Environment env;
-  std::optional<protocol::RegistryLogin> registry_login;
-  std::optional<std::string> member_key;
-};
-SUBLET_RECORD(Secrets, env, registry_login, member_key)
 
 Result<> check_names(const protocol::Environment& variables) {
   for (const auto& [name, value] : variables) {
@@ -82,13 +77,30 @@ Result<> add_members(Tx& tx, const Policy& policy, const leases::Lease& lease,
   return {};
 }
 
+Result<> check_all_ports(const protocol::LeaseOrder& order) {
+  TRY(about("ports", check_ports(order.ports)));
+  return about("http_ports", check_ports(order.http_ports));
+}
+
+Result<> check_labels(const protocol::Labels& labels) {
+  if (labels.size() > 32) return invalid("a lease has at most 32");
+  for (const auto& [key, value] : labels) {
+    if (key.size() > 64 || !text::is_word(key, "._:/-") || value != text::printable(value, 256))
+      return invalid(
+          "a key has up to 64 letters, digits and ._:/-, and a value is a line of up to 256");
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
+  if (order.user_data || order.hostname)
+    return invalid("{}: that is for VMs and servers, and this offer sells pods",
+                   order.user_data ? "user_data" : "hostname");
   TRY(about("env", check_names(order.env)));
   TRY(about("secrets", check_names(order.secrets)));
-  TRY(about("ports", check_ports(order.ports)));
-  TRY(about("http_ports", check_ports(order.http_ports)));
+  TRY(check_all_ports(order));
   if (!order.image)
     return fail(ErrorKind::invalid, "missing_field", "image: give one, or a `template`");
   if (const auto& login = order.registry_login;
@@ -115,9 +127,23 @@ Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order) {
   return pod;
 }
 
-Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
+Result<leases::PodSpec> spec_of(Tx& tx, const leases::Lease& lease,
+                                const protocol::LeaseOrder& order) {
+  TRY(about("labels", check_labels(order.labels)));
+  TRY(check_all_ports(order));
+  leases::PodSpec spec =
+      TRY(lease.terms.product == protocol::Product::pod ? pod_spec(order)
+                                                        : machine_spec(tx, lease, order));
+  spec.labels = order.labels;
+  spec.without_saved_keys = order.without_saved_keys;
+  return spec;
+}
+
+Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer, const leases::Lease& lease,
                                  const protocol::LeaseOrder& order) {
-  Secrets secrets{order.secrets, order.registry_login};
+  Secrets secrets{
+      .env = order.secrets, .registry_login = order.registry_login, .user_data = order.user_data};
+  if (lease.pod.machine) secrets.host_key = TRY(net::make_key());
   if (order.nodes > 1) secrets.member_key = TRY(net::make_key());
   return sealer.seal(json::print(secrets), tx.random());
 }
@@ -160,12 +186,15 @@ Result<protocol::PodOrder> pod_order(Tx& tx, const Policy& policy, const crypto:
       .entrypoint = lease.pod.entrypoint,
       .command = lease.pod.command,
       .env = secrets.env,
-      .authorized_keys = TRY(identity::authorized_keys(tx, lease.org, lease.project, lease.id)),
+      .authorized_keys = TRY(identity::authorized_keys(tx, lease.org, lease.project, lease.id,
+                                                       !lease.pod.without_saved_keys)),
       .resources = lease.hardware.resources,
       .address = *lease.address,
       .may_send_mail = TRY(identity::organisation(tx, lease.org.text())).may_send_mail,
       .interruption = lease.interruption,
       .volumes = lease.fittings.volumes};
+  if (lease.pod.machine)
+    order.machine = {*lease.pod.machine, *secrets.host_key, secrets.user_data.value_or("")};
   if (lease.leader && !lease.exporting) {
     order.member_key = secrets.member_key;
     TRY(add_members(tx, policy, lease, order));

@@ -7,7 +7,10 @@
 namespace sublet::control::products {
 
 Result<leases::PodSpec> pod_spec(const protocol::LeaseOrder& order);
-Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer,
+// For any product. `lease` has its terms and its name.
+Result<leases::PodSpec> spec_of(Tx& tx, const leases::Lease& lease,
+                                const protocol::LeaseOrder& order);
+Result<std::string> seal_secrets(Tx& tx, const crypto::Sealer& sealer, const leases::Lease& lease,
                                  const protocol::LeaseOrder& order);
 
 // A free address and free ports on the node. They are picked at random, so that one is seldom

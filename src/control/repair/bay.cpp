@@ -59,6 +59,7 @@ bool Bay::is_going_down() const {
 std::string Bay::name_of_part(const Repair& repair) const {
   if (const fleet::Gpu* card = gpu(repair.device)) return fmt::format("GPU {}", card->facts.index);
   if (repair.is_of_a_gpu()) return repair.device;
+  if (repair.component == Component::bmc) return "the BMC";
   if (repair.device.empty() || repair.component == Component::node)
     return fmt::format("the {}", name_of(repair.component));
   return fmt::format("{} {}", name_of(repair.component), repair.device);

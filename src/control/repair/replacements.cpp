@@ -43,6 +43,7 @@ std::optional<Site> site_on(const Policy& policy, capacity::Stock stock,
 // The node as it would be without the lease.
 Result<std::optional<Site>> site_at_home(Tx& tx, const Policy& policy, const Lease& member,
                                          const Move& move) {
+  if (member.is_metal()) return std::nullopt;
   capacity::Stock stock = TRY(capacity::lock_stock(tx, *member.node));
   const std::vector<std::string> held = TRY(leases::gpus_of(tx, member.id));
   for (fleet::Gpu& gpu : stock.gpus) {

@@ -11,23 +11,6 @@
 namespace sublet::control::repair {
 namespace {
 
-constexpr size_t kMostRequests = 3;
-
-Result<> count_request(Tx& tx, leases::Lease& lease) {
-  if (!is_delivered(lease.state) || lease.exporting)
-    return fail(ErrorKind::conflict, "wrong_state", "{} is {}, so it is not running on GPUs",
-                lease.name, lease.exporting ? "up for export" : name_of(lease.state));
-  std::vector<Time>& requests = lease.care.requests;
-  std::erase_if(requests, [&](Time at) { return at <= tx.now() - 24h; });
-  if (requests.size() >= kMostRequests)
-    return fail(
-        ErrorKind::conflict, "limit_reached",
-        "a lease can have {} resets or replacements a day; ask again at {}, or open a ticket",
-        kMostRequests, in_words(requests.front() + 24h));
-  requests.push_back(tx.now());
-  return leases::save(tx, lease);
-}
-
 template <class... Args>
 std::unexpected<Error> wrong_state(fmt::format_string<Args...> detail, Args&&... args) {
   return fail(ErrorKind::conflict, "wrong_state", detail, std::forward<Args>(args)...);
@@ -72,6 +55,22 @@ Result<> carry_out(Bay& bay, Repair& repair, protocol::RepairVerb verb, const st
 }
 
 }  // namespace
+
+Result<> count_request(Tx& tx, leases::Lease& lease) {
+  constexpr size_t kMostRequests = 3;
+  if (!is_delivered(lease.state) || lease.exporting)
+    return fail(ErrorKind::conflict, "wrong_state", "{} is {}, so it is not running on GPUs",
+                lease.name, lease.exporting ? "up for export" : name_of(lease.state));
+  std::vector<Time>& requests = lease.care.requests;
+  std::erase_if(requests, [&](Time at) { return at <= tx.now() - 24h; });
+  if (requests.size() >= kMostRequests)
+    return fail(ErrorKind::conflict, "limit_reached",
+                "a lease can have {} {} a day; ask again at {}, or open a ticket", kMostRequests,
+                lease.is_metal() ? "reinstalls or replacements" : "resets or replacements",
+                in_words(requests.front() + 24h));
+  requests.push_back(tx.now());
+  return leases::save(tx, lease);
+}
 
 Result<Repair> send_for_repair(Tx& tx, const Policy& policy, const NodeId& node,
                                const protocol::NewRepair& request, std::string_view who) {
@@ -120,6 +119,9 @@ Result<> request_reset(Tx& tx, const Policy& policy, const leases::Lease& listed
   if (listed.hardware.share)
     return fail(ErrorKind::conflict, "shared_gpu",
                 "{} has a share, and a reset would end its neighbours' work; ask for a replacement",
+                listed.name);
+  if (listed.is_metal())
+    return fail(ErrorKind::conflict, "wrong_product", "{} is a whole server; power-cycle it",
                 listed.name);
   if (!listed.node)
     return wrong_state("{} is {}, so it is not running on GPUs", listed.name,

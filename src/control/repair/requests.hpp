@@ -13,6 +13,8 @@ Result<Repair> send_for_repair(Tx& tx, const Policy& policy, const NodeId& node,
 Result<Repair> act_on(Tx& tx, const Policy& policy, const Repair& listed,
                       const protocol::RepairAction& action, std::string_view who);
 
+// Whatever stops the meter at a tenant's word has a limit for the day.
+Result<> count_request(Tx& tx, leases::Lease& lease);
 // These two are of the member that is given, and count toward its limit for the day.
 Result<> request_reset(Tx& tx, const Policy& policy, const leases::Lease& listed,
                        const protocol::GpuReset& request);

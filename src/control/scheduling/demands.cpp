@@ -1,5 +1,7 @@
 #include "control/scheduling/demands.hpp"
 
+#include "control/leases/keeping.hpp"
+
 namespace sublet::control::scheduling {
 
 planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Time now) {
@@ -32,9 +34,11 @@ planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Tim
                           .may_evict = from == now && !lease.terms.interruptible,
                           .features = lease.needs.features,
                           .node = lease.needs.node,
-                          .volume_bytes = lease.needs.volume_bytes.value_or(0)};
+                          .volume_bytes = lease.needs.volume_bytes.value_or(0),
+                          .product = lease.terms.product,
+                          .one_tenant_per_host = lease.terms.one_tenant_per_host};
   if (end) {
-    demand.period.until = *end + rules.turnaround;
+    demand.period.until = *end + leases::turnaround(policy, lease);
     demand.disk_period.until = *end + policy.leases.keep_stopped;
   }
   if (lease.terms.interruptible) {

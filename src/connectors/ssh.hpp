@@ -1,0 +1,15 @@
+// Asks OpenSSH's tools about keys and servers. Network calls are from the thread's namespace.
+#pragma once
+
+#include "base/addresses.hpp"
+
+namespace sublet::connectors::ssh {
+
+// "TYPE BASE64", for a private key in PEM.
+Result<std::string> public_key_of(std::string_view private_key);
+// Whether a server there shows that host key, which is ECDSA.
+bool shows_key(const Endpoint& server, std::string_view public_key);
+// Whether the host answers at all, even with a refusal. It takes an IPv4 address.
+bool is_reachable(const Endpoint& server);
+
+}  // namespace sublet::connectors::ssh
