@@ -19,7 +19,7 @@ string(REGEX REPLACE "([a-z_]+) ?" "$<TARGET_OBJECTS:sublet_\\1>;" product_objec
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control billing scheduling repair fittings simulation api gateway agent shares e2e)
+foreach(folder base net store planning control billing scheduling repair fittings machines simulation api gateway agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   compile_as_one_unit(test-${folder})
@@ -33,13 +33,14 @@ foreach(folder base net store planning control billing scheduling repair fitting
   endif()
 endforeach()
 
+target_link_libraries(test-machines PRIVATE sim-redfish installer-parts)
 add_dependencies(test-api render-pdf)
 add_dependencies(test-billing render-pdf)
 
 add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
 target_link_options(crash-at-step PRIVATE -nostdlib++)
 target_compile_options(crash-at-step PRIVATE -fno-exceptions)
-add_dependencies(test-e2e product crash-at-step)
+add_dependencies(test-e2e product sim-bmc crash-at-step)
 target_link_libraries(test-e2e PRIVATE sublet_cli sublet_console)
 
 add_library(recording-driver MODULE shares/fixtures/recording_driver.cpp)

@@ -33,6 +33,10 @@ void Site::open() {
   eventually([&] { return admin.run("sublet admin nodes ls").contains("on sale"); },
              "the node on sale");
   admin.run("sublet admin offers create h100 --gpu NVIDIA --price 2.40 --disk-gib 1");
+  open_accounts();
+}
+
+void Site::open_accounts() const {
   for (const auto& [name, tenant] : {std::pair{"alice", &alice}, {"bob", &bob}}) {
     admin.run(fmt::format("sublet admin orgs create {0}; sublet admin credit {0} 100", name));
     tenant->run(fmt::format("echo {} | sublet login localhost:8470 --ca {}",

@@ -16,6 +16,7 @@ class Site {
 
   // Joins the node, and opens an offer and two accounts.
   void open();
+  void open_accounts() const;
   void install_driver(const std::string& profile = "h100") const;
   // "sublet VERB --config ...", for the node.
   std::string on_node(const std::string& verb) const;
