@@ -10,6 +10,7 @@ const LISTS = {
   overview: "Open your cloud",
   map: "No nodes yet",
   nodes: "No nodes yet",
+  metal: "No server is enrolled",
   repairs: "No open repairs",
   leases: "No live leases",
   storage: "No volumes",
@@ -19,6 +20,7 @@ const LISTS = {
   operations: "No outages in this period",
   offers: "Nothing is on sale yet",
   templates: null,
+  images: "No images",
   customers: "No customers yet",
   billing: "Nothing is owed",
   invoices: "No invoices yet",
@@ -36,6 +38,7 @@ const LISTS = {
 
 // Tabs that show something which no list above does.
 const TABS = {
+  metal: ["Baselines"],
   schedule: ["Queue", "Pools", "Maintenance", "Demand"],
   capacity: ["Reconciliation", "Inventory"],
   billing: ["Payments", "Credit notes", "Closes and exports", "Seller and tax"],
@@ -48,6 +51,8 @@ const DIALOGS = {
   templates: "New template",
   "support-tiers": "New tier",
   nodes: "Add node",
+  metal: "Enrol a server",
+  images: "Add image",
   invoices: "Issue invoice",
 };
 

@@ -52,6 +52,7 @@ test("each list says when it is empty", async ({ page, install }) => {
     Leases: "No leases yet",
     Calendar: "Nothing is planned in this period",
     Storage: "No volumes",
+    Images: "No images",
     Networks: "No private networks",
     "SSH keys": "No SSH keys",
     Tickets: "No tickets yet",
@@ -145,7 +146,7 @@ test("each screen is presentable, and says when it cannot load", async ({ page, 
 
   const invoice = await demo.operator("POST", "invoices", { org });
   const lists =
-    "overview launch leases calendar storage networks ssh-keys tickets billing usage invoices members projects";
+    "overview launch leases calendar storage images networks ssh-keys tickets billing usage invoices members projects";
   const settings = "api-keys webhooks audit profile";
   for (const path of [...`${lists} ${settings}`.split(" "), ticket, `invoices/${invoice.id}`]) {
     await expectErrorState(page, `${demo.url}/${path}`);

@@ -22,7 +22,7 @@ export const TERM_NAMES: Record<Term, string> = {
 
 /** What a term with no length of its own means, in a line. */
 export const TERM_NOTES: Partial<Record<Term, string>> = {
-  on_demand: "Stop at any time",
+  on_demand: "End at any time",
   interruptible: "May end at short notice",
   reserved: "For a period you choose",
 };

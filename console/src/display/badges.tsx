@@ -29,6 +29,7 @@ const STATES_BY_COLOUR = {
     "open",
     "running",
     "pulling",
+    "fetching",
     "invited",
     "preparing",
     "moving",
@@ -45,6 +46,7 @@ const STATES_BY_COLOUR = {
     "wiping",
     "deleting",
     "unconfirmed",
+    "deprecated",
   ],
   red: [
     "failed",

@@ -26,7 +26,10 @@ export function OfferFields<Values extends ServingDraft>({ form }: { form: ApiFo
     queryKey: ["offers"],
     queryFn: () => everyPage((query) => call(sharedApi.GET("/v1/offers", { params: { query } }))),
   });
-  const offers = query.data?.filter(({ on_sale, terms_only }) => on_sale && !terms_only) ?? [];
+  const offers =
+    query.data?.filter(
+      ({ product, on_sale, terms_only }) => product === "pod" && on_sale && !terms_only,
+    ) ?? [];
   const { offer: chosen, gpus } = form.values.deployment;
   const offer = offers.find(({ id }) => id === chosen);
   const offerInput = form.getInputProps("deployment.offer");

@@ -27,7 +27,26 @@ function describeLimit(mbit: number | null, way: string): string {
   return mbit === null ? "No limit" : `${formatNumber(mbit)} Mbit/s ${way}`;
 }
 
+/** A server has its own drives and address, and nothing of the operator's guards or meters them. */
+function ServerNetwork({ lease }: { lease: Lease }) {
+  const { port } = lease.fittings;
+  if (isEnding(lease)) return null;
+  return (
+    <Panel title="Network">
+      <Facts
+        facts={{
+          Address: lease.ssh && <Mono>{lease.ssh.host}</Mono>,
+          Firewall: "None but its own: every port is open",
+          "Private network": port?.name ?? "None",
+          "Network address": port && <Mono>{port.address}</Mono>,
+        }}
+      />
+    </Panel>
+  );
+}
+
 export function Fittings({ lease, actions }: { lease: Lease; actions?: ReactNode }) {
+  if (lease.product === "metal") return <ServerNetwork lease={lease} />;
   const { port, public_address, security_groups, volumes } = lease.fittings;
   const { internet_mbit, private_mbit } = lease.bandwidth;
   const live = !isEnding(lease);

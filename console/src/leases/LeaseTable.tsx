@@ -21,6 +21,7 @@ import {
   type LeaseState,
 } from "./lease";
 import { LeaseBadge } from "./LeaseBadge";
+import { PRODUCT_NAMES } from "./products";
 
 export interface LeaseFilter {
   live?: boolean;
@@ -101,6 +102,11 @@ export function LeaseTable({
               {lease.share && (
                 <Badge component="span" color="gray">
                   {CLASS_NAMES[lease.isolation]}
+                </Badge>
+              )}
+              {lease.machine && (
+                <Badge component="span" color="gray">
+                  {PRODUCT_NAMES[lease.product]}
                 </Badge>
               )}
               {lease.simulated && <Simulated />}

@@ -67,7 +67,8 @@ export function Topology({ lease }: { lease: Lease }) {
   const { topology } = lease;
   if (!topology || isEnding(lease)) return null;
   const { region, block, switches, nvlink_domain } = topology.location;
-  const hasLinks = topology.links.length > 1;
+  // A BMC does not say how GPUs are linked.
+  const hasLinks = topology.links.length > 1 && lease.product !== "metal";
   return (
     <Panel title="Topology" description={lease.nodes > 1 && `Of the node of rank ${lease.rank}.`}>
       <Stack>

@@ -20,7 +20,7 @@ export const CAUSE_NAMES: Record<OutageCause, string> = {
 export const ON_FAULT: Record<OnFault, { label: string; meaning: string }> = {
   wait: {
     label: "Wait for the repair",
-    meaning: "The pod keeps its disk, and is not billed while it is down.",
+    meaning: "It keeps its disk, and is not billed while it is down.",
   },
   replace: {
     label: "Start again on other GPUs",

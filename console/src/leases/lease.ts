@@ -5,6 +5,7 @@ import { formatPrice } from "../format/money";
 import { formatBytes, formatGpus } from "../format/quantity";
 import { formatDate, formatTime } from "../format/time";
 import { canLend, CLASS_NAMES, describeLending } from "./isolation";
+import { PRODUCT_NAMES } from "./products";
 
 export type Lease = Tenant<"Lease">;
 export type LeaseState = Lease["state"];
@@ -87,11 +88,13 @@ export function describeRental(lease: Lease): string | null {
 }
 
 /** What a lease was sold as, for a list of facts. */
-export function termsOf({ offer, isolation, share, billed_by, term, meters, currency }: Lease) {
+export function termsOf(lease: Lease) {
+  const { offer, product, isolation, share, billed_by, term, meters, currency } = lease;
   return {
     Offer: offer,
+    Product: PRODUCT_NAMES[product],
     Term: term === "interruptible" && "Interruptible: it may be terminated at short notice",
-    Isolation: CLASS_NAMES[isolation],
+    Isolation: product === "pod" && CLASS_NAMES[isolation],
     "GPU memory": share && formatBytes(share.memory_bytes),
     "GPU time": share && canLend(isolation) && describeLending(share.lends_idle_time),
     Billed: billed_by === "minute" && "By the minute: each run is rounded up",

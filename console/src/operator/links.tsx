@@ -13,5 +13,6 @@ function linkTo(list: string) {
 
 export const CustomerLink = linkTo("customers");
 export const LeaseLink = linkTo("leases");
+export const MetalLink = linkTo("metal");
 export const NodeLink = linkTo("nodes");
 export const RepairLink = linkTo("repairs");

@@ -12,11 +12,11 @@ import { When } from "../display/When";
 import { ConfirmButton } from "../forms/ConfirmButton";
 import { DialogButton, ROW_BUTTON } from "../forms/DialogButton";
 import { Form } from "../forms/Form";
+import { PublicKeyField, refusePrivateKey } from "../forms/PublicKeyField";
 import { announce } from "../forms/useAction";
 import { required, useApiForm } from "../forms/useApiForm";
 import { useProjects } from "../members/projects";
 import { Page } from "../shell/Page";
-import { PublicKeyField, refusePrivateKey } from "./launch/fields";
 import { useMayRunIn } from "./organisation/access";
 
 function NewKey({ close }: { close: () => void }) {

@@ -16,7 +16,9 @@ import { Form } from "../../forms/Form";
 import { orNull, wholeNumber } from "../../forms/rules";
 import { announce } from "../../forms/useAction";
 import { required, useApiForm } from "../../forms/useApiForm";
+import { ImageSelect } from "../../images/ImageSelect";
 import { isShare } from "../../leases/isolation";
+import { isMachine } from "../../leases/products";
 import { futureTime } from "../controls/rules";
 import { describeStock } from "../offers/stock";
 import { useTemplates } from "../queries";
@@ -29,7 +31,7 @@ type Offer = Operator<"Offer">;
 function leastOf(offer: Offer) {
   return {
     offer: offer.id,
-    gpus: String(offer.sizes[0]?.gpus ?? offer.lot),
+    gpus: String(offer.sizes[0]?.gpus ?? offer.gpu_counts[0] ?? offer.lot),
     term: waysToRent(offer)[0]?.term ?? "on_demand",
   };
 }
@@ -116,6 +118,12 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
   const { term, template, gpus } = form.values;
   const offer = offerNamed(form.values.offer);
   const whole = isWhole(offer.id);
+  const counts = whole ? offer.gpu_counts : offer.sizes.map((size) => size.gpus);
+  function chooseOffer(next: Offer) {
+    // A pod's image is no machine's.
+    const keepsImage = isMachine(next) === isMachine(offer);
+    form.setValues({ ...leastOf(next), ...(!keepsImage && { template: "", image: "" }) });
+  }
   return (
     <Form form={form} submitLabel="Order" onCancel={close}>
       <NativeSelect
@@ -128,13 +136,13 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
           label: `${each.id} · ${each.gpu_model} · ${describeStock(each)} free`,
         }))}
         {...form.getInputProps("offer")}
-        onChange={({ target }) => form.setValues(leastOf(offerNamed(target.value)))}
+        onChange={({ target }) => chooseOffer(offerNamed(target.value))}
       />
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        {!whole ? (
+        {!whole || counts.length > 0 ? (
           <NativeSelect
-            label="Share of one GPU"
-            data={offer.sizes.map(({ gpus }) => ({ value: String(gpus), label: formatGpus(gpus) }))}
+            label={whole ? "GPUs" : "Share of one GPU"}
+            data={counts.map((gpus) => ({ value: String(gpus), label: formatGpus(gpus) }))}
             {...form.getInputProps("gpus")}
           />
         ) : (
@@ -162,15 +170,24 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
         />
       )}
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
-        <NativeSelect
-          label="Template"
-          data={[
-            { value: "", label: "None: any image" },
-            ...templates.map(({ id, name }) => ({ value: id, label: name })),
-          ]}
-          {...form.getInputProps("template")}
-        />
-        {!template && <TextInput label="Image" {...form.getInputProps("image")} />}
+        {isMachine(offer) ? (
+          <ImageSelect
+            among={({ org }) => !org || org === customer.id}
+            {...form.getInputProps("image")}
+          />
+        ) : (
+          <>
+            <NativeSelect
+              label="Template"
+              data={[
+                { value: "", label: "None: any image" },
+                ...templates.map(({ id, name }) => ({ value: id, label: name })),
+              ]}
+              {...form.getInputProps("template")}
+            />
+            {!template && <TextInput label="Image" {...form.getInputProps("image")} />}
+          </>
+        )}
         <TextInput label="Name" description="Optional." {...form.getInputProps("name")} />
         <NativeSelect
           label="Project"
@@ -186,7 +203,7 @@ function OrderForm({ customer, offers, first, projects, close }: FormProps) {
       />
       <Checkbox
         label="Order it even if they have no key"
-        description="They can still use the browser’s terminal."
+        description={!isMachine(offer) && "They can still use the browser’s terminal."}
         {...form.getInputProps("without_ssh_key", { type: "checkbox" })}
       />
       <OrderPlacement form={form} whole={whole} />

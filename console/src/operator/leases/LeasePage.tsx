@@ -30,6 +30,7 @@ import { LeaseWipe } from "../../leases/LeaseWipe";
 import { Members } from "../../leases/Members";
 import { Outages } from "../../leases/Outages";
 import { PlacementNotices } from "../../leases/PlacementNotices";
+import { NOUNS } from "../../leases/products";
 import { ProgramFault } from "../../leases/ProgramFault";
 import { Receipts } from "../../leases/Receipts";
 import { LeaseTimeline } from "../../leases/Timeline";
@@ -55,7 +56,7 @@ function Terminate({ lease }: { lease: Lease }) {
     >
       {isWaiting(lease)
         ? `The order of ${lease.organisation} is cancelled, and will not start.`
-        : `The pod of ${lease.organisation} ends, and its disk is wiped for good. To stop a customer’s pods and keep their data, suspend the customer instead.`}
+        : `The ${NOUNS[lease.product]} of ${lease.organisation} ends, and its disk is wiped for good. To stop a customer’s leases and keep their data, suspend the customer instead.`}
       {lease.nodes > 1 && ` This applies to all ${lease.nodes} nodes of the lease.`}
       {lease.rental && !lease.rental.ended && " The rest of its term is not charged."}
     </ConfirmButton>

@@ -13,6 +13,7 @@ import { formatBytes } from "../../format/quantity";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Attribution } from "../attribution/Attribution";
 import { LoadedPage } from "../controls/LoadedPage";
+import { MetalLink } from "../links";
 import { LIVE_MS, nodeQuery } from "../queries";
 import { RepairTable } from "../repairs/RepairTable";
 import { Maintenance } from "../schedule/Maintenance";
@@ -29,7 +30,12 @@ const FEATURE_NAMES: Record<Operator<"HostFacts">["features"][number], string> =
   public_addresses: "Public addresses",
   volumes: "Block volumes",
   shared_files: "Shared files",
+  vms: "VMs",
+  split_vms: "VMs with some of its GPUs",
+  metal: "Sold as a whole server",
 };
+
+const isMetal = ({ host }: Operator<"Node">) => host.features.includes("metal");
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   const firmware = new Set(node.gpus.flatMap(({ facts }) => facts.firmware ?? []));
@@ -38,12 +44,16 @@ function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
       <Facts
         facts={{
           Id: <Mono>{node.id}</Mono>,
+          Metal: isMetal(node) && <MetalLink id={node.id} name="Its BMC, stage and log" />,
           "Host name": host.hostname,
           "SSH address": node.ssh_address,
           "Peer address": host.peer_address,
-          Ports: node.ports,
-          "Behind NAT": host.behind_nat ? "Yes: the server relays its pods’ SSH and ports" : "No",
+          Ports: !isMetal(node) && node.ports,
+          "Behind NAT":
+            !isMetal(node) &&
+            (host.behind_nat ? "Yes: the server relays its pods’ SSH and ports" : "No"),
           Features: host.features.map((feature) => FEATURE_NAMES[feature]).join(", ") || "None",
+          VMs: host.vms && sentence(host.vms),
           "Public addresses": host.public_addresses.join(", "),
           Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
           "GPU firmware": [...firmware].join(", "),
@@ -52,7 +62,7 @@ function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
           CPUs: host.cpus,
           Memory: formatBytes(host.memory_bytes),
           "Disk for sale": formatBytes(host.disk_bytes),
-          Agent: host.agent_version,
+          Agent: !isMetal(node) && host.agent_version,
           "Last report": <When time={node.last_seen_at} />,
         }}
       />
@@ -108,13 +118,13 @@ export default function NodePage() {
           )}
           <UnknownWorkloads node={node} />
           <NodeGpus node={node} />
-          <Attribution node={node} />
-          <NodeClasses node={node} />
+          {!isMetal(node) && <Attribution node={node} />}
+          {!isMetal(node) && <NodeClasses node={node} />}
           <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
             <Host node={node} />
             <Stack gap="lg">
               <NodeLocation node={node} />
-              <NodeImages node={node} />
+              {!isMetal(node) && <NodeImages node={node} />}
             </Stack>
           </SimpleGrid>
           <Panel title="Repairs" flush>

@@ -17,6 +17,7 @@ import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
 import type { ApiForm } from "../../forms/useApiForm";
 import { canLend, CLASS_OPTIONS, isShare, type Isolation } from "../../leases/isolation";
+import { PRODUCT_NAMES, type Product } from "../../leases/products";
 import { newestNodesQuery } from "../queries";
 import {
   atConfirmation,
@@ -24,6 +25,7 @@ import {
   draftOf,
   newOfferOf,
   rulesFor,
+  soldAs,
   type Draft,
   type Offer,
 } from "./draft";
@@ -46,13 +48,19 @@ const MEANINGS: Record<Isolation, string> = {
   team: "Eighths of a GPU that one customer has to itself, running side by side.",
 };
 
+const PRODUCT_MEANINGS: Record<Product, string> = {
+  pod: "A container, with whole GPUs or a share of one.",
+  vm: "Whole GPUs, passed through to a VM on a node that can run one.",
+  metal: "All of a server that is enrolled for metal.",
+};
+
 const BILLING_UNITS = [
   { value: "second", label: "Second" },
   { value: "minute", label: "Minute, with each run rounded up" },
 ];
 
 function SaleFields({ form, offer }: { form: ApiForm<Draft>; offer?: Offer }) {
-  const { isolation } = form.values;
+  const { product, isolation } = form.values;
   return (
     <>
       {canLend(isolation) && (
@@ -79,15 +87,17 @@ function SaleFields({ form, offer }: { form: ApiForm<Draft>; offer?: Offer }) {
           data={BILLING_UNITS}
           {...form.getInputProps("billed_by")}
         />
-        <TextInput
-          label="Disk per GPU, in GiB"
-          inputMode="numeric"
-          description={
-            !offer?.disk_gib_per_gpu &&
-            "Optional. Otherwise a quarter of a node’s disk is divided among its GPUs."
-          }
-          {...form.getInputProps("disk_gib_per_gpu")}
-        />
+        {product !== "metal" && (
+          <TextInput
+            label="Disk per GPU, in GiB"
+            inputMode="numeric"
+            description={
+              !offer?.disk_gib_per_gpu &&
+              "Optional. Otherwise a quarter of a node’s disk is divided among its GPUs."
+            }
+            {...form.getInputProps("disk_gib_per_gpu")}
+          />
+        )}
         {!isShare(isolation) && (
           <TextInput
             label="Lot"
@@ -128,6 +138,36 @@ function ModelField(input: TextInputProps) {
   );
 }
 
+function ProductFields({ form }: { form: ApiForm<Draft> }) {
+  const { product, isolation } = form.values;
+  return (
+    <>
+      <NativeSelect
+        label="Product"
+        description={`${PRODUCT_MEANINGS[product]} It cannot be changed later.`}
+        data={Object.entries(PRODUCT_NAMES).map(([value, label]) => ({ value, label }))}
+        {...form.getInputProps("product")}
+        onChange={({ target }) => form.setValues(soldAs(target.value as Product, form.values))}
+      />
+      {product === "pod" && (
+        <NativeSelect
+          label="Isolation class"
+          description={`${MEANINGS[isolation]} The class cannot be changed later.`}
+          data={CLASS_OPTIONS}
+          {...form.getInputProps("isolation")}
+        />
+      )}
+      {product === "vm" && (
+        <Checkbox
+          label="One tenant per host"
+          description="No other customer runs on a VM’s host. It cannot be changed later."
+          {...form.getInputProps("one_tenant_per_host", { type: "checkbox" })}
+        />
+      )}
+    </>
+  );
+}
+
 export function NewOffer({ variant }: { variant?: string }) {
   if (!useCan()("manage_money")) return null;
   return (
@@ -158,12 +198,7 @@ export function NewOffer({ variant }: { variant?: string }) {
             {...form.getInputProps("id")}
           />
           <ModelField {...form.getInputProps("gpu_model")} />
-          <NativeSelect
-            label="Isolation class"
-            description={`${MEANINGS[form.values.isolation]} The class cannot be changed later.`}
-            data={CLASS_OPTIONS}
-            {...form.getInputProps("isolation")}
-          />
+          <ProductFields form={form} />
           <SaleFields form={form} />
           <AudienceFields form={form} />
           <ConfirmationField form={form} />

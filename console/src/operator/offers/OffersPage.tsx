@@ -14,6 +14,7 @@ import { formatDate } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { canLend, CLASS_NAMES } from "../../leases/isolation";
+import { PRODUCT_NAMES } from "../../leases/products";
 import { Page } from "../../shell/Page";
 import { useCan } from "../../accounts/session";
 import { ImportLink } from "../imports/ImportLink";
@@ -80,12 +81,17 @@ const COLUMNS: Column<Offer>[] = [
     ),
   },
   {
-    header: "Class",
-    cell: ({ isolation, lends_idle_time: lends }) => (
-      <TwoLines under={canLend(isolation) && (lends ? "Lends idle time" : "Does not lend")}>
-        {CLASS_NAMES[isolation]}
-      </TwoLines>
-    ),
+    header: "Product",
+    cell: ({ product, one_tenant_per_host, isolation, lends_idle_time: lends }) =>
+      product === "pod" ? (
+        <TwoLines under={canLend(isolation) && (lends ? "Lends idle time" : "Does not lend")}>
+          {CLASS_NAMES[isolation]} pod
+        </TwoLines>
+      ) : (
+        <TwoLines under={one_tenant_per_host && "One tenant per host"}>
+          {PRODUCT_NAMES[product]}
+        </TwoLines>
+      ),
   },
   {
     header: "Status",
@@ -141,7 +147,7 @@ export default function OffersPage() {
   return (
     <Page
       title="Offers"
-      description="Each offer sells a GPU model, whole or in shares, at a price."
+      description="Each offer sells a GPU model at a price: in pods, in VMs or as whole servers."
       actions={
         <>
           <ImportLink kind="prices" />

@@ -50,9 +50,10 @@ export function TermFields({ form }: Props) {
 
 export function FlexibleFields({ form }: Props) {
   const { reserved, interruptible } = form.values.terms;
+  const isMetal = form.values.product === "metal";
   return (
     <Fold
-      title="Reserved and interruptible"
+      title={isMetal ? "Reserved" : "Reserved and interruptible"}
       hint="Prices per GPU-hour"
       startsOpen={Boolean(reserved || interruptible)}
     >
@@ -62,11 +63,13 @@ export function FlexibleFields({ form }: Props) {
           description={`For a period that the customer chooses. If empty, ${form.values.terms_only ? "it is not sold" : "the on-demand price applies"}.`}
           {...form.getInputProps("terms.reserved")}
         />
-        <MoneyInput
-          label={TERM_NAMES.interruptible}
-          description="For leases that end when their GPUs are wanted. If empty, it is not sold."
-          {...form.getInputProps("terms.interruptible")}
-        />
+        {!isMetal && (
+          <MoneyInput
+            label={TERM_NAMES.interruptible}
+            description="For leases that end when their GPUs are wanted. If empty, it is not sold."
+            {...form.getInputProps("terms.interruptible")}
+          />
+        )}
       </SimpleGrid>
     </Fold>
   );

@@ -6,6 +6,7 @@ import { FIXED_TERMS, METER_UNITS, type Meter, type Term } from "../../billing/t
 import { amount, positiveAmount, unlessEmpty, wholeNumber } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { canLend, isShare, type Isolation } from "../../leases/isolation";
+import type { Product } from "../../leases/products";
 import { futureTime, numberOrNull, percentage } from "../controls/rules";
 import { timeOf, typedTime } from "../controls/TimeInput";
 
@@ -25,6 +26,8 @@ export function draftOf(offer?: Offer) {
   return {
     id: offer?.id ?? "",
     gpu_model: offer?.gpu_model ?? "",
+    product: offer?.product ?? "pod",
+    one_tenant_per_host: offer?.one_tenant_per_host ?? false,
     isolation: offer?.isolation ?? ("dedicated" as Isolation),
     price_per_gpu_hour: offer?.price_per_gpu_hour ?? "",
     billed_by: offer?.billed_by ?? "second",
@@ -60,6 +63,16 @@ export function draftOf(offer?: Offer) {
 }
 
 export type Draft = ReturnType<typeof draftOf>;
+
+/** The fields that choosing a product fills in. What it cannot have is emptied. */
+export function soldAs(product: Product, { terms }: Draft): Partial<Draft> {
+  return {
+    product,
+    one_tenant_per_host: false,
+    ...(product !== "pod" && { isolation: "dedicated" }),
+    ...(product === "metal" && { disk_gib_per_gpu: "", terms: { ...terms, interruptible: "" } }),
+  };
+}
 
 const isPilot = (draft: Draft) => draft.is_pilot && draft.private_to !== "";
 
@@ -149,6 +162,8 @@ export function newOfferOf(draft: Draft): Operator<"NewOffer"> {
   return {
     id: draft.id.trim(),
     gpu_model: draft.gpu_model.trim(),
+    product: draft.product,
+    one_tenant_per_host: draft.one_tenant_per_host,
     isolation: draft.isolation,
     private_to: draft.private_to || null,
     confirm_prices: draft.confirm_prices,

@@ -41,11 +41,14 @@ const PART_NAMES: Record<Repair["component"], string> = {
   link: "Link",
   drive: "Drive",
   service: "Service",
+  bmc: "BMC",
+  server: "Server",
 };
 
 /** `GPU of node-3`, `Link ib0 of node-3`, `Node node-3`. A UUID is too long for a name. */
 export function titleOf({ component, device, node_name }: Repair): string {
-  if (component === "node") return `Node ${node_name}`;
+  if (component === "node" || component === "server")
+    return `${PART_NAMES[component]} ${node_name}`;
   const named = component !== "gpu" && device ? ` ${device}` : "";
   return `${PART_NAMES[component]}${named} of ${node_name}`;
 }

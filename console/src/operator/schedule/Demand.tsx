@@ -24,6 +24,7 @@ const CONSTRAINTS: Record<string, string> = {
   gpus: "GPUs in use",
   reservations: "Reservations",
   headroom: "Headroom",
+  tenancy: "One tenant to a host",
   maintenance: "Maintenance",
   queue: "Earlier orders",
   disk: "No disk",

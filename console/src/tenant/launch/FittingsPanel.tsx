@@ -1,5 +1,5 @@
 // The volumes, private network, public address and security groups of an order.
-import { Checkbox, NativeSelect, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { Checkbox, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
 import { usePriceOf } from "../../billing/services";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
@@ -14,15 +14,22 @@ import { choosesAddress, type Draft } from "./order";
 export function FittingsPanel({ form, offer }: { form: ApiForm<Draft>; offer: Offer | undefined }) {
   const { project, volumes, network, public_address, security_groups } = form.values;
   const price = usePriceOf()("public_addresses");
+  const isMetal = offer?.product === "metal";
   return (
-    <Panel title="Storage and network">
+    <Panel title={isMetal ? "Network" : "Storage and network"}>
       <Stack>
-        <MountFields
-          form={form}
-          project={project}
-          mounts={volumes}
-          onChange={(volumes) => form.setValues({ volumes })}
-        />
+        {isMetal ? (
+          <Text c="dimmed">
+            A server has an address of its own, with every port open, and only its own drives.
+          </Text>
+        ) : (
+          <MountFields
+            form={form}
+            project={project}
+            mounts={volumes}
+            onChange={(volumes) => form.setValues({ volumes })}
+          />
+        )}
         <Loaded query={useNetworks()} rows={1}>
           {(all) => {
             const networks = all.filter((each) => each.project === project);
@@ -53,12 +60,14 @@ export function FittingsPanel({ form, offer }: { form: ApiForm<Draft>; offer: Of
             );
           }}
         </Loaded>
-        <Checkbox
-          label="Give it a public address"
-          description={`Its own until the lease ends. SSH works without one.${price ? ` ${price}.` : ""}`}
-          {...form.getInputProps("public_address", { type: "checkbox" })}
-        />
-        {(network || public_address || security_groups.length > 0) && (
+        {!isMetal && (
+          <Checkbox
+            label="Give it a public address"
+            description={`Its own until the lease ends. SSH works without one.${price ? ` ${price}.` : ""}`}
+            {...form.getInputProps("public_address", { type: "checkbox" })}
+          />
+        )}
+        {!isMetal && (network || public_address || security_groups.length > 0) && (
           <GroupChoices project={project} {...form.getInputProps("security_groups")} />
         )}
       </Stack>

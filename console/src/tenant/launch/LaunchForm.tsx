@@ -19,10 +19,14 @@ import { Columns, Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
 import { plural } from "../../format/quantity";
 import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
-import { useApiForm } from "../../forms/useApiForm";
+import { PublicKeyField, refusePrivateKey } from "../../forms/PublicKeyField";
+import type { Rule } from "../../forms/rules";
+import { required, useApiForm } from "../../forms/useApiForm";
 import { VERBATIM } from "../../forms/verbatim";
+import { useImages } from "../../images/image";
 import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import type { Shortage, Wish } from "../../leases/placement";
+import { describeProduct, isMachine, NOUNS } from "../../leases/products";
 import { useProjects } from "../../members/projects";
 import { useMayRunIn } from "../organisation/access";
 import { useSshKeys } from "../queries";
@@ -39,10 +43,11 @@ import {
 import { OfferBadges } from "../storefront/PriceTerms";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
-import { PublicKeyField, refusePrivateKey } from "./fields";
 import { FittingsPanel } from "./FittingsPanel";
+import { MachineImagePanel, PodImagePanel } from "./ImagePanel";
 import { NoRoom } from "./NoRoom";
 import {
+  canHave,
   fieldsOf,
   NO_FITTINGS,
   orderOf,
@@ -58,7 +63,7 @@ import { Summary } from "./Summary";
 import { WhenPanel } from "./WhenPanel";
 import { draftOf, MOST_NODES, usualPeriod, wishOf } from "./wish";
 
-function OfferCard({ offer }: { offer: Offer }) {
+function OfferCard({ offer, amongMachines }: { offer: Offer; amongMachines: boolean }) {
   return (
     <>
       <Text fw={600}>{titleOf(offer)}</Text>
@@ -78,7 +83,9 @@ function OfferCard({ offer }: { offer: Offer }) {
       <Group gap={6}>
         <Availability offer={offer} />
         <Badge component="span" color="gray" title={offer.isolation_terms.summary}>
-          {CLASS_NAMES[offer.isolation]}
+          {isMachine(offer)
+            ? describeProduct(offer)
+            : `${CLASS_NAMES[offer.isolation]}${amongMachines ? " pod" : ""}`}
         </Badge>
         {offer.simulated && <Simulated />}
         <OfferBadges offer={offer} />
@@ -87,18 +94,13 @@ function OfferCard({ offer }: { offer: Offer }) {
   );
 }
 
-function ImageCard({ name, description }: Pick<Template, "name" | "description">) {
-  return (
-    <>
-      <Text fw={600}>{name}</Text>
-      <Text size="xs" c="dimmed" mt={2}>
-        {description}
-      </Text>
-    </>
-  );
+function describeKeys(saved: number, product: Offer["product"]): string {
+  if (saved > 0)
+    return `Optional: ${plural(saved, "saved key")} will open this ${NOUNS[product]} anyway.`;
+  return product === "pod"
+    ? "Optional: with no key, use the browser terminal, or save a key later."
+    : "It is given to the image’s default user at the first boot.";
 }
-
-const OWN_CARD = <ImageCard name="Any image" description="From a public or a private registry." />;
 
 export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: Template[] }) {
   const [, navigate] = useLocation();
@@ -111,6 +113,12 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const offerOf = (id: string | null) => offers.find((offer) => offer.id === id);
   const sellsShares = (id: string) => isShare(offerOf(id)?.isolation ?? null);
   const lotOf = (id: string) => offerOf(id)?.lot ?? 1;
+  const productOf = (draft: Draft) => offerOf(draft.offer)?.product ?? "pod";
+  const savedKeysOf = (draft: Draft) =>
+    keys.filter(({ project }) => !project || project === draft.project).length;
+  /** A field is not checked while it is hidden. */
+  const onlyFor = (products: Offer["product"][], rule: Rule) => (text: string, draft: Draft) =>
+    products.includes(productOf(draft)) ? rule(text) : null;
   const wishFrom = (draft: Draft) => wishOf(draft, offerOf(draft.offer));
   const [refusal, setRefusal] = useState<{ wish: string; shortage: Shortage }>();
   const element = useRef<HTMLFormElement>(null);
@@ -130,7 +138,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   const form = useApiForm<Draft, unknown>({
     initialValues: {
       ...sizeOf(suggested),
-      ...fieldsOf(templates[0]),
+      ...fieldsOf(isMachine(suggested) ? undefined : templates[0]),
       ...usualPeriod(now),
       ...NO_FITTINGS,
       public_address: false,
@@ -141,6 +149,9 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
       term: "on_demand",
       auto_renew: false,
       image: "",
+      disk_image: "",
+      hostname: "",
+      user_data: "",
       name: "",
       project: (projects.find(({ label }) => label === "default") ?? projects[0])?.value ?? "",
       ssh_public_key: "",
@@ -160,7 +171,9 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
         return Number(gpus) % lot === 0 ? null : `Ask for a multiple of ${lot}.`;
       },
       nodes: (nodes, { offer }) =>
-        sellsShares(offer) || (Number(nodes) >= 1 && Number(nodes) <= MOST_NODES)
+        sellsShares(offer) ||
+        isMachine(offerOf(offer)) ||
+        (Number(nodes) >= 1 && Number(nodes) <= MOST_NODES)
           ? null
           : `Ask for 1 to ${MOST_NODES}.`,
       starts_at(_, draft) {
@@ -175,19 +188,30 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
         return ends_at > starts_at ? null : "It must end after it starts.";
       },
       on_exit: (on_exit, draft) =>
-        on_exit === "terminate" && isPrepaid(wishFrom(draft).term)
+        on_exit === "terminate" && productOf(draft) !== "metal" && isPrepaid(wishFrom(draft).term)
           ? "A lease on a fixed term or a reservation cannot terminate itself. Keep it running, or stop it."
           : null,
-      image: (image, { template }) =>
-        template === OWN_IMAGE && !image.trim() ? "Name an image." : null,
-      ssh_public_key: refusePrivateKey,
-      command: parses(splitWords),
-      env: parses(parseVariables),
-      secrets: parses(parseVariables),
-      http_ports: parses(parsePorts),
-      ports: parses(parsePorts),
+      image: (image, draft) =>
+        productOf(draft) === "pod" && draft.template === OWN_IMAGE && !image.trim()
+          ? "Name an image."
+          : null,
+      disk_image: onlyFor(["vm", "metal"], required("Choose an image.")),
+      ssh_public_key: (text, draft) =>
+        productOf(draft) !== "pod" && savedKeysOf(draft) === 0 && !(text + draft.user_data).trim()
+          ? "Paste a key, or set up a login in the user data. Nobody could log in otherwise."
+          : refusePrivateKey(text),
+      command: onlyFor(["pod"], parses(splitWords)),
+      env: onlyFor(["pod"], parses(parseVariables)),
+      secrets: onlyFor(["pod"], parses(parseVariables)),
+      http_ports: onlyFor(["pod", "vm"], parses(parsePorts)),
+      ports: onlyFor(["pod", "vm"], parses(parsePorts)),
     },
-    fieldFor: { registry_login: "username" },
+    fieldFor: {
+      registry_login: "username",
+      unknown_image: "disk_image",
+      image_deprecated: "disk_image",
+      image_not_ready: "disk_image",
+    },
     submit: (draft) => order(draft),
   });
 
@@ -205,14 +229,20 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
   }
   function chooseOffer(id: string) {
     // A number of whole GPUs means the same under another offer of them.
-    const keepsSize =
-      !sellsShares(id) && Number(draft.gpus) >= 1 && Number(draft.gpus) % lotOf(id) === 0;
+    const keepsSize = !sellsShares(id) && canHave(offerOf(id), Number(draft.gpus));
     form.setValues(keepsSize ? { offer: id } : sizeOf(offerOf(id)));
     form.clearFieldError("gpus");
+    if (isMachine(offerOf(id)) === isMachine(offer)) return;
+    // A template's ports are not a machine's.
+    form.setValues(fieldsOf(isMachine(offer) ? templates[0] : undefined));
+    form.clearErrors();
   }
-  const templateOf = (id: string) => templates.find((template) => template.id === id);
-  const saved = keys.filter(({ project }) => !project || project === draft.project).length;
-  const image = templateOf(draft.template)?.image ?? draft.image;
+  const product = productOf(draft);
+  const disks = useImages(product !== "pod").data;
+  const image =
+    product === "pod"
+      ? (templates.find(({ id }) => id === draft.template)?.image ?? draft.image)
+      : (disks?.find(({ id }) => id === draft.disk_image)?.name ?? "");
   return (
     <>
       {refusal?.wish === JSON.stringify(wish) && (
@@ -235,7 +265,10 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
                 label="Offer"
                 value={draft.offer}
                 onChange={chooseOffer}
-                choices={offers.map((one) => ({ value: one.id, card: <OfferCard offer={one} /> }))}
+                choices={offers.map((one) => ({
+                  value: one.id,
+                  card: <OfferCard offer={one} amongMachines={offers.some(isMachine)} />,
+                }))}
               />
               {offer && isShare(offer.isolation) ? (
                 <SharePicker
@@ -254,28 +287,11 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
           {offer && wish.gpus > 0 && (wish.nodes > 1 || wish.starts_at || wish.ends_at) && (
             <QuotePanel offer={offer} wish={wish} onChange={form.setValues} />
           )}
-          <Panel title="Image">
-            <Stack>
-              <Choices
-                label="Template"
-                value={draft.template}
-                onChange={(id) => form.setValues(fieldsOf(templateOf(id)))}
-                choices={[
-                  ...templates.map((one) => ({ value: one.id, card: <ImageCard {...one} /> })),
-                  { value: OWN_IMAGE, card: OWN_CARD },
-                ]}
-              />
-              {draft.template === OWN_IMAGE && (
-                <TextInput
-                  label="Image name"
-                  description="With no registry in the name, it comes from Docker Hub."
-                  placeholder="nvidia/cuda:12.8.0-runtime-ubuntu24.04"
-                  {...VERBATIM}
-                  {...form.getInputProps("image")}
-                />
-              )}
-            </Stack>
-          </Panel>
+          {product === "pod" ? (
+            <PodImagePanel form={form} templates={templates} />
+          ) : (
+            <MachineImagePanel form={form} />
+          )}
           <Panel title="Name and access">
             <Stack>
               <SimpleGrid cols={{ base: 1, xs: 2 }}>
@@ -294,21 +310,25 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
                     form.setValues({ project: target.value, ...NO_FITTINGS })
                   }
                 />
+                {product !== "pod" && (
+                  <TextInput
+                    label="Hostname"
+                    placeholder="Its name, if left empty"
+                    {...VERBATIM}
+                    {...form.getInputProps("hostname")}
+                  />
+                )}
               </SimpleGrid>
               <PublicKeyField
                 label="SSH public key"
                 rows={2}
-                description={
-                  saved > 0
-                    ? `Optional: ${plural(saved, "saved key")} will open this pod anyway.`
-                    : "Optional: with no key, use the browser terminal, or save a key later."
-                }
+                description={describeKeys(savedKeysOf(draft), product)}
                 {...form.getInputProps("ssh_public_key")}
               />
             </Stack>
           </Panel>
           <FittingsPanel form={form} offer={offer} />
-          <Advanced form={form} />
+          <Advanced form={form} product={product} />
         </Columns>
       </form>
     </>

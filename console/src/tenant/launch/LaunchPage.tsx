@@ -4,10 +4,20 @@ import { Store } from "lucide-react";
 import { call, everyPage, tenantApi } from "../../api/clients";
 import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
+import { isMachine } from "../../leases/products";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
 import { useOffers } from "../queries";
 import { LaunchForm } from "./LaunchForm";
+
+const PODS_ONLY = {
+  title: "Launch a pod",
+  description: "A container with GPUs, SSH and a browser terminal.",
+};
+const ANY_PRODUCT = {
+  title: "Launch",
+  description: "Each offer says whether it is a pod, a virtual machine or a dedicated server.",
+};
 
 export default function LaunchPage() {
   const offers = useOffers();
@@ -19,7 +29,7 @@ export default function LaunchPage() {
   });
   const awaited = [offers, projects, templates].find(({ data }) => !data) ?? offers;
   return (
-    <Page title="Launch a pod" description="A container with GPUs, SSH and a browser terminal.">
+    <Page {...(offers.data?.some(isMachine) ? ANY_PRODUCT : PODS_ONLY)}>
       {offers.data?.length && projects.data && templates.data ? (
         <LaunchForm offers={offers.data} templates={templates.data} />
       ) : (

@@ -2,6 +2,7 @@
 import { NativeSelect, NumberInput, SimpleGrid } from "@mantine/core";
 import type { ApiForm } from "../../forms/useApiForm";
 import { CLOSENESS_CHOICES } from "../../leases/placement";
+import { isMachine, NOUNS } from "../../leases/products";
 import { useAvailability } from "../queries";
 import { mostOf, type Offer } from "../storefront/offers";
 import type { Draft } from "./order";
@@ -23,11 +24,26 @@ function describeRoom(offer: Offer): string {
   const lots = offer.lot > 1 ? `Sold in lots of ${offer.lot}. ` : "";
   const most = mostOf(offer);
   return most > 0
-    ? `${lots}One pod can have up to ${most} right now.`
+    ? `${lots}One ${NOUNS[offer.product]} can have up to ${most} right now.`
     : `${lots}None is free now, but you can queue or reserve.`;
 }
 
+/** Machines are ordered one at a time, in the sizes that their nodes can keep apart. */
+function MachineSize({ form, offer }: Props) {
+  const counts = new Set([...offer.gpu_counts, Number(form.values.gpus)]);
+  return (
+    <NativeSelect
+      label="Number of GPUs"
+      description={describeRoom(offer)}
+      styles={COUNT.styles}
+      data={[...counts].sort((a, b) => a - b).map(String)}
+      {...form.getInputProps("gpus")}
+    />
+  );
+}
+
 export function SizeFields({ form, offer }: Props) {
+  if (isMachine(offer)) return <MachineSize form={form} offer={offer} />;
   const several = Number(form.values.nodes) > 1;
   return (
     <SimpleGrid cols={{ base: 1, xs: 2 }}>

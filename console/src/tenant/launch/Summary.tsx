@@ -10,6 +10,7 @@ import { FormProblem, SubmitButton } from "../../forms/Form";
 import type { ApiForm } from "../../forms/useApiForm";
 import { canLend, CLASS_NAMES, describeLending } from "../../leases/isolation";
 import { CLOSENESS_NAMES } from "../../leases/placement";
+import { describeProduct, isMachine, NOUNS } from "../../leases/products";
 import { describeEarlyEnd, describeResources, priceOn, type Offer } from "../storefront/offers";
 import { conditionsOf } from "../storefront/PriceTerms";
 import { Cost } from "./Cost";
@@ -30,6 +31,8 @@ export function Summary({ form, offer, wish, image }: Props) {
   const { gpus, nodes, within, starts_at, ends_at } = wish;
   const price = priceOn(offer, form.values.term);
   const { volumes, network, public_address } = form.values;
+  const isHosted = offer.product !== "metal";
+  const noun = NOUNS[offer.product];
   const addressPrice = usePriceOf()("public_addresses");
   const fixed = isPrepaid(price.term);
   const size = offer.sizes.find((one) => one.gpus === gpus);
@@ -39,6 +42,7 @@ export function Summary({ form, offer, wish, image }: Props) {
         <Stack gap="sm">
           <Facts
             facts={{
+              Product: describeProduct(offer),
               Nodes: within && `${nodes}, within ${CLOSENESS_NAMES[within].replace("One", "one")}`,
               [nodes > 1 ? "On each" : "GPUs"]: `${formatGpus(gpus)} × ${offer.gpu_model}`,
               "GPU memory": size && formatBytes(size.memory_bytes),
@@ -46,12 +50,13 @@ export function Summary({ form, offer, wish, image }: Props) {
                 size &&
                 `${formatPercent(size.compute_millis / 1000)} of the GPU${canLend(offer.isolation) ? `. ${describeLending(offer.lends_idle_time)}` : ""}`,
               With: offer.per_gpu && describeResources(offer.per_gpu, gpus),
-              Isolation: CLASS_NAMES[offer.isolation],
+              Isolation: !isMachine(offer) && CLASS_NAMES[offer.isolation],
               Region: wish.region,
               Image: image,
-              Volumes: volumes.map(({ volume }) => volume).join(", "),
+              Volumes: isHosted && volumes.map(({ volume }) => volume).join(", "),
               Network: network,
               "Public address":
+                isHosted &&
                 public_address &&
                 `${nodes > 1 ? "One for each node" : "Yes"}${addressPrice && addressPrice !== FREE ? `, at ${addressPrice} extra` : ""}`,
               Term:
@@ -77,9 +82,9 @@ export function Summary({ form, offer, wish, image }: Props) {
           </SubmitButton>
           <Text size="xs" c="dimmed" ta="center">
             {starts_at || ends_at
-              ? `It starts ${starts_at ? "by itself then" : "now"}, and is billed to its end even while the pod is stopped.`
+              ? `It starts ${starts_at ? "by itself then" : "now"}, and is billed to its end even while the ${noun} is stopped.`
               : fixed
-                ? "The term starts when you can log in, and is billed even while the pod is stopped."
+                ? `The term starts when you can log in, and is billed even while the ${noun} is stopped.`
                 : `Billed by the ${offer.billed_by}, from when you can log in.`}
             {!fixed && offer.billed_by === "minute" && " Each run is rounded up to a whole minute."}
           </Text>

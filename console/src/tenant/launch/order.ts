@@ -3,7 +3,9 @@ import type { Tenant } from "../../api/clients";
 import { extrasPerHour, type Rented } from "../../billing/costs";
 import { times } from "../../format/decimal";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
+import { userDataOf } from "../../images/UserDataField";
 import type { OnFault } from "../../leases/faults";
+import { isMachine } from "../../leases/products";
 import { mountsOf, type MountDraft } from "../storage/mounts";
 import { leastOf, type Offer } from "../storefront/offers";
 import { wishOf, type WishDraft } from "./wish";
@@ -27,6 +29,10 @@ export interface Draft extends WishDraft, FittingsDraft {
   public_address: boolean;
   template: string;
   image: string;
+  /** The id of a machine's. */
+  disk_image: string;
+  hostname: string;
+  user_data: string;
   name: string;
   project: string;
   ssh_public_key: string;
@@ -56,6 +62,16 @@ export function sizeOf(offer: Offer | undefined) {
   return { offer: offer?.id ?? "", gpus: free?.gpus ?? (offer ? leastOf(offer) : 1) };
 }
 
+export function canHave(offer: Offer | undefined, gpus: number): boolean {
+  if (offer?.gpu_counts.length) return offer.gpu_counts.includes(gpus);
+  return gpus >= 1 && gpus % (offer?.lot ?? 1) === 0;
+}
+
+/** A VM that has powered off cannot be kept running. */
+export function onPowerOff({ on_exit }: Draft) {
+  return on_exit === "keep" ? "stop" : on_exit;
+}
+
 /** On all its nodes. A pod may get more than the offer's least resources, and then pays for what it gets. */
 export function rentedUnder(offer: Offer, draft: Draft): Rented {
   const { meters, per_gpu } = offer;
@@ -68,28 +84,52 @@ export function choosesAddress(draft: Draft, offer: Offer | undefined): boolean 
   return draft.network !== "" && wishOf(draft, offer).nodes === 1;
 }
 
-export function orderOf(draft: Draft, offer: Offer | undefined) {
-  const { template, on_exit, on_fault, username, password } = draft;
+function podOf(draft: Draft) {
+  const { template, on_exit, username, password } = draft;
   const own = template === OWN_IMAGE;
   return {
-    ...wishOf(draft, offer),
     on_exit,
-    on_fault,
     ...(own ? { image: draft.image.trim() } : { template }),
+    command: splitWords(draft.command),
+    env: parseVariables(draft.env),
+    secrets: parseVariables(draft.secrets),
+    registry_login: own && (username || password) ? { username, password } : undefined,
+  };
+}
+
+function machineOf(draft: Draft, isMetal: boolean) {
+  return {
+    on_exit: isMetal ? undefined : onPowerOff(draft),
+    image: draft.disk_image,
+    hostname: draft.hostname.trim() || undefined,
+    user_data: userDataOf(draft.user_data),
+  };
+}
+
+/** What a node gives a pod or a VM, and a whole server has no use for. */
+function hostingOf(draft: Draft) {
+  return {
+    http_ports: parsePorts(draft.http_ports),
+    ports: parsePorts(draft.ports),
+    volumes: mountsOf(draft.volumes),
+    security_groups: draft.security_groups,
+    public_address: draft.public_address,
+  };
+}
+
+/** Leaves out what was typed for a field that the offer's product does not have. */
+export function orderOf(draft: Draft, offer: Offer | undefined) {
+  const isMetal = offer?.product === "metal";
+  return {
+    ...wishOf(draft, offer),
+    ...(isMachine(offer) ? machineOf(draft, isMetal) : podOf(draft)),
+    ...(!isMetal && hostingOf(draft)),
+    on_fault: draft.on_fault,
     name: draft.name.trim() || undefined,
     project: draft.project || undefined,
     ssh_public_key: draft.ssh_public_key.trim() || undefined,
     without_ssh_key: true,
-    command: splitWords(draft.command),
-    env: parseVariables(draft.env),
-    secrets: parseVariables(draft.secrets),
-    http_ports: parsePorts(draft.http_ports),
-    ports: parsePorts(draft.ports),
-    volumes: mountsOf(draft.volumes),
     network: draft.network || undefined,
     network_address: (choosesAddress(draft, offer) && draft.network_address.trim()) || undefined,
-    security_groups: draft.security_groups,
-    public_address: draft.public_address,
-    registry_login: own && (username || password) ? { username, password } : undefined,
   };
 }

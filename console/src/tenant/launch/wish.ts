@@ -3,6 +3,7 @@ import { secondsOfPeriod } from "../../billing/costs";
 import { isFixedTerm, type Term } from "../../billing/terms";
 import { isShare } from "../../leases/isolation";
 import type { Closeness, Wish } from "../../leases/placement";
+import { isMachine } from "../../leases/products";
 import { priceOn, type Offer } from "../storefront/offers";
 
 export const MOST_NODES = 256;
@@ -46,7 +47,7 @@ export function usualPeriod(now: number) {
 export function wishOf(draft: WishDraft, offer: Offer | undefined) {
   const term = offer ? priceOn(offer, draft.term).term : draft.term;
   const whole = !isShare(offer?.isolation ?? null);
-  const nodes = whole ? Number(draft.nodes) || 1 : 1;
+  const nodes = whole && !isMachine(offer) ? Number(draft.nodes) || 1 : 1;
   const hasStart = whole && (term === "reserved" || (isFixedTerm(term) && draft.later));
   return {
     offer: draft.offer,

@@ -9,11 +9,12 @@ import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
 import { ON_FAULT, ON_FAULT_OPTIONS, type OnFault } from "../../leases/faults";
 import { isDelivered, isEnding, type Lease } from "../../leases/lease";
+import { NOUNS } from "../../leases/products";
 import { useMayRunIn } from "../organisation/access";
 
 const BUTTON = { variant: "default", size: "xs" } as const;
 
-function Reset({ lease: { id, name, gpus, nodes } }: { lease: Lease }) {
+function Reset({ lease: { id, name, gpus, nodes, product } }: { lease: Lease }) {
   return (
     <FormButton
       {...BUTTON}
@@ -36,8 +37,9 @@ function Reset({ lease: { id, name, gpus, nodes } }: { lease: Lease }) {
       {(form) => (
         <>
           <Text>
-            The pod is shut down while its GPUs are reset and tested, and is not billed meanwhile.
-            It then starts again with its disk, and its command runs from the beginning.
+            The {NOUNS[product]} is shut down while its GPUs are reset and tested, and is not billed
+            meanwhile. It then starts again with its disk
+            {product === "pod" && ", and its command runs from the beginning"}.
             {nodes > 1 && " Only this member’s GPUs are reset. Each member has a page of its own."}
           </Text>
           {gpus.length > 1 && (
@@ -60,7 +62,7 @@ function atTheDisk(error: unknown): never {
   throw new Problem(error.status, error.code, `allow_new_disk: ${advice}`);
 }
 
-function Replace({ lease: { id, name, nodes } }: { lease: Lease }) {
+function Replace({ lease: { id, name, nodes, product } }: { lease: Lease }) {
   return (
     <FormButton
       {...BUTTON}
@@ -81,14 +83,20 @@ function Replace({ lease: { id, name, nodes } }: { lease: Lease }) {
       {(form) => (
         <>
           <Text>
-            The pod starts again on other GPUs of its node, with its disk and its address. Its
-            command runs from the beginning.
+            {product === "metal"
+              ? "Its image is written to another server. Nothing on its drives goes with it."
+              : `The ${NOUNS[product]} starts again on other GPUs of its node, with its disk and its address.`}
+            {product === "pod" && " Its command runs from the beginning."}
             {nodes > 1 && " Only this member moves, but all the members start again."}
           </Text>
           <Checkbox
             color="red"
-            label="If its node has none free, move it to another node and wipe its disk"
-            description="Everything on the disk is then lost for good, and the pod gets a new address and SSH host key."
+            label={
+              product === "metal"
+                ? "Move it to another server, and wipe this one’s drives"
+                : "If its node has none free, move it to another node and wipe its disk"
+            }
+            description="Everything on the disk is then lost for good, and it gets a new address and SSH host key."
             {...form.getInputProps("allow_new_disk", { type: "checkbox" })}
           />
         </>
@@ -133,7 +141,7 @@ export function FaultPanel({ lease }: { lease: Lease }) {
         {mayChoose && <Choice lease={lease} />}
         {mayRun && isDelivered(lease) && !lease.exporting && (
           <Group gap="xs">
-            {!lease.share && <Reset lease={lease} />}
+            {!lease.share && lease.product !== "metal" && <Reset lease={lease} />}
             <Replace lease={lease} />
           </Group>
         )}

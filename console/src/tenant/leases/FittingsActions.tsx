@@ -58,7 +58,7 @@ function ChangeVolumes({ lease: { id, name, project, fittings } }: { lease: Leas
       {(form) => (
         <>
           <Text c="dimmed">
-            The pod has these when it next starts. One that you take off keeps its files.
+            It has these when it next starts. One that you take off keeps its files.
           </Text>
           <MountFields
             form={form}

@@ -8,6 +8,7 @@ import { ConfirmButton } from "../../forms/ConfirmButton";
 import { hourlyCost, isDelivered, isEnding, isWaiting, type Lease } from "../../leases/lease";
 import { useMayRunIn } from "../organisation/access";
 import { NewTicketButton } from "../tickets/NewTicket";
+import { MachineActions } from "./MachineActions";
 
 export function LeaseActions({ lease }: { lease: Lease }) {
   const { id, name, state, rental } = lease;
@@ -15,6 +16,9 @@ export function LeaseActions({ lease }: { lease: Lease }) {
   const mayRun = useMayRunIn()(lease.project);
   // A member's page knows only its own part of a price or a fee, and a change is made to all.
   const mayChange = mayRun && !lease.member_of;
+  const isMetal = lease.product === "metal";
+  // Outside a term, a server is held and billed until it is terminated.
+  const canStop = !isMetal || (rental !== null && !rental.ended);
   const start = (body: { for_export?: boolean }) =>
     call(tenantApi.POST("/v1/leases/{id}/start", { params, body }));
   // A fee is accepted only if it was shown.
@@ -24,7 +28,8 @@ export function LeaseActions({ lease }: { lease: Lease }) {
   return (
     <>
       {useCan()("use_support") && <NewTicketButton about={lease} />}
-      {(mayChange || (mayRun && lease.exporting)) && isDelivered(lease) && (
+      {mayRun && lease.machine && isDelivered(lease) && <MachineActions lease={lease} />}
+      {(mayChange || (mayRun && lease.exporting)) && isDelivered(lease) && canStop && (
         <ConfirmButton
           variant="default"
           leftSection={<CirclePause size={16} />}
@@ -35,7 +40,7 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           {lease.stop_keeps}
         </ConfirmButton>
       )}
-      {mayRun && state === "stopped" && lease.gpus.length === 0 && (
+      {mayRun && state === "stopped" && lease.gpus.length === 0 && !isMetal && (
         <ConfirmButton
           variant="default"
           leftSection={<HardDriveDownload size={16} />}
@@ -43,8 +48,9 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           title={`Start ${name} to copy its data out?`}
           action={() => start({ for_export: true })}
         >
-          It runs for a few hours with its disk, SSH and the terminal, but with no GPU and without
-          its command. This is free, and needs no credit.
+          It runs for a few hours with its disk, SSH and the{" "}
+          {lease.machine ? "serial console" : "terminal"}, but with no GPU
+          {!lease.machine && " and without its command"}. This is free, and needs no credit.
         </ConfirmButton>
       )}
       {mayChange && state === "stopped" && !rental?.ended && (
@@ -57,7 +63,7 @@ export function LeaseActions({ lease }: { lease: Lease }) {
           {rental
             ? "Its term already pays for its GPUs"
             : `It will cost ${hourlyCost(lease)} per hour again`}
-          , and its command runs from the beginning.
+          , and {lease.machine ? "it boots from its disk" : "its command runs from the beginning"}.
         </ConfirmButton>
       )}
       {mayChange && isWaiting(lease) && (
@@ -98,8 +104,12 @@ export function LeaseActions({ lease }: { lease: Lease }) {
             </>
           )}
           Billing stops and{" "}
-          {lease.nodes > 1 ? `the disks of all ${lease.nodes} members are` : "its disk is"} wiped.
-          This cannot be undone.
+          {lease.nodes > 1
+            ? `the disks of all ${lease.nodes} members are`
+            : isMetal
+              ? "all of its drives are"
+              : "its disk is"}{" "}
+          wiped. This cannot be undone.
           {lease.fittings.volumes.length > 0 && " Its volumes are kept, and still billed."}
         </ConfirmButton>
       )}

@@ -90,6 +90,7 @@ function Notices({ lease }: { lease: Lease }) {
 }
 
 function Details({ lease }: { lease: Lease }) {
+  const isMetal = lease.product === "metal";
   const mono = (...lines: (string | null)[]) =>
     lines.some(Boolean) &&
     lines.map((line) => (
@@ -106,12 +107,15 @@ function Details({ lease }: { lease: Lease }) {
         ...termsOf(lease),
         Resources: lease.node && describeResources(lease.resources),
         Image: mono(lease.image),
+        "Login user": mono(lease.machine?.user ?? null),
+        Hostname: mono(lease.machine?.hostname ?? null),
         Command: mono(joinWords(lease.command)),
         "Exit status": lease.exit_status,
-        "On exit": lease.on_exit !== "keep" && humanise(lease.on_exit),
+        [lease.machine ? "On power-off" : "On exit"]:
+          lease.on_exit !== "keep" && !isMetal && humanise(lease.on_exit),
         Environment: mono(...Object.entries(lease.env).map((pair) => pair.join("="))),
         Secrets: mono(...lease.secret_names),
-        "Private IP": mono(lease.private_ip),
+        "Private IP": !isMetal && mono(lease.private_ip),
         Ordered: formatTime(lease.created_at),
         Ended: lease.ended_at && formatTime(lease.ended_at),
         Id: mono(lease.id),
@@ -121,14 +125,19 @@ function Details({ lease }: { lease: Lease }) {
 }
 
 function Inside({ lease }: { lease: Lease }) {
-  const hasTerminal = useMayRunIn()(lease.project) && (isDelivered(lease) || isStarting(lease));
+  const hasTerminal =
+    useMayRunIn()(lease.project) &&
+    lease.product !== "metal" &&
+    (isDelivered(lease) || isStarting(lease));
   const [chosen, choose] = useState<string | null>("terminal");
   const tab = hasTerminal ? chosen : "logs";
   return (
     <Tabs value={tab} onChange={choose}>
       <Tabs.List>
-        {hasTerminal && <Tabs.Tab value="terminal">Terminal</Tabs.Tab>}
-        <Tabs.Tab value="logs">Logs</Tabs.Tab>
+        {hasTerminal && (
+          <Tabs.Tab value="terminal">{lease.machine ? "Serial console" : "Terminal"}</Tabs.Tab>
+        )}
+        <Tabs.Tab value="logs">{lease.machine ? "Console log" : "Logs"}</Tabs.Tab>
       </Tabs.List>
       {hasTerminal && (
         <Tabs.Panel value="terminal">
@@ -191,14 +200,15 @@ export default function LeasePage() {
                   <Empty
                     icon={Hourglass}
                     title="Not started yet"
-                    text="Its terminal, logs and charts appear here when it starts. You can close this page meanwhile."
+                    text={`Its ${lease.machine ? "console appears" : "terminal, logs and charts appear"} here when it starts. You can close this page meanwhile.`}
                   />
                 ) : (
                   <Inside key={lease.id} lease={lease} />
                 )}
               </Panel>
               <Fittings lease={lease} actions={<FittingsActions lease={lease} />} />
-              {!isWaiting(lease) && <GpuCharts lease={lease} />}
+              {/* A machine's GPUs are under its own driver, so its node cannot read them. */}
+              {!isWaiting(lease) && !lease.machine && <GpuCharts lease={lease} />}
               <Outages lease={lease} />
               <Receipts lease={lease} />
               <Topology lease={lease} />

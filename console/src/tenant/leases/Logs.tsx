@@ -1,4 +1,4 @@
-// A pod's output, followed as it is written.
+// A pod's output or a machine's serial console, followed as it is written.
 import { Button } from "@mantine/core";
 import { ScrollText } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
@@ -61,7 +61,8 @@ export function Logs({ lease }: { lease: Lease }) {
   if (error && !(text && isPassing(error))) return <Failed error={error} />;
   if (text === undefined) return <Loading />;
   if (!text) {
-    return <Empty icon={ScrollText} title="No output" text="What the command prints shows here." />;
+    const source = lease.machine ? "its serial console" : "the command";
+    return <Empty icon={ScrollText} title="No output" text={`What ${source} prints shows here.`} />;
   }
   return (
     <>

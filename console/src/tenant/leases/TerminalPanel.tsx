@@ -18,15 +18,34 @@ const WORDS = {
       Connected. <Kbd size="xs">Shift</Kbd> + <Kbd size="xs">Tab</Kbd> leaves the terminal.
     </>
   ),
-  ended: "The shell has ended.",
   lost: "The connection was lost.",
   refused: "The terminal could not be opened.",
+};
+
+const SHELL = {
+  title: "A shell in your pod",
+  ready: "It needs no SSH key.",
+  early: "It can be opened once the pod is up.",
+  start: "Open terminal",
+  again: "New shell",
+  ended: "The shell has ended.",
+};
+
+const SERIAL_CONSOLE: typeof SHELL = {
+  title: "Your VM’s serial console",
+  ready:
+    "It works when SSH does not. Press Enter for a prompt; logging in needs a password that you have set.",
+  early: "It can be opened once the VM is up. Until then, see its console log.",
+  start: "Open serial console",
+  again: "Connect again",
+  ended: "The console was closed.",
 };
 
 export function TerminalPanel({ lease }: { lease: Lease }) {
   const [shells, setShells] = useState(0);
   const [state, setState] = useState<ShellState>("connecting");
   const { ref, toggle, fullscreen } = useFullscreen<HTMLDivElement>();
+  const words = { ...WORDS, ...(lease.machine ? SERIAL_CONSOLE : SHELL) };
 
   function open() {
     setState("connecting");
@@ -37,11 +56,11 @@ export function TerminalPanel({ lease }: { lease: Lease }) {
     return (
       <Empty
         icon={SquareTerminal}
-        title="A shell in your pod"
-        text={isDelivered(lease) ? "It needs no SSH key." : "It can be opened once the pod is up."}
+        title={words.title}
+        text={isDelivered(lease) ? words.ready : words.early}
         action={
           <Button disabled={!isDelivered(lease)} onClick={open}>
-            Open terminal
+            {words.start}
           </Button>
         }
       />
@@ -55,11 +74,11 @@ export function TerminalPanel({ lease }: { lease: Lease }) {
         </Suspense>
       </div>
       <div className={classes.bar}>
-        <span role="status">{WORDS[state]}</span>
+        <span role="status">{words[state]}</span>
         <Group gap={4}>
           {state !== "connecting" && state !== "open" && (
             <Button {...ROW_BUTTON} onClick={open}>
-              New shell
+              {words.again}
             </Button>
           )}
           {document.fullscreenEnabled && (

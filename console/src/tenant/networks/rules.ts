@@ -20,6 +20,8 @@ export interface RuleDraft {
   /** One of `SOURCES`, or another group's name. */
   source: string;
   range: string;
+  /** It is not shown, and is kept as it was. */
+  description?: string | null;
 }
 
 /** No group can have one of these names. */
@@ -30,13 +32,14 @@ export function hasPorts({ protocol }: { protocol: Protocol }): boolean {
 }
 
 export function draftOf(rule: InboundRule, group: string): RuleDraft {
-  const { protocol, port, last_port, from, from_group } = rule;
+  const { protocol, port, last_port, from, from_group, description } = rule;
   const ports = [port, last_port].filter((each) => each !== null).join("-");
+  const rest = { protocol, ports, description };
   if (from_group) {
-    return { protocol, ports, source: from_group === group ? SOURCES.own : from_group, range: "" };
+    return { ...rest, source: from_group === group ? SOURCES.own : from_group, range: "" };
   }
-  if (from === ANYONE) return { protocol, ports, source: SOURCES.anyone, range: "" };
-  return { protocol, ports, source: SOURCES.range, range: from ?? "" };
+  if (from === ANYONE) return { ...rest, source: SOURCES.anyone, range: "" };
+  return { ...rest, source: SOURCES.range, range: from ?? "" };
 }
 
 export const RULE_CHECKS = {
@@ -49,13 +52,13 @@ export const RULE_CHECKS = {
 };
 
 export function ruleOf(draft: RuleDraft, group: string): InboundRule {
-  const { protocol, source } = draft;
+  const { protocol, source, description = null } = draft;
   const [port = null, last_port = null] =
     (hasPorts(draft) && draft.ports.match(/\d+/g)?.map(Number)) || [];
   const from =
     source === SOURCES.anyone ? ANYONE : source === SOURCES.range ? draft.range.trim() : null;
   const from_group = from !== null ? null : source === SOURCES.own ? group : source;
-  return { protocol, port, last_port, from, from_group };
+  return { protocol, port, last_port, from, from_group, description };
 }
 
 /** `TCP 8000–8100 from anyone`. */

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import type { Offer } from "./offers";
 
 function Items({ title, items, icon }: { title: string; items: string[]; icon: ReactNode }) {
+  if (items.length === 0) return null;
   return (
     <div>
       <Text fw={600} mb={8}>

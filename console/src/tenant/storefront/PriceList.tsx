@@ -5,13 +5,15 @@ import { Link } from "wouter";
 import { Simulated } from "../../display/badges";
 import { Empty } from "../../display/states";
 import { formatGpus } from "../../format/quantity";
-import { CLASS_NAMES, isShare } from "../../leases/isolation";
+import { isShare } from "../../leases/isolation";
+import { isMachine, NOUNS } from "../../leases/products";
 import {
   Availability,
   describeOffer,
   describeSale,
   describeUnit,
   isAvailable,
+  kindOf,
   mostOf,
   priceOf,
   titleOf,
@@ -47,8 +49,9 @@ export function PriceList({ offers }: { offers: Offer[] }) {
             <Text c="dimmed">{describeOffer(offer)}</Text>
             <Text c="dimmed">
               {offer.id} ·{" "}
-              <Anchor href={`#${offer.isolation}`} underline="always">
-                {CLASS_NAMES[offer.isolation]} isolation
+              <Anchor href={`#${kindOf(offer).id}`} underline="always">
+                {kindOf(offer).name}
+                {!isMachine(offer) && " isolation"}
               </Anchor>{" "}
               · {describeSale(offer)}
               {offer.lends_idle_time && " · Can borrow idle GPU time"}
@@ -58,7 +61,7 @@ export function PriceList({ offers }: { offers: Offer[] }) {
             <Availability offer={offer} />
             {isAvailable(offer) && (
               <Text size="xs" c="dimmed" mt={4}>
-                Up to {largestOf(offer)} in one pod
+                Up to {largestOf(offer)} in one {NOUNS[offer.product]}
               </Text>
             )}
           </div>

@@ -7,11 +7,11 @@ import { useSession } from "../../accounts/session";
 import { useStorefront } from "../../brand/storefront";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { CLASS_NAMES } from "../../leases/isolation";
+import { isMachine } from "../../leases/products";
 import { useOffers, useTiers } from "../queries";
 import { TierTable } from "../tickets/TierTable";
 import { IsolationTerms } from "./IsolationTerms";
-import { sellsTerms, type Offer } from "./offers";
+import { kindOf, sellsTerms, type Offer } from "./offers";
 import { PriceList } from "./PriceList";
 import { PublicFrame } from "./PublicFrame";
 import classes from "./Storefront.module.css";
@@ -62,7 +62,9 @@ function Hero({ offers }: { offers: Offer[] }) {
     <div className={classes.hero}>
       <h1>{brand.tagline ?? headlineFor(offers)}</h1>
       <p>
-        Launch a container on {brand.name}’s GPUs, work in it over SSH or in your browser, and{" "}
+        {offers.some(isMachine)
+          ? `Rent ${brand.name}’s GPUs, work on them over SSH, and `
+          : `Launch a container on ${brand.name}’s GPUs, work in it over SSH or in your browser, and `}
         {offers.some(sellsTerms) ? "see the whole cost before you start" : "pay only while it runs"}
         .
       </p>
@@ -73,7 +75,7 @@ function Hero({ offers }: { offers: Offer[] }) {
           size="md"
           rightSection={<ArrowRight size={18} />}
         >
-          {signsUp ? "Create an account" : "Launch a pod"}
+          {signsUp ? "Create an account" : offers.some(isMachine) ? "Launch" : "Launch a pod"}
         </Button>
       </Group>
     </div>
@@ -82,7 +84,7 @@ function Hero({ offers }: { offers: Offer[] }) {
 
 export function StorefrontPage() {
   const offers = useOffers();
-  const classesOnSale = new Map(offers.data?.map((o) => [o.isolation, o]));
+  const kindsOnSale = new Map(offers.data?.map((offer) => [kindOf(offer).id, offer]));
   return (
     <PublicFrame title="GPU cloud">
       <Hero offers={offers.data ?? []} />
@@ -107,12 +109,12 @@ export function StorefrontPage() {
           </div>
         ))}
       </SimpleGrid>
-      {classesOnSale.size > 0 && (
-        <Section title="What is and is not shared" intro="Each offer names its isolation class.">
+      {kindsOnSale.size > 0 && (
+        <Section title="What is and is not shared" intro="Each offer names one of these.">
           <Stack>
-            {[...classesOnSale].map(([isolation, offer]) => (
-              <div key={isolation} id={isolation}>
-                <Panel title={CLASS_NAMES[isolation]} description={offer.isolation_terms.summary}>
+            {[...kindsOnSale].map(([kind, offer]) => (
+              <div key={kind} id={kind}>
+                <Panel title={kindOf(offer).name} description={offer.isolation_terms.summary}>
                   <IsolationTerms offer={offer} />
                 </Panel>
               </div>

@@ -6,7 +6,8 @@ import { StateBadge } from "../../display/badges";
 import { times } from "../../format/decimal";
 import { formatExactMoney } from "../../format/money";
 import { formatBytes, formatGpus, formatNumber, plural } from "../../format/quantity";
-import { isShare } from "../../leases/isolation";
+import { CLASS_NAMES, isShare } from "../../leases/isolation";
+import { describeProduct, isMachine } from "../../leases/products";
 
 export type Offer = Tenant<"Offer">;
 export type Size = Offer["sizes"][number];
@@ -15,7 +16,7 @@ const MIB = 2 ** 20;
 const LEAST_DISK_MIB = 256;
 
 export const INTERRUPTIBLE_MEANS =
-  "When another order needs its GPUs, the pod gets a short notice and is then terminated, and its disk is wiped. It suits work that saves its progress elsewhere.";
+  "When another order needs its GPUs, the lease gets a short notice and is then terminated, and its disk is wiped. It suits work that saves its progress elsewhere.";
 
 /** Whether it lists a price for something that is paid for to its end. */
 export function sellsTerms({ terms }: Offer): boolean {
@@ -43,7 +44,7 @@ export function unitOf({ isolation, sizes }: Offer): number {
 
 /** The fewest GPUs that the offer sells. */
 export function leastOf(offer: Offer): number {
-  return isShare(offer.isolation) ? unitOf(offer) : offer.lot;
+  return isShare(offer.isolation) ? unitOf(offer) : (offer.gpu_counts[0] ?? offer.lot);
 }
 
 /** What follows the price of the unit. */
@@ -108,7 +109,14 @@ export function titleOf({ gpu_model, isolation }: Offer): string {
   return isShare(isolation) ? `${gpu_model} shares` : gpu_model;
 }
 
-/** The most whole GPUs that one pod can have now. */
+/** What decides what is shared: a pod's isolation class, or else the product. `id` suits a URL. */
+export function kindOf(offer: Offer) {
+  if (!isMachine(offer)) return { id: offer.isolation, name: CLASS_NAMES[offer.isolation] };
+  const id = offer.one_tenant_per_host ? `${offer.product}-own-host` : offer.product;
+  return { id, name: describeProduct(offer) };
+}
+
+/** The most whole GPUs that one lease can have now. */
 export function mostOf({ largest_available, lot }: Offer): number {
   return largest_available - (largest_available % lot);
 }

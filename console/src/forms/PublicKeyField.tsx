@@ -1,6 +1,6 @@
 // The input for an SSH public key.
 import { Textarea, type TextareaProps } from "@mantine/core";
-import { VERBATIM } from "../../forms/verbatim";
+import { VERBATIM } from "./verbatim";
 
 export function PublicKeyField(props: TextareaProps) {
   return <Textarea {...VERBATIM} rows={3} placeholder="ssh-ed25519 AAAA…" {...props} />;
