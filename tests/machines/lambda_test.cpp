@@ -1,6 +1,7 @@
 #include "protocol/lambda.hpp"
 #include "base/json_view.hpp"
 #include "support/cloud.hpp"
+#include "support/local_server.hpp"
 
 namespace sublet {
 namespace {
@@ -128,6 +129,34 @@ TEST_P(Lambda, EveryOperationFitsTheOpenApiDocument) {
   EXPECT_EQ(misfits(), "");
   exchanges.push_back({"GET", "/api/v1/images", "", 200, R"({"data": [{"id": 7}]})"});
   EXPECT_THAT(misfits(), HasSubstr("7 is not of type 'string'"));
+}
+
+TEST_P(Lambda, ServesEachMethodOfARealClient) {
+  constexpr const char* kScript = R"(
+      const [basePath, apiKey] = process.argv.slice(1);
+      const api = new (require("lambda-cloud-node-api").LambdaCloudAPI)({ basePath, apiKey });
+      (async () => {
+        const type = (await api.listInstanceTypes()).gpu_2x_h100_sxm5;
+        const key = await api.addSSHKey({ name: "made" });
+        const { instance_ids: ids } = await api.launchInstance({
+          region_name: type.regions_with_capacity_available[0].name, name: null, quantity: 2,
+          instance_type_name: type.instance_type.name, ssh_key_names: [key.name] });
+        const seen = [(await api.getRunningInstance(ids[0])).status, (await api.listRunningInstances()).length,
+          (await api.restartInstances(ids)).restarted_instances.length,
+          (await api.terminateInstances(ids)).terminated_instances.length];
+        await api.deleteSSHKey(key.id);
+        console.log(...seen, (await api.listSSHKeys()).length, (await api.listFileSystems()).length,
+          await api.getRunningInstance("none").catch((reply) => reply.error.code));
+      })();)";
+  const LocalServer door([&](const net::Request& request) {
+    cloud.settle();
+    return cloud.dispatcher(api::Listener::tenant).handle(request);
+  });
+  EXPECT_EQ(must(host::run(
+                {.arguments = {"node", "-e", kScript, door.url() + "/lambda/api/v1", alice.key},
+                 .inherit_environment = true,
+                 .folder = checkout() / "console"})),
+            "active 2 2 2 1 0 global/object-does-not-exist\n");
 }
 
 TEST_P(Lambda, BehavesAsClientsRelyOn) {
