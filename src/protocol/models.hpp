@@ -100,7 +100,8 @@ struct ModelChange {
       {"batch_discount", "Off batches and the `flex` tier. 50 unless given."},
       {"priority_surcharge", "On the `priority` tier, which is not sold while this is 0."},
       {"limits", "For each organisation."},
-      {"cost_per_replica_hour", "For margins. With 0 or none, a deployment's is its offer's price."}};
+      {"cost_per_replica_hour",
+       "For margins. With 0 or none, a deployment's is its offer's price."}};
 };
 SUBLET_RECORD(ModelChange, name, engine, deployment, secrets, scaling, version, context_tokens,
               default_output_tokens, concurrency, most_queued, queue_timeout, allow_remote_media,
