@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/printing.hpp"
 #include "protocol/leases.hpp"
@@ -92,7 +93,10 @@ Result<> ask_of_machine(Api& api, const Given& given, std::string_view action,
 
 Result<std::optional<std::string>> user_data_from(const Given& given) {
   if (!given.has("--user-data")) return std::nullopt;
-  return TRY(read_input(given.text("--user-data"), protocol::kMostUserDataBytes));
+  std::string data = TRY(read_input(given.text("--user-data"), protocol::kMostUserDataBytes));
+  if (text::to_valid_utf8(data) != data)
+    return invalid("--user-data: it must be text in UTF-8, and not compressed");
+  return data;
 }
 
 std::vector<Command> machine_commands() {

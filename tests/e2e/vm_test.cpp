@@ -22,6 +22,8 @@ TEST(Vms, AreRentedLoggedInToRebootedAndStoppedAndKeepTheirVolumes) {
   EXPECT_THAT(alice.fail("sublet launch --offer vm --image small --gpus 2"),
               HasSubstr("these boards cannot keep a VM's GPUs apart from the rest; ask for 8"));
 
+  EXPECT_THAT(alice.fail("echo text | gzip | sublet launch --offer vm --image small --user-data -"),
+              HasSubstr("not compressed"));
   alice.run("sublet volumes create data --size 64MiB; sublet networks create lan 10.1.0.0/24");
   alice.home.write(
       "setup.yaml",
