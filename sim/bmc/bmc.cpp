@@ -141,10 +141,12 @@ net::Response Bmc::handle(const net::Request& request) {
   std::this_thread::sleep_for(with_state([](State& state) { return state.delay; }));
   const std::scoped_lock lock(mutex_);
   const std::string path = request.target.substr(0, request.target.find_last_not_of('/') + 1);
-  if (state_.failing_requests > 0 && state_.failing_requests-- > 0)
+  if (state_.failing_requests > 0) {
+    --state_.failing_requests;
     return complain(quirks_.makes_jobs ? 400 : 503, quirks_.makes_jobs
                                                         ? "IDRAC.2.8.SYS518"
                                                         : "Base.1.0.ServiceTemporarilyUnavailable");
+  }
   if (request.method == "POST" && path == kSessions) return log_in(fields_in(request.body));
   if (path != "/redfish/v1" && !state_.tokens.contains(std::string(request.header("x-auth-token"))))
     return complain(401, "Base.1.0.NoValidSession");

@@ -41,7 +41,8 @@ Place skip_number(Place at, Place end) {
   at = at != end && *at == '0' ? at + 1 : skip_digits(at, end);
   if (at != nullptr && at != end && *at == '.') at = skip_digits(at + 1, end);
   if (at == nullptr || at == end || (*at != 'e' && *at != 'E')) return at;
-  if (++at != end && (*at == '+' || *at == '-')) ++at;
+  ++at;
+  if (at != end && (*at == '+' || *at == '-')) ++at;
   return skip_digits(at, end);
 }
 

@@ -32,7 +32,8 @@ Result<> download(const std::string& url, const FetchLimits& limits, const std::
              {.base_url = url, .timeout = kFetchTime, .may_connect = limits.may_connect})
       .download(
           [&](std::string_view bytes) -> Result<> {
-            if ((size += std::ssize(bytes)) <= limits.most_bytes) return take(bytes);
+            size += std::ssize(bytes);
+            if (size <= limits.most_bytes) return take(bytes);
             return bad_image("it is over the limit of {}", describe_size(limits.most_bytes));
           },
           stop);

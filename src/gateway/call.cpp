@@ -1,6 +1,7 @@
 #include "gateway/call.hpp"
 
 #include <bit>
+#include <cmath>
 
 namespace sublet::gateway {
 namespace {
@@ -293,7 +294,7 @@ void Call::leave_replica(Duration now, const protocol::TokenCounts& counts) {
   if (counts.requests == 0) return;
   const std::chrono::duration<double, std::micro> taken =
       std::chrono::steady_clock::now() - seated_at_;
-  const auto crowd = static_cast<uint64_t>((taken.count() / std::max(share, 0.001)) + 0.5);
+  const auto crowd = static_cast<uint64_t>(std::llround(taken.count() / std::max(share, 0.001)));
   const auto index =
       static_cast<size_t>(std::bit_width(std::clamp<uint64_t>(crowd, 1, 1 << 16) / 2));
   control::inference::Activity& activity = booking_->pool->activity;

@@ -48,7 +48,7 @@ Result<std::optional<std::string>> Upload::take(std::string_view bytes, bool is_
   if (has_ended_) return std::nullopt;
   for (const net::FormReader::Piece& piece : TRY(form_.read(bytes))) {
     if (piece.name != "file") {
-      if ((fields_[piece.name] += piece.bytes).size() > 1000)
+      if (fields_[piece.name].append(piece.bytes).size() > 1000)
         return invalid("{}: it is over 1000 bytes", text::printable(piece.name));
       continue;
     }

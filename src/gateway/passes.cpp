@@ -20,9 +20,11 @@ std::shared_ptr<Pass> Passes::find(const std::string& credential, Duration now) 
 }
 
 void Passes::ask(const std::string& credential, Ask ask, Issued issued) {
-  const auto [entry, is_new] = asking_.try_emplace(credential, std::move(ask));
+  const auto [entry, is_new] = asking_.try_emplace(credential);
   entry->second.waiting.push_back(std::move(issued));
-  if (is_new) read(credential);
+  if (!is_new) return;
+  entry->second.ask = std::move(ask);
+  read(credential);
 }
 
 void Passes::read(const std::string& credential) {

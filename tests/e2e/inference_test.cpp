@@ -197,7 +197,8 @@ TEST(PlanBatch, StopsAtTheFirstLimitAndRecommendsWhatPassed) {
   const std::string command = fmt::format(
       "sublet plan batch sample --url {} --model m --baseline saved.jsonl ", engine.url());
   for (const std::string quality : {"", "--check ./check"}) {
-    const auto group = user.json<planning::BatchPlan>(command + "--p95 1m " + quality).groups.at(0);
+    const auto group =
+        user.json<planning::BatchPlan>(fmt::format("{}--p95 1m {}", command, quality)).groups.at(0);
     EXPECT_THAT(group.trials, SizeIs(4));
     EXPECT_EQ(group.stopped_by, planning::TrialLimit::quality);
     EXPECT_THAT(group.recommended, testing::Optional(testing::Le(4)));

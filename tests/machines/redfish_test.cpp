@@ -39,6 +39,7 @@ TEST_P(Vendors, AreDrivenThroughTheirQuirks) {
     must(redfish::set_password(bmc, "second"));
   }
   std::vector<std::string> boots;
+  boots.reserve(rack.boots.size());
   for (const sim::Boot& boot : rack.boots) boots.push_back(boot.target + boot.media);
   EXPECT_THAT(boots, ElementsAre("Pxe", "Cdhttp://boot/cd", "Hdd"));
   EXPECT_EQ(rack.state().bios.at("SecureBoot"), R"("Enabled")");

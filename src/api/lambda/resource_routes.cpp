@@ -30,7 +30,7 @@ Result<Content> add_key(Visit& visit, const wire::LambdaKey& request) {
           return !each.lease && each.name == request.name;
         }))
       return invalid("name: you already have an SSH key with that name");
-    const protocol::SshKey added =
+    protocol::SshKey added =
         TRY(identity::add_ssh_key(tx, visit.caller.tenant(), {line, request.name}));
     if (added.name != request.name)
       return invalid("public_key: you already have it, as {}", added.name);

@@ -11,7 +11,11 @@ using protocol::Model;
 
 template <class To, class From>
 void take(To& setting, const std::optional<From>& given) {
-  if (given) setting = *given;
+  if constexpr (std::is_same_v<To, std::optional<From>>) {
+    if (given) setting = given;
+  } else if (given) {
+    setting = *given;
+  }
 }
 
 Result<> check_range(std::string_view field, int64_t value, int64_t least, int64_t most) {

@@ -26,8 +26,7 @@ Result<OrgId> house(Tx& tx, const Policy& policy) {
     return known.front();
   std::string name = "inference";
   if (!identity::check_free_name(tx, name)) name += "-" + tx.random().token(4);
-  const OrgId org =
-      TRY(identity::create_organisation(tx, {name, protocol::Quota{100'000, 100'000}})).id;
+  OrgId org = TRY(identity::create_organisation(tx, {name, protocol::Quota{100'000, 100'000}})).id;
   TRY(contracts::change_contract(tx, policy.billing, org, {.use = protocol::AccountUse::internal}));
   TRY(tx.execute("INSERT INTO inference_house (org) VALUES (?)", org));
   return org;
