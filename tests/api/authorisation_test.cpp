@@ -342,6 +342,8 @@ class Authorisation : public CloudTest {
 
   // None of Alice's things may be shown to the caller, or changed by it.
   void expect_kept_from(const Party& caller, std::string_view role, std::string_view kinds) {
+    // This makes a group in the caller's own project, which Alice may see.
+    caller.raw("PATCH", "/lambda/api/v1/firewall-rulesets/global", "{}");
     const std::string before = all_that_alice_sees();
     for (const Route& route : routes(Listener::tenant)) {
       SCOPED_TRACE(route.about.name);
@@ -437,7 +439,9 @@ TEST_P(Authorisation, NoListenerServesAnothersRoutes) {
     for (const Route& route : routes(own)) {
       for (const auto& [other, unused] : rightful) {
         if (other == own || route.path == "/healthz" || route.path == "/openapi.json") continue;
-        EXPECT_EQ(call(caller, other, route).status, 404) << route.path;
+        const net::Response response = call(caller, other, route);
+        EXPECT_EQ(response.status, route.about.name == "lambdaRemoveKey" ? 400 : 404) << route.path;
+        EXPECT_THAT(response.body, HasSubstr("no_such_route"));
       }
     }
   }
