@@ -1,7 +1,6 @@
 #include "agent/vms/vm.hpp"
 
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 
 #include <csignal>
 #include <future>
@@ -143,8 +142,8 @@ Result<host::Arguments> device_flags(const Workshop& shop, const PodRecord& reco
         chown(own.c_str(), qemu_user(record), qemu_user(record)) != 0)
       return system_failure("give a VM", device.native());
     flags.push_back(fmt::format("--volume={}:{}:dev", own.native(), device.native()));
-    flags.push_back(
-        fmt::format("--device-cgroup-rule=c {}:{} rw", major(info.st_rdev), minor(info.st_rdev)));
+    // Only this has the cgroup allow it: Podman drops --device-cgroup-rule in a user namespace.
+    flags.push_back("--device=" + own.native());
   }
   return flags;
 }

@@ -287,8 +287,11 @@ Result<> rented(Shift& shift) {
     shift.impairment = {"server_off", "it was powered off, and is being turned on again"};
     return redfish::power_on(*TRY(shift.bmc()), shift.system());
   }
-  // The link is what a tenant's firewall cannot hide.
-  if (!shift.works.probes.is_reachable(shift.ssh()) &&
+  // A refusal from a closed port spares the tenant's SSH server. The link is what their firewall
+  // cannot hide.
+  constexpr int kDiscardPort = 9;
+  if (!shift.works.probes.is_reachable({shift.ssh().host, kDiscardPort}) &&
+      !shift.works.probes.is_reachable(shift.ssh()) &&
       !TRY(shift.rig.has_link(shift.metal, *course.attached)))
     shift.impairment = {"server_unreachable", "its address does not answer, and its link is down"};
   shift.is_vouched_for = !shift.impairment && course.ailments.empty();
