@@ -15,6 +15,9 @@ export default defineConfig({
     timezoneId: "UTC",
     contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.SUBLET_CHROMIUM ?? "/usr/bin/chromium" },
+    launchOptions: {
+      executablePath: process.env.SUBLET_CHROMIUM ?? "/usr/bin/chromium-headless-shell",
+      args: ["--disable-gpu"],
+    },
   },
 });

@@ -14,6 +14,7 @@ declare -A needs=(
     libfmt-dev:/usr/include/fmt/core.h libcli11-dev:/usr/include/CLI/CLI.hpp
     libtomlplusplus-dev:/usr/include/toml++/toml.h libgtest-dev:/usr/include/gtest/gtest.h
     libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz
+    libnghttp2-dev:/usr/include/nghttp2 libprotozero-dev:/usr/include/protozero
     libabsl-dev:/usr/include/absl/time/time.h
     libpango1.0-dev:/usr/include/pango-1.0 librsvg2-dev:/usr/include/librsvg-2.0
     fonts-noto-core: fonts-noto-cjk:"
@@ -28,8 +29,9 @@ declare -A needs=(
     qemu-utils:qemu-img ovmf: genisoimage:genisoimage nvme-cli:nvme hdparm:hdparm fdisk:sfdisk
     mtools:mcopy syslinux:syslinux syslinux-common: systemd-boot-efi: openssh-client:ssh-keygen
     python3-sushy: python3-jsonschema: python3-yaml: python3-configobj: python3-jsonpatch:
-    chromium:chromium fonts-liberation: poppler-utils:pdftotext"
-  [bench]="iperf3:iperf3 fio:fio wrk:wrk libpcre2-8-0:"
+    containerd:containerd bubblewrap:bwrap chromium-headless-shell:chromium-headless-shell
+    fonts-liberation: poppler-utils:pdftotext"
+  [bench]="chromium:chromium iperf3:iperf3 fio:fio wrk:wrk libpcre2-8-0:"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck
     flake8:flake8"
 )
@@ -137,6 +139,12 @@ fetch_nvidia_files() {
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda cuda cuda-{cudart-dev,driver-dev,cudart}_linux-64=13.2
 }
 
+# Two minor versions, for an upgrade, laid out as `clusters.programs` takes them.
+fetch_kubernetes() {
+  fetch_from_conda kubernetes/1.33 kubernetes-{server,node}=1.33 etcd coredns
+  fetch_from_conda kubernetes/1.34 kubernetes-{server,node,client}=1.34 etcd coredns kubernetes-helm
+}
+
 fetch_test_tools() {
   local package
   fetch_nvidia_files
@@ -144,6 +152,7 @@ fetch_test_tools() {
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda old-glibc sysroot_linux-64=2.28
   [[ $(uname -m) != x86_64 ]] || fetch_from_conda llama 'llama.cpp=9222=cpu*' 'mkl=2026' 'openssl=3' \
     libstdcxx libgcc libgomp libvulkan-loader
+  [[ $(uname -m) != x86_64 ]] || fetch_kubernetes
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
   unpack_package prometheus "echo prometheus"
