@@ -34,7 +34,7 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 target_link_libraries(sublet_base PRIVATE PkgConfig::SODIUM OpenSSL::Crypto)
-target_link_libraries(sublet_connectors PRIVATE CURL::libcurl)
+target_link_libraries(sublet_connectors PRIVATE CURL::libcurl PkgConfig::NGHTTP2)
 target_link_libraries(sublet_control_tickets PRIVATE ${ABSL_TIME_ARCHIVES})
 target_link_libraries(sublet_net PRIVATE OpenSSL::SSL CURL::libcurl)
 target_link_libraries(sublet_store PRIVATE SQLite::SQLite3 PkgConfig::LIBPQ)

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "../mig.hpp"
 #include "handles.hpp"
 
 using namespace sim;
@@ -20,6 +21,7 @@ Status list_processes(Device device, bool under_mps, unsigned* count, ProcessInf
     const Client& client = state.clients[seat];
     const pid_t pid = unit(device).shared->process_in(seat);
     if (client.bytes == 0 || pid < 0 || (client.mps_percent > 0) != under_mps) continue;
+    if (unit(device).slot >= 0 && client.engine != unit(device).slot) continue;
     all.push_back({static_cast<unsigned>(pid), client.bytes, state.mig ? client.engine + 1U : ~0U,
                    state.mig ? 0 : ~0U});
   }
@@ -42,6 +44,10 @@ Status nvmlDeviceGetMemoryInfo_v2(Device device, Memory* out) {
   out->reserved = card(device).reserved_mib * kMiB;
   out->used = state.bytes_in_use() +
               (has_fault("process", device) || has_fault("memory", device) ? out->total / 4 : 0);
+  if (const int slot = unit(device).slot; slot >= 0 && state.engines[slot].profile != 0)
+    *out = {.version = kMemoryVersion,
+            .total = mib_of(card(device), mig_profile(state.engines[slot].profile)) * kMiB,
+            .used = state.bytes_of_engine(slot)};
   const uint64_t cgroup = own_cgroup();
   if (const CgroupLimit* limit = cgroup == 0 ? nullptr : state.limit_of(cgroup))
     *out = {.version = kMemoryVersion, .total = limit->hard, .used = state.bytes_of_cgroup(cgroup)};

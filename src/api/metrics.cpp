@@ -4,6 +4,7 @@
 #include "control/billing/receivables.hpp"
 #include "control/capacity/spans.hpp"
 #include "control/capacity/stock.hpp"
+#include "control/clusters/cluster.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/deliveries.hpp"
 #include "control/insights/operations.hpp"
@@ -63,6 +64,22 @@ Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
                   shape_of<protocol::PartKind>().choices, memory, "part") +
          by_state("sublet_policed_leases", "Live leases, by what a watchdog last did to their run.",
                   shape_of<protocol::Sanction>().choices, policed, "sanction");
+}
+
+Result<std::string> render_clusters(Tx& tx) {
+  Counts clusters, workers;
+  int64_t failing = 0;
+  for (const auto& cluster : TRY(tx.all<control::clusters::StoredCluster>(""))) {
+    ++clusters[name_of(cluster.state)];
+    failing += cluster.failure ? 1 : 0;
+    for (const protocol::ClusterWorker& worker : cluster.workers) ++workers[name_of(worker.state)];
+  }
+  return by_state("sublet_clusters", "Managed Kubernetes clusters.",
+                  shape_of<protocol::ClusterState>().choices, clusters) +
+         by_state("sublet_cluster_workers", "Their workers.",
+                  shape_of<protocol::WorkerState>().choices, workers) +
+         gauge("sublet_clusters_failing",
+               "Those whose control plane does not answer, or cannot be backed up.", failing);
 }
 
 Result<std::string> render_queues(Tx& tx) {
@@ -246,7 +263,7 @@ Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
          TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
          TRY(render_schedule(tx)) + TRY(render_operations(tx, policy)) +
-         TRY(render_networks_and_storage(tx)) +
+         TRY(render_networks_and_storage(tx)) + TRY(render_clusters(tx)) +
          gauge("sublet_live_batches", "Batches that have not ended.",
                TRY(tx.value<int64_t>("SELECT COUNT(*) FROM batches WHERE live = 1"))) +
          (of_gateway ? of_gateway() : "");

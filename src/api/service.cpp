@@ -45,6 +45,7 @@ Routes routes_of(Listener listener, const Service& service) {
   add_storage_terms_routes(routes, service);
   add_model_routes(routes, service);
   add_image_routes(routes, service);
+  add_cluster_routes(routes, service);
   if (listener == Listener::tenant) {
     add_batch_routes(routes, service);
     add_sign_up_routes(routes, service);

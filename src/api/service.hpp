@@ -74,6 +74,7 @@ void add_bucket_routes(Routes& routes, const Service& service);
 void add_storage_terms_routes(Routes& routes, const Service& service);
 void add_model_routes(Routes& routes, const Service& service);
 void add_image_routes(Routes& routes, const Service& service);
+void add_cluster_routes(Routes& routes, const Service& service);
 
 void add_batch_routes(Routes& routes, const Service& service);
 void add_sign_up_routes(Routes& routes, const Service& service);

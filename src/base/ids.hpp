@@ -47,6 +47,7 @@ using ApiKeyId = Id<"key">;
 using AuditId = Id<"audit">;
 using BatchId = Id<"batch">;
 using BucketId = Id<"bucket">;
+using ClusterId = Id<"cluster">;
 using CopyId = Id<"copy">;
 using CreditNoteId = Id<"note">;
 using DeliveryId = Id<"msg">;

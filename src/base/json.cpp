@@ -168,6 +168,12 @@ Result<> read_value(const Value& value, const Shape& shape, void* out, const Pat
                 path.parent == nullptr ? "the document" : path.text(), describe(shape.kind),
                 describe(value));
   }
+  if (reading == Reading::foreign && value.is_string() &&
+      std::string_view(value.get_string()).contains('\0')) {
+    std::string text(value.get_string());
+    std::ranges::replace(text, '\0', ' ');
+    return read_value(Value(text), shape, out, path, reading);
+  }
   if (shape.is_scalar()) {
     const Result<> read = value.is_string() ? shape.from_text(out, value.get_string())
                                             : shape.from_text(out, number_text(value));

@@ -15,7 +15,7 @@ enum class Reading {
   request,   // Unknown fields are refused.
   settings,  // The same, and any field may be left at its default.
   tolerant,  // Unknown fields are skipped: the writer may be a newer version.
-  foreign,   // The same, and any field may be absent or null: another program wrote it.
+  foreign,   // Another program wrote it: fields may also be absent or null; NUL is a space.
 };
 
 enum class Writing { everything, skip_empty, skip_null, canonical };

@@ -24,7 +24,8 @@ using namespace control;
 
 Background::Background(store::Database& database, const Policy& policy,
                        const identity::Keyring& keys, const connectors::MailSettings& mail,
-                       scheduling::Placer& placer, const connectors::ImageStore& images, Time now)
+                       scheduling::Placer& placer, const connectors::ImageStore& images,
+                       const host::Path& data, Time now)
     : database_(database),
       policy_(policy),
       keys_(keys),
@@ -34,7 +35,8 @@ Background::Background(store::Database& database, const Policy& policy,
       mechanic_(database, policy, now),
       courier_(database, policy, keys.sealer),
       fetcher_(database, policy, keys.sealer, images),
-      yard_({database, policy, keys.sealer}) {}
+      yard_({database, policy, keys.sealer}),
+      keepers_({database, {policy, keys.sealer, placer}, std::filesystem::absolute(data)}) {}
 
 void Background::start(const host::Path& data) {
   constexpr int kCouriers = 4, kFetchers = 2;
@@ -55,6 +57,10 @@ void Background::start(const host::Path& data) {
             [this](const std::stop_token& stop) { return fetcher_.attend_to_next(stop); });
   keep_at(metal_due_, "look for metal nodes", [this](const std::stop_token&) -> Result<bool> {
     TRY(yard_.muster());
+    return false;
+  });
+  keep_at(clusters_due_, "look for clusters", [this](const std::stop_token&) -> Result<bool> {
+    TRY(keepers_.muster());
     return false;
   });
   if (const auto& objects = policy_.storage.objects) {
@@ -79,12 +85,14 @@ bool Background::hear(std::string_view topic) {
                                  {repair::kRepairTopic, &repairs_due_},
                                  {storage::kObjectTopic, &objects_due_},
                                  {catalog::kImageTopic, &images_due_},
-                                 {metal::kMetalTopic, &metal_due_}}) {
+                                 {metal::kMetalTopic, &metal_due_},
+                                 {clusters::kClusterTopic, &clusters_due_}}) {
     if (topic != own) continue;
     due->signal();
     return true;
   }
   yard_.hear(topic);
+  keepers_.hear(topic);
   if (topic != notifications::kDeliverTopic) return false;
   mail_due_.signal();
   webhooks_due_.signal();

@@ -6,6 +6,7 @@
 #include "base/wakeup.hpp"
 #include "connectors/smtp.hpp"
 #include "control/catalog/image_fetcher.hpp"
+#include "control/clusters/keepers.hpp"
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "control/metal/yard.hpp"
@@ -20,7 +21,8 @@ class Background {
  public:
   Background(store::Database& database, const control::Policy& policy,
              const control::identity::Keyring& keys, const connectors::MailSettings& mail,
-             control::scheduling::Placer& placer, const connectors::ImageStore& images, Time now);
+             control::scheduling::Placer& placer, const connectors::ImageStore& images,
+             const host::Path& data, Time now);
 
   void start(const host::Path& data);
   // Returns whether the topic is one of its own.
@@ -43,9 +45,10 @@ class Background {
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
   Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
-      objects_due_, images_due_, metal_due_;
+      objects_due_, images_due_, metal_due_, clusters_due_;
   control::catalog::ImageFetcher fetcher_;
   control::metal::Yard yard_;
+  control::clusters::Keepers keepers_;
   std::vector<std::jthread> threads_;
 };
 

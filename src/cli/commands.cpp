@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/kubernetes_commands.hpp"
 #include "cli/metal_commands.hpp"
 #include "cli/money_commands.hpp"
 #include "cli/tables.hpp"
@@ -10,6 +11,7 @@ Command all_commands() {
       group("admin", "Run the cloud, with an operator key",
             {admin_nodes_command(), admin_metal_command(), images_command(Role::operator_),
              admin_orgs_command(), admin_offers_command(), admin_leases_command(),
+             clusters_command(Role::operator_),
              key_commands(Role::operator_, "Manage operator keys", {},
                           [](const Given&) { return "/operator/v1/api-keys"; })});
   for (const std::vector<Command>& branch :
@@ -29,7 +31,7 @@ Command all_commands() {
   for (const std::vector<Command>& branch :
        {lease_commands(), machine_commands(), fault_commands(), network_commands(Role::tenant),
         storage_commands(Role::tenant), model_commands(Role::tenant),
-        schedule_commands(Role::tenant),
+        std::vector{clusters_command(Role::tenant)}, schedule_commands(Role::tenant),
         std::vector{extend_command(Role::tenant), renew_command(Role::tenant),
                     balance_command(Role::tenant), usage_command(Role::tenant),
                     billing_group(Role::tenant), payments_group(Role::tenant),
@@ -37,7 +39,7 @@ Command all_commands() {
         account_commands(), team_commands(Role::tenant),
         std::vector{ticket_commands(Role::tenant), admin, plan_command(), server_command(),
                     openapi_command()},
-        node_commands(), gpu_commands(),
+        node_commands(), gpu_commands(), kubernetes_commands(), cluster_host_commands(),
         std::vector{bmc_command(), diagnose_command(), demo_command(), sim_command()},
         completion_commands()}) {
     root.children.insert(root.children.end(), branch.begin(), branch.end());

@@ -36,6 +36,8 @@ Result<protocol::MountRequest> mount_from(std::string_view typed);
 // NAME=VALUE, or a bare NAME for the value that it has here.
 Result<protocol::Environment> variables_from(const Given& given, const std::string& option);
 std::vector<Command> model_commands(Role side);
+Command clusters_command(Role side);
+std::vector<Command> cluster_host_commands();
 Command batch_command();
 Command memory_command();
 Command trial_command();

@@ -4,6 +4,7 @@
 #include "agent/check/gpu_check.hpp"
 #include "agent/gpus/changes.hpp"
 #include "agent/health/host_parts.hpp"
+#include "agent/kubernetes/samples.hpp"
 #include "cli/commands.hpp"
 #include "cli/configured.hpp"
 #include "cli/printing.hpp"
@@ -88,6 +89,7 @@ std::vector<Command> gpu_commands() {
        "GPU that no pod holds, and the agent may be running. --json also has NVML's own answers."},
       for_the_agent("gpu-survey", &print_survey),
       for_the_agent("gpu-activity", &agent::print_activity),
+      for_the_agent("gpu-samples", &agent::kubernetes::print_samples),
       for_the_agent("gpu-events", &agent::print_events),
       for_the_agent("host-probe", &print_host_parts),
       for_the_agent("gpu-change", &make_change)};

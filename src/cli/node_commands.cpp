@@ -1,6 +1,5 @@
 // What runs on a GPU host: sublet agent and sublet doctor.
 #include <algorithm>
-#include <thread>
 
 #include "agent/agent.hpp"
 #include "agent/doctor.hpp"
@@ -67,15 +66,9 @@ Result<> run_agent(const Given& given) {
   if (!identity) return invalid("this machine has not joined yet; run `sublet agent --join TOKEN`");
   if (given.has("--only-join")) return {};
 
-  host::hold_stop_signals();
-  const agent::Layout layout = TRY(agent::Layout::open(settings));
-  std::stop_source stopping;
-  const std::jthread signals([&](const std::stop_token& done) {
-    while (!done.stop_requested() && !host::await_stop_signal(500ms)) {
-    }
-    stopping.request_stop();
+  return until_stop_signal([&](const std::stop_token& stop) -> Result<> {
+    return agent::run(TRY(agent::Layout::open(settings)), settings, *identity, stop);
   });
-  return agent::run(layout, settings, *identity, stopping.get_token());
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ Result<> serve(const Given& given) {
       api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool")));
   metrics.of_gateway = [&] { return gateway->metrics(); };
   Background background(database, policy, data.keys, settings.mail, *service.placer, service.images,
-                        clock.now());
+                        settings.data, clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls, size_t more = 0) {
     return about(

@@ -28,6 +28,8 @@ Result<> check(const ListenerSettings& listener, const ServerSettings& settings)
 }  // namespace
 
 control::Policy ServerSettings::policy() const {
+  control::ClusterPolicy own_clusters = clusters;
+  if (clusters.host.empty()) own_clusters.host = public_host;
   return {billing,
           leases,
           fleet,
@@ -44,7 +46,8 @@ control::Policy ServerSettings::policy() const {
           inference,
           images,
           metal,
-          lambda};
+          lambda,
+          own_clusters};
 }
 
 Result<> check(const ServerSettings& settings) {

@@ -71,10 +71,12 @@ struct ServerSettings {
   control::ImagePolicy images;
   control::MetalPolicy metal;
   control::LambdaPolicy lambda;
+  control::ClusterPolicy clusters;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
-              placement, stripe, repair, network, relay, storage, inference, images, metal, lambda)
+              placement, stripe, repair, network, relay, storage, inference, images, metal, lambda,
+              clusters)
 
 Result<> check(const ServerSettings& settings);
 

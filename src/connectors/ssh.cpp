@@ -3,14 +3,19 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
-#include "base/text.hpp"
+#include "base/crypto.hpp"
 #include "host/process.hpp"
+#include "net/certificates.hpp"
 
 namespace sublet::connectors::ssh {
 
 Result<std::string> public_key_of(std::string_view private_key) {
-  const host::Descriptor key = TRY(host::memory_file(private_key));
-  return std::string(text::trim(TRY(host::run({"ssh-keygen", "-y", "-f", host::path_of(key)}))));
+  constexpr std::string_view kType = "ecdsa-sha2-nistp256";
+  std::string blob;
+  for (const std::string& part :
+       {std::string(kType), std::string("nistp256"), TRY(net::public_point_of(private_key))})
+    blob.append(3, '\0').append(1, static_cast<char>(part.size())).append(part);
+  return fmt::format("{} {}", kType, crypto::to_base64(blob));
 }
 
 bool shows_key(const Endpoint& server, std::string_view public_key) {

@@ -1,6 +1,7 @@
 #include "net/certificates.hpp"
 
 #include <openssl/bn.h>
+#include <openssl/core_names.h>
 #include <openssl/ec.h>
 #include <openssl/x509v3.h>
 
@@ -72,16 +73,21 @@ Result<std::string> sign(EVP_PKEY* key, const Subject& subject, X509* issuer, EV
   if (issuer == nullptr) issuer = certificate;
   const Owned<BIGNUM, BN_free> serial(BN_new());
   const auto seconds = [](Time time) { return time.time_since_epoch() / 1s; };
-  const Duration life = (subject.purpose == Purpose::authority ? 20 : 10) * kYear;
+  const Duration life =
+      subject.life.value_or((subject.purpose == Purpose::authority ? 20 : 10) * kYear);
+  const auto add_name = [&](const char* part, const std::string& name) {
+    return X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), part, MBSTRING_UTF8,
+                                      reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1,
+                                      0) == 1;
+  };
   bool made = X509_set_version(certificate, X509_VERSION_3) == 1 &&
               BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
               BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) != nullptr &&
               // A day early, for nodes whose clocks are behind.
               ASN1_TIME_set(X509_getm_notBefore(certificate), seconds(now - 24h)) != nullptr &&
               ASN1_TIME_set(X509_getm_notAfter(certificate), seconds(now + life)) != nullptr &&
-              X509_NAME_add_entry_by_txt(
-                  X509_get_subject_name(certificate), "CN", MBSTRING_UTF8,
-                  reinterpret_cast<const unsigned char*>(subject.name.c_str()), -1, -1, 0) == 1 &&
+              (subject.group.empty() || add_name("O", subject.group)) &&
+              add_name("CN", subject.name) &&
               X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1 &&
               X509_set_pubkey(certificate, key) == 1;
   X509V3_CTX context{};
@@ -105,6 +111,22 @@ Result<std::string> make_key() {
   return to_pem([&](BIO* out) {
     return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
   });
+}
+
+Result<std::string> public_half_of(std::string_view key) {
+  const Key whole = TRY(read_key(key));
+  return to_pem([&](BIO* out) { return PEM_write_bio_PUBKEY(out, whole.get()); });
+}
+
+Result<std::string> public_point_of(std::string_view key) {
+  std::string point(65, '\0');
+  size_t size = 0;
+  if (EVP_PKEY_get_octet_string_param(TRY(read_key(key)).get(), OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
+                                      reinterpret_cast<unsigned char*>(point.data()), point.size(),
+                                      &size) != 1 ||
+      size != point.size())
+    return openssl_failure("read a P-256 key");
+  return point;
 }
 
 Result<std::string> make_signing_request(std::string_view key) {

@@ -23,10 +23,15 @@ struct Subject {
   std::string name;
   Purpose purpose = Purpose::client;
   std::vector<std::string> hosts;  // The DNS names and addresses that a server answers to.
+  std::string group;               // Its organisation, which Kubernetes takes for a group.
+  std::optional<Duration> life;    // Ten years unless given, or twenty for an authority.
 };
 
 // A new P-256 private key.
 Result<std::string> make_key();
+Result<std::string> public_half_of(std::string_view key);
+// Its public point, uncompressed.
+Result<std::string> public_point_of(std::string_view key);
 // Proves possession of a key to the authority that is to certify it.
 Result<std::string> make_signing_request(std::string_view key);
 // The SHA-256 of the public key in a request whose signature holds.

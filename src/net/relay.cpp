@@ -27,10 +27,11 @@ Task<> connect(asio::io_context& io, Socket client, asio::ip::tcp::endpoint targ
   co_await pump(far, near);
 }
 
-Task<> accept(asio::io_context& io, Acceptor& acceptor, asio::ip::address target) {
+Task<> accept(asio::io_context& io, Acceptor& acceptor, asio::ip::address target,
+              std::function<int(int)> port_for) {
   while (auto client = co_await next_connection(io, acceptor)) {
-    asio::co_spawn(io, connect(io, *std::move(client), {target, acceptor.local_endpoint().port()}),
-                   asio::detached);
+    const auto port = static_cast<uint16_t>(port_for(acceptor.local_endpoint().port()));
+    asio::co_spawn(io, connect(io, *std::move(client), {target, port}), asio::detached);
   }
 }
 
@@ -54,9 +55,22 @@ Result<Relay> Relay::listen(const std::string& host, PortRange ports) {
   return relay;
 }
 
-void Relay::forward_to(const IpRange& address, const std::stop_token& stop) {
+Result<Relay> Relay::adopt(int listener) {
+  Relay relay;
+  boost::system::error_code error;
+  if (relay.state_->acceptors.emplace_back(relay.state_->io)
+          .assign(asio::ip::tcp::v6(), listener, error))
+    return internal("cannot take over a listening socket: {}", error.message());
+  return relay;
+}
+
+int Relay::listener() const { return state_->acceptors.front().native_handle(); }
+
+void Relay::forward_to(const IpRange& address, const std::stop_token& stop,
+                       const std::function<int(int)>& port_for) {
   for (Acceptor& acceptor : state_->acceptors) {
-    asio::co_spawn(state_->io, accept(state_->io, acceptor, asio::ip::make_address(address.text())),
+    asio::co_spawn(state_->io,
+                   accept(state_->io, acceptor, asio::ip::make_address(address.text()), port_for),
                    asio::detached);
   }
   const std::stop_callback on_stop(stop, [&] { state_->io.stop(); });

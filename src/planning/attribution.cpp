@@ -132,6 +132,7 @@ void add_costs(CardAccount& account, Money price_per_gpu_hour) {
 const CardReading* card_named(std::span<const CardReading> cards, std::string_view device) {
   device = text::trim(device);
   device = device.substr(0, std::min(device.find("::"), device.find('/')));
+  if (device.starts_with("MIG-GPU-")) device.remove_prefix(4);
   const auto card = std::ranges::find_if(cards, [&](const CardReading& each) {
     return device == each.uuid || device == std::to_string(each.index) ||
            device == fmt::format("nvidia{}", each.minor) ||

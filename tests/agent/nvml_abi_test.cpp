@@ -45,7 +45,14 @@ TEST(NvmlAbi, MatchesNvidiasHeader) {
   EXPECT_EQ(offsetof(ours::EventData, type), offsetof(nvmlEventData_t, eventType));
   EXPECT_EQ(offsetof(ours::EventData, data), offsetof(nvmlEventData_t, eventData));
 
+  EXPECT_EQ(offsetof(ours::GpmMetrics, later), offsetof(nvmlGpmMetricsGet_t, sample2));
+  EXPECT_EQ(offsetof(ours::GpmMetric, percent), offsetof(nvmlGpmMetric_t, value));
+  EXPECT_EQ(offsetof(ours::ProcessInfo, gpu_instance), offsetof(nvmlProcessInfo_t, gpuInstanceId));
+
   const std::pair<unsigned, unsigned> constants[] = {
+      {ours::kSmActivity, NVML_GPM_METRIC_SM_UTIL},
+      {ours::kMemoryBandwidth, NVML_GPM_METRIC_DRAM_BW_UTIL},
+      {ours::kGpmVersion, NVML_GPM_METRICS_GET_VERSION},
       {ours::kTimeout, NVML_ERROR_TIMEOUT},
       {ours::kUncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED},
       {ours::kSinceReset, NVML_VOLATILE_ECC},

@@ -64,6 +64,10 @@ const Table kTenantRoutes{
      "createSnapshot createBackup "
      "restoreSnapshot removeCopy createBucket changeBucket removeBucket createObjectKey "
      "revokeObjectKey"},
+    {"owner admin member viewer", "listClusterVersions listClusters getCluster"},
+    {"owner admin member",
+     "createCluster addWorkerPool scaleWorkerPool dropWorker removeWorkerPool makeKubeconfig "
+     "backUpCluster upgradeCluster restoreCluster deleteCluster"},
     {"owner admin member billing viewer", "listModelOffers getTokenUsage"},
     {"owner admin member viewer",
      "listEndpoints getEndpoint listFiles getFile listBatches getBatch getManifest"},
@@ -110,7 +114,8 @@ const Table kOperatorRoutes{
     {"admin support finance", kFittingLists},
     {"admin support finance", "listStorageClasses listServicePrices listAddressPools"},
     {"admin support finance", "listModels getModel getModelFigures getTokenUsage"},
-    {"admin", "createModel changeModel removeModel"},
+    {"admin", "createModel changeModel removeModel deleteCluster"},
+    {"admin support finance", "listClusterVersions listClusters getCluster"},
     {"admin support finance",
      "listImages getImage listStandardImages listMetal getMetal listMetalBaselines"},
     {"admin",
@@ -248,6 +253,9 @@ class Authorisation : public CloudTest {
     const auto made = [&](const std::string& path, const std::string& body) {
       return must(json::parse<Made>(must(alice.fetch("POST", path, body)))).id;
     };
+    offer_kubernetes(cloud, {"1.34"});
+    alices["clusters"] = made("/v1/clusters", R"({"name": "lab", "project": "lab", "pools": [
+        {"name": "main", "offer": "vm", "gpus": 1, "image": "own", "size": 1}]})");
     alices["filesystems"] =
         made("/v1/volumes",
              R"({"name": "files", "class": "shared", "size_bytes": 100000000, "project": "lab"})");
@@ -296,10 +304,19 @@ class Authorisation : public CloudTest {
   // Calls the route on what is Alice's.
   net::Response call(Party caller, Listener listener, const Route& route) {
     const std::map<std::string_view, std::string> bodies{
-        {"Access", R"({"role": "billing"})"},     {"FaultChoice", R"({"on_fault": "wait"})"},
-        {"NewDispute", R"({"reason": "Wrong"})"}, {"Renewal", R"({"auto_renew": false})"},
-        {"Drain", R"({"notice": "30d"})"},        {"NewPortLink", R"({"port": 80})"},
-        {"TicketReply", R"({"text": "More"})"},   {"NewAddress", R"({"project": "lab"})"}};
+        {"Access", R"({"role": "billing"})"},
+        {"FaultChoice", R"({"on_fault": "wait"})"},
+        {"NewDispute", R"({"reason": "Wrong"})"},
+        {"Renewal", R"({"auto_renew": false})"},
+        {"Drain", R"({"notice": "30d"})"},
+        {"NewPortLink", R"({"port": 80})"},
+        {"TicketReply", R"({"text": "More"})"},
+        {"NewAddress", R"({"project": "lab"})"},
+        {"PoolSize", R"({"pool": "main", "size": 1})"},
+        {"WorkerDrop", R"({"worker": "none"})"},
+        {"ClusterVersion", R"({"version": "1.35"})"},
+        {"NewWorkerPool",
+         R"({"name": "more", "offer": "vm", "gpus": 1, "image": "own", "size": 0})"}};
     std::string path, collection;
     for (const std::string_view part : text::split(std::string_view(route.path).substr(1), '/')) {
       if (route.about.name == "rebootLease") collection = "instances";
@@ -307,6 +324,7 @@ class Authorisation : public CloudTest {
       collection = part;
     }
     caller.listener = listener;
+    if (route.input->name == "PoolChoice") path += "?pool=more";
     return caller.raw(std::string(route.method), path,
                       bodies.contains(route.input->name) ? bodies.at(route.input->name) : "{}",
                       {{"upgrade", "websocket"}});
@@ -452,7 +470,7 @@ TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
       "invitations sessions payments credit-notes networks security-groups addresses volumes "
       "copies buckets object-keys endpoints files batches images instances filesystems "
-      "firewall-rulesets";
+      "firewall-rulesets clusters";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
   for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
@@ -471,7 +489,7 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
     expect_kept_from(confined, "member",
                      "leases projects invoices api-keys ssh-keys tickets networks security-groups "
                      "addresses volumes copies buckets object-keys endpoints files batches "
-                     "instances filesystems firewall-rulesets");
+                     "instances filesystems firewall-rulesets clusters");
     EXPECT_THAT(refusal(cloud.place(confined, order)), HasSubstr("404"));
   }
 }
@@ -479,9 +497,11 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
 // Without this, the 404s above could come from paths that lead nowhere for anyone.
 TEST_P(Authorisation, TheOwnerIsLetThrough) {
   for (const Route& route : routes(Listener::tenant)) {
-    // The machines' own tests show the last two at work.
+    // The machines' own tests show all but the first at work.
     if (!route.path.contains('{') ||
-        has_word("closeSession reinstallLease lambdaRemoveKey", route.about.name))
+        has_word("closeSession reinstallLease lambdaRemoveKey dropWorker backUpCluster "
+                 "upgradeCluster restoreCluster",
+                 route.about.name))
       continue;
     cloud.settle();
     EXPECT_EQ(call(alice, Listener::tenant, route).status, route.about.status) << route.about.name;

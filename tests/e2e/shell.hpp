@@ -48,6 +48,7 @@ class Daemon {
   ~Daemon();
 
   void start();
+  pid_t pid() const { return child_->pid(); }
   void signal(int number) const { child_->signal(number); }
   // Returns its exit status.
   int stop(int signal);

@@ -205,6 +205,18 @@ Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
 
 Cloud::~Cloud() = default;
 
+void offer_kubernetes(Cloud& cloud, const std::vector<std::string>& versions) {
+  const host::Path programs = cloud.images().parent_path() / "kubernetes";
+  for (const std::string& version : versions) {
+    must(host::make_folder(programs / version / "bin"));
+    for (const char* name : {"etcd", "etcdctl", "kube-apiserver", "kube-scheduler",
+                             "kube-controller-manager", "kubelet", "kube-proxy", "coredns"})
+      must(host::write_file(programs / version / "bin" / name, "", {.durable = false}));
+  }
+  cloud.policy.clusters.programs = programs;
+  cloud.policy.clusters.host = "cloud.example";
+}
+
 ImageId add_ready_image(const Party& owner, const std::string& name) {
   const ImageId id =
       must(owner.send<protocol::MachineImage>(

@@ -133,6 +133,9 @@ class Cloud {
 // The record of one, with no file behind it.
 ImageId add_ready_image(const Party& owner, const std::string& name);
 
+// Empty files stand for its programs, which nothing here starts.
+void offer_kubernetes(Cloud& cloud, const std::vector<std::string>& versions);
+
 // One node with eight GPUs, the offer "h100" at 2.40, and two tenants with 1000 each.
 class CloudTest : public OnBothDatabases {
  public:

@@ -1,11 +1,8 @@
 #include "agent/gpus/activity.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <array>
+#include <ctime>
 
 #include "base/text.hpp"
 #include "host/cgroups.hpp"
@@ -31,21 +28,44 @@ Result<std::vector<ProcessInfo>> list(const Library& library, const char* functi
   return found;
 }
 
+// What follows the name, which may hold anything.
+std::vector<std::string_view> fields_of(std::string_view stat) {
+  return text::words(stat.substr(stat.rfind(')') + 1));
+}
+
 // Stopped by a signal or a debugger, on its way out, or gone.
-bool is_halted(const host::Path& thread) {
+bool is_halted(std::string_view stat) {
   constexpr int64_t kExiting = 4;
-  const std::string stat = host::read_value(thread / "stat");
-  // What follows the name, which may hold anything.
-  const auto fields = text::words(std::string_view(stat).substr(stat.rfind(')') + 1));
+  const auto fields = fields_of(stat);
   return fields.size() < 7 || fields[0] == "T" || fields[0] == "t" ||
          (text::to_integer(fields[6]).value_or(0) & kExiting) != 0;
 }
 
-void look_up(GpuProcess& process) {
+int64_t ticks_since_boot() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  const int64_t per_second = sysconf(_SC_CLK_TCK);
+  return (now.tv_sec * per_second) + (now.tv_nsec * per_second / 1'000'000'000);
+}
+
+// The cgroup is read first, so that a process which takes the id in between shows by its birth.
+void look_up(GpuProcess& process, int64_t listed_at) {
   const host::Path folder = fmt::format("/proc/{}", process.pid);
-  process.is_halted = std::ranges::all_of(host::list_folder(folder / "task"), is_halted);
   process.cgroup = host::cgroup_of(process.pid);
-  process.is_mps_server = host::read_value(folder / "stat").contains("(nvidia-cuda-mps)");
+  const std::string stat = host::read_value(folder / "stat");
+  const auto fields = fields_of(stat);
+  process.born = fields.size() > 19 ? text::to_integer(fields[19]).value_or(0) : 0;
+  process.is_mps_server = stat.contains("(nvidia-cuda-mps)");
+  process.is_halted =
+      is_halted(stat) &&
+      std::ranges::all_of(host::list_folder(folder / "task"), [](const auto& thread) {
+        return is_halted(host::read_value(thread / "stat"));
+      });
+  if (fields.empty() || process.born > listed_at) {
+    process.cgroup.clear();
+    process.born = 0;
+    process.is_halted = true;
+  }
 }
 
 // The mean of each process's samples, scaled down if they come to more than the card's own figure.
@@ -58,12 +78,13 @@ void add_utilisation(const Library& library, Device device, Activity& activity) 
   samples.resize(std::min(count, kMostEntries));
   std::erase_if(
       samples, [](const ProcessSample& sample) { return sample.pid == 0 || sample.percent > 100; });
+  std::ranges::sort(samples, {}, &ProcessSample::pid);
   std::vector<int64_t> percents;
   int64_t whole = 0;
   for (const GpuProcess& process : activity.processes) {
     int64_t sum = 0, taken = 0;
-    for (const ProcessSample& sample : samples) {
-      if (sample.pid != static_cast<unsigned>(process.pid)) continue;
+    for (const ProcessSample& sample : std::ranges::equal_range(
+             samples, static_cast<unsigned>(process.pid), {}, &ProcessSample::pid)) {
       sum += sample.percent;
       ++taken;
       activity.sampled_at_us =
@@ -88,11 +109,13 @@ Result<> add_processes(const Library& library, Device device, Activity& activity
         process.bytes = std::max(process.bytes, static_cast<int64_t>(info.used_memory));
       process.uses_cuda |= kind != "Graphics";
       process.under_mps |= kind == "MPSCompute";
+      if (info.gpu_instance != ~0U) process.instance = static_cast<int>(info.gpu_instance);
     }
   }
+  const int64_t listed_at = ticks_since_boot();
   for (auto& [pid, process] : found) {
     process.pid = static_cast<int>(pid);
-    look_up(process);
+    look_up(process, listed_at);
     activity.processes.push_back(std::move(process));
   }
   return {};
@@ -109,8 +132,10 @@ Result<Activity> read_activity(const Library& library, Device device) {
   Activity activity{uuid.data(), static_cast<int64_t>(memory.total),
                     static_cast<int64_t>(memory.reserved),
                     static_cast<int64_t>(memory.total - memory.reserved - memory.free)};
-  if (Utilisation use{}; NVML(nvmlDeviceGetUtilizationRates, device, &use) == kSuccess)
+  if (Utilisation use{}; NVML(nvmlDeviceGetUtilizationRates, device, &use) == kSuccess) {
     activity.percent = static_cast<int>(use.gpu);
+    activity.memory_percent = static_cast<int>(use.memory);
+  }
   if (unsigned long long energy = 0;
       NVML(nvmlDeviceGetTotalEnergyConsumption, device, &energy) == kSuccess && energy < 1ULL << 52)
     activity.energy_mj = static_cast<int64_t>(energy);
@@ -121,7 +146,7 @@ Result<Activity> read_activity(const Library& library, Device device) {
 
 Result<> print_activity(const host::Path& driver_root) {
   const Library library = TRY(Library::open(driver_root));
-  for (char asked = 0; read(STDOUT_FILENO, &asked, 1) == 1;) {
+  return answer_each_request([&]() -> Result<std::string> {
     unsigned count = 0;
     TRY(library.check(NVML(nvmlDeviceGetCount_v2, &count), "count the GPUs"));
     std::vector<Activity> cards;
@@ -130,36 +155,8 @@ Result<> print_activity(const host::Path& driver_root) {
       if (NVML(nvmlDeviceGetHandleByIndex_v2, index, &device) != kSuccess) continue;
       if (auto activity = read_activity(library, device)) cards.push_back(*std::move(activity));
     }
-    fmt::print("{}\n", json::print(cards));
-    std::fflush(stdout);
-  }
-  return {};
-}
-
-Result<ActivityStream> ActivityStream::open(const host::Path& driver_root, Duration timeout) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return system_failure("make a pair of sockets");
-  host::Descriptor ours(ends[0]);
-  const host::Descriptor theirs(ends[1]);
-  host::Child child = TRY(host::Child::start(driver_command("gpu-activity", driver_root), theirs,
-                                             TRY(host::open_file("/dev/null", O_WRONLY))));
-  return ActivityStream(std::move(child), std::move(ours), timeout);
-}
-
-Result<std::vector<Activity>> ActivityStream::next() {
-  send(link_.get(), "?", 1, MSG_NOSIGNAL);
-  std::string line;
-  std::array<char, 16384> piece{};
-  while (!line.ends_with('\n')) {
-    pollfd source{.fd = link_.get(), .events = POLLIN};
-    const ssize_t got = poll(&source, 1, static_cast<int>(timeout_.count())) > 0
-                            ? read(link_.get(), piece.data(), piece.size())
-                            : 0;
-    if (got <= 0) return internal("the NVIDIA driver has stopped answering");
-    line.append(piece.data(), got);
-  }
-  return json::parse<std::vector<Activity>>(line);
+    return json::print(cards);
+  });
 }
 
 }  // namespace sublet::agent

@@ -1,7 +1,7 @@
 // What is happening on a card, as NVML and the kernel tell it.
 #pragma once
 
-#include "agent/gpus/library.hpp"
+#include "agent/gpus/readings.hpp"
 
 namespace sublet::agent {
 
@@ -13,10 +13,12 @@ struct GpuProcess {
   bool uses_cuda = false;
   bool under_mps = false;
   bool is_mps_server = false;
-  bool is_halted = false;  // Stopped by a signal or a debugger, or on its way out.
+  bool is_halted = false;       // Stopped by a signal or a debugger, or on its way out.
+  int64_t born = 0;             // In ticks since the boot. It tells apart two that have had one id.
+  std::optional<int> instance;  // Of MIG.
 };
 SUBLET_RECORD(GpuProcess, pid, bytes, percent, cgroup, uses_cuda, under_mps, is_mps_server,
-              is_halted)
+              is_halted, born, instance)
 
 struct Activity {
   std::string uuid;
@@ -27,29 +29,21 @@ struct Activity {
   std::optional<int64_t> energy_mj;
   std::optional<int64_t> sampled_at_us;  // Of the newest sample of a process's use.
   std::vector<GpuProcess> processes;
+  std::optional<int> memory_percent;  // Of the time, in which its memory was read or written.
 };
 SUBLET_RECORD(Activity, uuid, total_bytes, reserved_bytes, used_bytes, percent, energy_mj,
-              sampled_at_us, processes)
+              sampled_at_us, processes, memory_percent)
 
 Result<Activity> read_activity(const Library& library, nvml::Device device);
 
-// Standard output is a socket. Each byte from it gets a line of JSON on the cards that answer.
+// Of each card that answers.
 Result<> print_activity(const host::Path& driver_root);
 
-// Reads those lines from a child, since NVML is too slow to start afresh for each.
-class ActivityStream {
+class ActivityStream : public Readings<std::vector<Activity>> {
  public:
-  static Result<ActivityStream> open(const host::Path& driver_root, Duration timeout);
-  // Waits for a reading that is newer than the call.
-  Result<std::vector<Activity>> next();
-
- private:
-  ActivityStream(host::Child child, host::Descriptor lines, Duration timeout)
-      : child_(std::move(child)), link_(std::move(lines)), timeout_(timeout) {}
-
-  host::Child child_;
-  host::Descriptor link_;
-  Duration timeout_;
+  static Result<ActivityStream> open(const host::Path& driver_root, Duration timeout) {
+    return ActivityStream{{TRY(ReadingLines::open("gpu-activity", driver_root, timeout))}};
+  }
 };
 
 }  // namespace sublet::agent

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/pod_contract.hpp"
+#include "protocol/share_contract.hpp"
 
 namespace sublet::agent::cdi {
 namespace {
@@ -65,6 +66,22 @@ Spec describe(std::string kind, const Path& driver_root, const Survey& survey) {
       add_file(shared, file, "/" / firmware / file.filename());
   }
   return spec;
+}
+
+void insert_shim(Edits& edits, const Path& shims) {
+  namespace contract = protocol::share;
+  const Path libraries = protocol::pod::kDriverLibraries;
+  std::vector<Mount> hidden;
+  for (Mount& mount : edits.mounts) {
+    const std::string name = Path(mount.containerPath).filename();
+    for (const auto [shim, real] : {std::pair{contract::kCudaShim, contract::kRealCuda},
+                                    {contract::kNvmlShim, contract::kRealNvml}}) {
+      if (!name.starts_with(Path(shim).stem().native())) continue;
+      if (name == shim) hidden.push_back({mount.hostPath, libraries / real, mount.options});
+      mount.hostPath = shims / shim;
+    }
+  }
+  edits.mounts.insert(edits.mounts.end(), hidden.begin(), hidden.end());
 }
 
 host::Arguments flags_by_name(const Spec& spec, std::span<const std::string> gpus) {

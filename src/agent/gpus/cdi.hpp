@@ -43,6 +43,8 @@ SUBLET_RECORD(Spec, cdiVersion, kind, devices, containerEdits)
 void add_device(Edits& edits, const host::Path& root, const std::string& name);
 // From the driver's files as they are now.
 Spec describe(std::string kind, const host::Path& driver_root, const Survey& survey);
+// Every name of the two libraries then leads to the shim, and only the shim knows the real files.
+void insert_shim(Edits& edits, const host::Path& shims);
 
 // Podman's flags for those GPUs: by name from the saved document, or spelled out for a Podman
 // that cannot read one.

@@ -18,7 +18,7 @@ constexpr Status kInUse = 19;
 constexpr Status kInsufficientResources = 23;
 constexpr Status kArgumentVersionMismatch = 25;
 
-using Device = struct DeviceHandle*;  // Also a GPU instance, a compute instance or a set of events.
+using Device = struct DeviceHandle*;  // Also an instance, a set of events or a GPM sample.
 
 constexpr unsigned kTextSize = 96;
 constexpr unsigned kMostNvLinks = 18;
@@ -152,6 +152,24 @@ struct EventData {
   unsigned instances[2];
 };
 
+constexpr unsigned kSmActivity = 2;
+constexpr unsigned kMemoryBandwidth = 10;
+struct GpmMetric {
+  unsigned id;
+  Status status;
+  double percent;
+  char* names[3];
+};
+
+constexpr unsigned kGpmVersion = 1;
+struct GpmMetrics {
+  unsigned version;
+  unsigned count;
+  Device earlier;
+  Device later;
+  GpmMetric metrics[333];
+};
+
 // Applies X(name, parameters...) to each function that returns a Status.
 #define SUBLET_NVML_FUNCTIONS(X)                                                            \
   X(nvmlInit_v2)                                                                            \
@@ -205,7 +223,12 @@ struct EventData {
     ComputeInstanceProfile*)                                                                \
   X(nvmlGpuInstanceCreateComputeInstance, Device, unsigned, Device*)                        \
   X(nvmlGpuInstanceGetComputeInstances, Device, unsigned, Device*, unsigned*)               \
-  X(nvmlComputeInstanceDestroy, Device)
+  X(nvmlComputeInstanceDestroy, Device)                                                     \
+  X(nvmlGpmSampleAlloc, Device*)                                                            \
+  X(nvmlGpmSampleFree, Device)                                                              \
+  X(nvmlGpmSampleGet, Device, Device)                                                       \
+  X(nvmlGpmMigSampleGet, Device, unsigned, Device)                                          \
+  X(nvmlGpmMetricsGet, GpmMetrics*)
 
 // These are newer than the header that the test has, and follow NVIDIA's reference for driver 615.
 #define SUBLET_NVML_R615_FUNCTIONS(X)                       \

@@ -1,8 +1,5 @@
 #include "agent/health/monitor.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-
 #include "agent/health/host_parts.hpp"
 #include "base/text.hpp"
 #include "base/wakeup.hpp"
@@ -103,38 +100,20 @@ Result<> Monitor::read_events(const std::stop_token& stop) {
     return std::pair(node->survey.cards.size(), node->survey.driver_version);
   };
   const auto watched = cards();
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure("make a pipe");
-  const host::Descriptor ours(ends[0]);
-  const host::Child child = TRY(
-      host::Child::start(driver_command("gpu-events", shop_.layout.driver_root()),
-                         host::Descriptor(ends[1]), TRY(host::open_file("/dev/null", O_WRONLY))));
-  std::string lines;
-  std::array<char, 4096> piece{};
-  for (Duration heard_at = monotonic_now();
-       !stop.stop_requested() && !shop_.gate.is_closing() && cards() == watched;) {
-    if (monotonic_now() - heard_at > shop_.settings.gpus.timeout + 1s)
-      return internal("NVML stopped answering");
-    if (pollfd source{.fd = ours.get(), .events = POLLIN}; poll(&source, 1, 200) <= 0) continue;
-    const ssize_t got = read(ours.get(), piece.data(), piece.size());
-    if (got <= 0) return internal("NVML gives no events");
-    heard_at = monotonic_now();
-    lines.append(piece.data(), got);
-    for (size_t end = 0; (end = lines.find('\n')) != std::string::npos; lines.erase(0, end + 1)) {
-      const auto words = text::words(std::string_view(lines).substr(0, end));
-      const auto node = shop_.watch.latest();
-      for (const auto& [pci, uuid] : node->slots) {
-        if (words.size() != 2 || words[0] != uuid) continue;
-        const auto finding = planning::finding_of_event(
-            table_, static_cast<int>(text::to_integer(words[1]).value_or(0)), pci);
-        // The kernel's log has the same Xid with its process, and is what counts them.
-        if ((!tail_ || finding.action > Remedy::restart_app) &&
-            take(finding, heard_at, tail_ ? 0 : 1))
-          on_news_();
-      }
-    }
-  }
-  return {};
+  return follow_xids(
+      shop_.layout.driver_root(), shop_.settings.gpus.timeout,
+      [&] { return !stop.stop_requested() && !shop_.gate.is_closing() && cards() == watched; },
+      [&](std::string_view gpu, int xid) {
+        const auto node = shop_.watch.latest();
+        for (const auto& [pci, uuid] : node->slots) {
+          if (gpu != uuid) continue;
+          const auto finding = planning::finding_of_event(table_, xid, pci);
+          // The kernel's log has the same Xid with its process, and is what counts them.
+          if ((!tail_ || finding.action > Remedy::restart_app) &&
+              take(finding, monotonic_now(), tail_ ? 0 : 1))
+            on_news_();
+        }
+      });
 }
 
 // The survey says what is wrong with a driver that gives no events.

@@ -53,14 +53,26 @@ TestStep judge_bandwidth(const HealthSettings& settings, const Card& card, int64
                              *rated, least));
 }
 
-Result<Measured> measure(const Workshop& shop, const Survey& survey, const std::string& device,
+std::vector<TestStep> judge_load(const HealthSettings& settings, const Card& card,
+                                 const Result<Measured>& found) {
+  if (!found) return {step_of("load", false, found.error().detail)};
+  return {step_of("memory", found->wrong_words == 0,
+                  fmt::format("{} in {}", text::count_of(found->wrong_words, "wrong word"),
+                              describe_size(found->tested_mib * kMiB))),
+          judge_bandwidth(settings, card, found->gb_per_s),
+          step_of("burn", found->wrong_results == 0,
+                  fmt::format("{} in {} ms", text::count_of(found->wrong_results, "wrong result"),
+                              found->burn_ms))};
+}
+
+Result<Measured> measure(const Settings& settings, const Survey& survey, const std::string& device,
                          Depth depth, const std::stop_token& stop) {
-  const Duration burn = depth == Depth::full ? shop.settings.health.burn : 0s;
+  const Duration burn = depth == Depth::full ? settings.health.burn : 0s;
   host::Arguments arguments{"validate", "--seconds", std::to_string(burn / 1s)};
   if (depth == Depth::brief) arguments.insert(arguments.end(), {"--mib", "1024"});
   const host::Outcome outcome =
       TRY(host::execute(bare_driver(survey, device).command(arguments),
-                        burn + std::max<Duration>(2 * shop.settings.gpus.timeout, 1min), stop));
+                        burn + std::max<Duration>(2 * settings.gpus.timeout, 1min), stop));
   if (outcome.status != 0) return internal("{}", last_words(outcome));
   return json::parse<Measured>(outcome.output);
 }
@@ -68,7 +80,8 @@ Result<Measured> measure(const Workshop& shop, const Survey& survey, const std::
 // In MIG mode CUDA runs only in an instance, so it is given the largest.
 Result<Measured> measure_card(const Workshop& shop, const Survey& survey, const Card& card,
                               Depth depth, const std::stop_token& stop) {
-  if (card.facts.mig_profiles.empty()) return measure(shop, survey, card.facts.uuid, depth, stop);
+  if (card.facts.mig_profiles.empty())
+    return measure(shop.settings, survey, card.facts.uuid, depth, stop);
   const auto& largest =
       *std::ranges::max_element(card.facts.mig_profiles, {}, &protocol::MigProfile::eighths);
   const CardChanges changes(shop.layout.driver_root(), shop.settings.gpus.timeout, card.facts.uuid);
@@ -77,7 +90,7 @@ Result<Measured> measure_card(const Workshop& shop, const Survey& survey, const 
       TRY(changes.create_instance(largest.eighths, largest.starts.front()));
   Result<Measured> measured = [&]() -> Result<Measured> {
     TRY(mig::capabilities_of(shop.layout.driver_root(), card.minor, instance));
-    return measure(shop, survey, instance.uuid.value_or(""), depth, stop);
+    return measure(shop.settings, survey, instance.uuid.value_or(""), depth, stop);
   }();
   TRY(changes.remove_instance(largest.starts.front()));
   return measured;
@@ -101,20 +114,9 @@ GpuTest test_gpu(const Workshop& shop, const Condition& node, const std::string&
                           "a share's card may be in use, so it is loaded only when it is idle"});
     return test;
   }
-  const Result<Measured> found = measure_card(shop, node.survey, *card, depth, stop);
-  if (!found) {
-    test.steps.push_back(step_of("load", false, found.error().detail));
-    return test;
-  }
-  test.steps.push_back(
-      step_of("memory", found->wrong_words == 0,
-              fmt::format("{} in {}", text::count_of(found->wrong_words, "wrong word"),
-                          describe_size(found->tested_mib * kMiB))));
-  test.steps.push_back(judge_bandwidth(shop.settings.health, *card, found->gb_per_s));
-  test.steps.push_back(
-      step_of("burn", found->wrong_results == 0,
-              fmt::format("{} in {} ms", text::count_of(found->wrong_results, "wrong result"),
-                          found->burn_ms)));
+  std::ranges::move(
+      judge_load(shop.settings.health, *card, measure_card(shop, node.survey, *card, depth, stop)),
+      std::back_inserter(test.steps));
   return test;
 }
 
@@ -157,6 +159,13 @@ TestStep run_nccl(const Workshop& shop, const std::vector<std::string>& gpus,
 }
 
 }  // namespace
+
+GpuTest test_under_load(const Settings& settings, const Survey& survey, const Card& card,
+                        const std::stop_token& stop) {
+  return {.gpu = card.facts.uuid,
+          .steps = judge_load(settings.health, card,
+                              measure(settings, survey, card.facts.uuid, Depth::full, stop))};
+}
 
 std::vector<GpuTest> test_gpus(const Workshop& shop, const Condition& node,
                                std::span<const std::string> gpus, Depth depth,

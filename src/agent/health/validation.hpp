@@ -18,4 +18,8 @@ std::vector<protocol::GpuTest> test_gpus(const Workshop& shop, const Condition& 
                                          std::span<const std::string> gpus, Depth depth,
                                          const std::stop_token& stop = {});
 
+// Only the memory, the bandwidth and the burn, of an idle card that is not in MIG mode.
+protocol::GpuTest test_under_load(const Settings& settings, const Survey& survey, const Card& card,
+                                  const std::stop_token& stop);
+
 }  // namespace sublet::agent

@@ -1,10 +1,9 @@
 #include "agent/shares/shares.hpp"
 
 #include <algorithm>
-#include <csignal>
 
+#include "agent/shares/killing.hpp"
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "host/cgroups.hpp"
 #include "protocol/pod_contract.hpp"
 
@@ -32,37 +31,6 @@ Result<> write_held(const Path& folder, const Holder& holder) {
 
 Result<Held> read_held(const Path& folder) { return host::read_json<Held>(folder / "held.json"); }
 
-// Every name of the two libraries leads to the shim, and only the shim knows the real files.
-void insert_shim(cdi::Edits& edits, const Path& shims) {
-  const Path libraries = protocol::pod::kDriverLibraries;
-  std::vector<cdi::Mount> hidden;
-  for (cdi::Mount& mount : edits.mounts) {
-    const std::string name = Path(mount.containerPath).filename();
-    for (const auto [shim, real] : {std::pair{contract::kCudaShim, contract::kRealCuda},
-                                    {contract::kNvmlShim, contract::kRealNvml}}) {
-      if (!name.starts_with(Path(shim).stem().native())) continue;
-      if (name == shim) hidden.push_back({mount.hostPath, libraries / real, mount.options});
-      mount.hostPath = shims / shim;
-    }
-  }
-  edits.mounts.insert(edits.mounts.end(), hidden.begin(), hidden.end());
-}
-
-// NVML does not list a forked child, but its parent's memory lasts until it closes the device.
-std::set<int> with_a_gpu_open(const std::string& cgroup) {
-  std::set<int> pids;
-  for (const Path& process : host::list_folder("/proc")) {
-    const auto pid = static_cast<int>(text::to_integer(process.filename().native()).value_or(0));
-    if (pid == 0 || !host::is_within(host::cgroup_of(pid), cgroup)) continue;
-    for (const Path& descriptor : host::list_folder(process / "fd")) {
-      std::error_code gone;
-      const std::string file = std::filesystem::read_symlink(descriptor, gone);
-      if (file.starts_with("/dev/nvidia")) pids.insert(pid);
-    }
-  }
-  return pids;
-}
-
 }  // namespace
 
 Result<host::Arguments> Shares::prepare(const Holder& holder, const Card& card, cdi::Spec devices,
@@ -80,7 +48,7 @@ Result<host::Arguments> Shares::prepare(const Holder& holder, const Card& card, 
     return cdi::flags_in_full(devices, holder.gpus);
   }
   TRY(arbiter_.add(holder.lease, gpu, share, folder));
-  insert_shim(devices.containerEdits, toolbox / "shim");
+  cdi::insert_shim(devices.containerEdits, toolbox / "shim");
   host::Arguments flags = cdi::flags_in_full(devices, holder.gpus);
   flags.push_back(fmt::format("--volume={}:{}:ro,nosuid,nodev",
                               (folder / contract::kFolder).native(),
@@ -125,17 +93,10 @@ Result<> Shares::restrain(const LeaseId& lease, Restraint restraint) {
 }
 
 void Shares::kill(const Holder& holder, std::span<const int> listed) const {
-  if (listed.empty()) return;
-  std::set<int> pids = with_a_gpu_open(holder.cgroup);
-  pids.insert(listed.begin(), listed.end());
-  for (const int pid : pids) {
-    const auto process = host::Process::find(pid);
-    // Checked once the process is pinned, since its id may have passed to another.
-    if (!process || !host::is_within(host::cgroup_of(pid), holder.cgroup)) continue;
+  kill_gpu_processes(holder.cgroup, listed, [&](int pid) {
     if (holder.share && holder.share->isolation == Isolation::team)
       mps_of(holder.gpus.front()).dismiss(pid);
-    process->signal(SIGKILL);
-  }
+  });
 }
 
 void Shares::wind_down(const LeaseId& lease) {

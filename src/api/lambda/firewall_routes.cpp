@@ -1,6 +1,7 @@
 // Lambda's firewall rulesets are security groups.
 #include "api/lambda/dialect.hpp"
 #include "base/text.hpp"
+#include "control/clusters/cluster.hpp"
 #include "control/leases/fitted.hpp"
 #include "control/networks/security_groups.hpp"
 
@@ -155,8 +156,9 @@ void add_firewall_routes(Routes& routes, const Service& service) {
   routes.add("DELETE", path("/firewall-rulesets/{id}"),
              {"lambdaRemoveRuleset", "Delete a ruleset", Permission::run_leases},
              [](Call& call, const Nothing&) -> Result<Content> {
-               TRY(networks::remove_group(call.tx,
-                                          TRY(networks::group(call.tx, call.tenant(), call.id()))));
+               const auto group = TRY(networks::group(call.tx, call.tenant(), call.id()));
+               TRY(control::clusters::check_unneeded(call.tx, group.org, group.id.text()));
+               TRY(networks::remove_group(call.tx, group));
                return as_data(Nothing());
              });
 }

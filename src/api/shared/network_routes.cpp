@@ -1,6 +1,7 @@
 // Private networks, security groups and public addresses. Staff list them, and keep the pools.
 #include "api/owned_lists.hpp"
 #include "api/service.hpp"
+#include "control/clusters/cluster.hpp"
 #include "control/networks/addresses.hpp"
 #include "control/networks/networks.hpp"
 #include "control/networks/security_groups.hpp"
@@ -66,6 +67,7 @@ void add_private_network_routes(Routes& routes, const Service& service) {
       {"removeNetwork", "Remove a private network that has no leases", Permission::run_leases},
       [](Call& call, const Nothing&) -> Result<protocol::Network> {
         protocol::Network network = TRY(networks::network(call.tx, call.tenant(), call.id()));
+        TRY(control::clusters::check_unneeded(call.tx, network.org, network.id.text()));
         TRY(networks::remove_network(call.tx, network));
         return network;
       });
@@ -96,6 +98,7 @@ void add_group_routes(Routes& routes) {
       {"removeSecurityGroup", "Remove a security group that nothing uses", Permission::run_leases},
       [](Call& call, const Nothing&) -> Result<protocol::SecurityGroup> {
         protocol::SecurityGroup group = TRY(networks::group(call.tx, call.tenant(), call.id()));
+        TRY(control::clusters::check_unneeded(call.tx, group.org, group.id.text()));
         TRY(networks::remove_group(call.tx, group));
         return group;
       });

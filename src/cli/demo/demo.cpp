@@ -8,8 +8,8 @@
 #include "cli/demo/demo_node.hpp"
 #include "cli/demo/history.hpp"
 #include "cli/demo/shop_window.hpp"
-#include "cli/demo/supervisor.hpp"
 #include "cli/printing.hpp"
+#include "host/supervisor.hpp"
 
 namespace sublet::cli {
 namespace {
@@ -198,7 +198,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
     TRY(host::write_file(options_.folder / "server.toml", toml));
     if (options_.history_days > 0)
       TRY(write_demo_history(options_.folder / "server.toml", options_.history_days));
-    TRY(children_.add({"server", "--config", options_.folder / "server.toml"},
+    TRY(children_.add({host::own_program(), "server", "--config", options_.folder / "server.toml"},
                       options_.folder / "server.log"));
     file_.url = fmt::format("http://127.0.0.1:{}", options_.port);
     file_.operator_url = fmt::format("http://127.0.0.1:{}", options_.port + 1);
@@ -223,6 +223,7 @@ fleet = {{ sell_simulated = true, report_every = "1s", silent_after = "15s" }}
                                                               protocol::NewJoinToken{name}));
         arguments.push_back("--join=" + made.token);
       }
+      arguments.insert(arguments.begin(), host::own_program());
       TRY(children_.add(arguments, options_.folder / (name + ".log")));
     }
     std::string gpu_model;
@@ -313,7 +314,7 @@ A second tenant's key and the logs are in {folder}. Ctrl-C ends the demo.
   Options options_;
   bool simulated_ = true;
   std::list<DemoNode> nodes_;
-  Supervisor children_;
+  host::Supervisor children_;
   DemoFile file_;
   std::vector<int> published_;
   std::string waiting_for_;

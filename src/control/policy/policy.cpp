@@ -69,7 +69,19 @@ Result<> check_metal(const MetalPolicy& metal) {
 
 Result<> check(const Policy& policy) {
   const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
-               relay, storage, inference, images, metal, lambda] = policy;
+               relay, storage, inference, images, metal, lambda, clusters] = policy;
+  if (clusters.backup_every < 1min || clusters.keep_backups < 2 || clusters.keep_backups > 1000 ||
+      std::min({clusters.join_timeout, clusters.unhealthy_after, clusters.drain_timeout}) < 1s)
+    return invalid(
+        "clusters: backup_every is at least 1m, keep_backups 2 to 1000, and the other times at "
+        "least 1s");
+  for (const std::string& folder : {clusters.programs, clusters.backups}) {
+    if (!folder.empty() && !folder.starts_with('/'))
+      return invalid("clusters: \"{}\" is not an absolute path", text::printable(folder));
+  }
+  if (!IpRange::parse(clusters.listen))
+    return invalid("clusters.listen: give an IP address, such as 0.0.0.0");
+  if (!clusters.host.empty()) TRY(about("clusters.host", check_host(clusters.host)));
   TRY(about("metal", check_metal(metal)));
   if (std::min(inference.request_size.count, inference.reply_size.count) < kKiB ||
       inference.memory.count / 4 < inference.request_size.count || inference.silence < 1s)

@@ -161,6 +161,22 @@ struct MetalPolicy {
 SUBLET_RECORD(MetalPolicy, listen, installer, kernel_options, dns, bmc_timeout, boot_timeout,
               most_attempts, keep_stopped, turnaround, console_command, switches)
 
+struct ClusterPolicy {
+  std::string programs;  // With none, no cluster is sold.
+  PortRange ports{16443, 16542};
+  std::string listen = "0.0.0.0";
+  std::string host;     // As customers reach it.
+  std::string backups;  // A folder; `cluster-backups` in the data folder unless given.
+  Duration backup_every = 6h;
+  int64_t keep_backups = 12;
+  int64_t most_per_org = 3;
+  Duration join_timeout = 10min;
+  Duration unhealthy_after = 10min;
+  Duration drain_timeout = 10min;
+};
+SUBLET_RECORD(ClusterPolicy, programs, ports, listen, host, backups, backup_every, keep_backups,
+              most_per_org, join_timeout, unhealthy_after, drain_timeout)
+
 struct LambdaPolicy {
   std::map<std::string, std::string> regions;  // From ours to one of Lambda's names.
   std::string image = "ubuntu-22-04";
@@ -216,6 +232,7 @@ struct Policy {
   ImagePolicy images;
   MetalPolicy metal;
   LambdaPolicy lambda;
+  ClusterPolicy clusters;
 };
 
 Result<> check(const Policy& policy);

@@ -1,4 +1,4 @@
-#include "cli/demo/supervisor.hpp"
+#include "host/supervisor.hpp"
 
 #include <fcntl.h>
 
@@ -7,11 +7,11 @@
 
 #include "base/text.hpp"
 
-namespace sublet::cli {
+namespace sublet::host {
 namespace {
 
-std::string end_of(const host::Path& log) {
-  const std::string all = host::read_file(log).value_or("");
+std::string end_of(const Path& log) {
+  const std::string all = read_file(log).value_or("");
   const auto lines = text::split(text::trim(all), '\n');
   std::string last;
   for (const std::string_view line : std::span(lines).last(std::min<size_t>(lines.size(), 14))) {
@@ -24,18 +24,16 @@ std::string end_of(const host::Path& log) {
 }  // namespace
 
 Result<> Supervisor::start(Entry& entry) {
-  const host::Descriptor log = TRY(host::open_file(entry.log, O_WRONLY | O_CREAT | O_APPEND));
-  entry.child.emplace(TRY(host::Child::start(entry.command, log, log)));
+  const Descriptor log = TRY(open_file(entry.log, O_WRONLY | O_CREAT | O_APPEND));
+  entry.child.emplace(TRY(Child::start(entry.command, log, log)));
   entry.started_at = monotonic_now();
   return {};
 }
 
-Result<> Supervisor::add(const host::Arguments& arguments, const host::Path& log) {
-  Entry entry{.command = {.arguments = {host::own_program()},
-                          .inherit_environment = true,
-                          .orphan_signal = SIGKILL},
-              .log = log};
-  entry.command.arguments.insert(entry.command.arguments.end(), arguments.begin(), arguments.end());
+Result<> Supervisor::add(const Arguments& arguments, const Path& log) {
+  Entry entry{
+      .command = {.arguments = arguments, .inherit_environment = true, .orphan_signal = SIGKILL},
+      .log = log};
   TRY(start(entry));
   entries_.push_back(std::move(entry));
   return {};
@@ -43,6 +41,8 @@ Result<> Supervisor::add(const host::Arguments& arguments, const host::Path& log
 
 Result<> Supervisor::tend() {
   for (Entry& entry : entries_) {
+    if (std::error_code error; std::filesystem::file_size(entry.log, error) > most_log_bytes_)
+      std::filesystem::resize_file(entry.log, 0, error);
     const std::optional<int> status = entry.child->wait(0ms);
     if (!status) continue;
     // A child that was killed has not given up.
@@ -50,7 +50,9 @@ Result<> Supervisor::tend() {
     if (gave_up && monotonic_now() - entry.started_at < 500ms) continue;
     entry.quick_failures = gave_up ? entry.quick_failures + 1 : 0;
     if (entry.quick_failures == 4) {
-      return internal("`sublet {}` keeps failing. From {}:{}", entry.command.arguments[1],
+      const Arguments& words = entry.command.arguments;
+      return internal("`{}{}` keeps failing. From {}:{}", Path(words[0]).filename().native(),
+                      words.size() > 1 && !words[1].starts_with('-') ? " " + words[1] : "",
                       entry.log.native(), end_of(entry.log));
     }
     TRY(start(entry));
@@ -72,4 +74,4 @@ std::vector<int> Supervisor::pids() const {
   return all;
 }
 
-}  // namespace sublet::cli
+}  // namespace sublet::host

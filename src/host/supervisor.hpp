@@ -1,21 +1,22 @@
-// Keeps the demo's server and agents running as children.
+// Keeps programs running as children.
 #pragma once
 
 #include <list>
 
 #include "host/process.hpp"
 
-namespace sublet::cli {
+namespace sublet::host {
 
 class Supervisor {
  public:
-  Supervisor() = default;
+  // A log that grows past that is emptied.
+  explicit Supervisor(uintmax_t most_log_bytes = UINTMAX_MAX) : most_log_bytes_(most_log_bytes) {}
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor() { stop_all(); }
 
-  // Runs this program with those arguments, appending its output to the log.
-  Result<> add(const host::Arguments& arguments, const host::Path& log);
+  // Its output is appended to the log.
+  Result<> add(const Arguments& arguments, const Path& log);
   // Restarts whatever has ended. Fails, with the end of its log, if a child keeps giving up.
   Result<> tend();
   void stop_all();
@@ -24,15 +25,16 @@ class Supervisor {
 
  private:
   struct Entry {
-    host::Command command;
-    host::Path log;
-    std::optional<host::Child> child;
+    Command command;
+    Path log;
+    std::optional<Child> child;
     Duration started_at{};
     int quick_failures = 0;
   };
   static Result<> start(Entry& entry);
 
+  uintmax_t most_log_bytes_;
   std::list<Entry> entries_;
 };
 
-}  // namespace sublet::cli
+}  // namespace sublet::host
