@@ -15,6 +15,7 @@ const LISTS = {
   leases: "No live leases",
   storage: "No volumes",
   networks: "No address pools",
+  clusters: "No clusters",
   schedule: "Nothing is planned in this period",
   capacity: "No GPUs in this period",
   operations: "No outages in this period",

@@ -50,6 +50,7 @@ test("each list says when it is empty", async ({ page, install }) => {
     Overview: "Get started",
     Launch: "Nothing is on sale yet",
     Leases: "No leases yet",
+    Clusters: "No clusters",
     Calendar: "Nothing is planned in this period",
     Storage: "No volumes",
     Images: "No images",

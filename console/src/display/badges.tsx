@@ -33,6 +33,10 @@ const STATES_BY_COLOUR = {
     "invited",
     "preparing",
     "moving",
+    "starting",
+    "joining",
+    "upgrading",
+    "restoring",
   ],
   yellow: [
     "pending",
@@ -47,6 +51,8 @@ const STATES_BY_COLOUR = {
     "deleting",
     "unconfirmed",
     "deprecated",
+    "unhealthy",
+    "draining",
   ],
   red: [
     "failed",
