@@ -6,10 +6,10 @@ import { expectScreen, press } from "./support/steps";
 
 const SCREENS = {
   member:
-    "Overview,Launch,Leases,Calendar,Storage,Networks,SSH keys,Tickets,Models,Playground,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
+    "Overview,Launch,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Tickets,Models,Playground,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
   billing: "Overview,Tickets,Models,Token usage,Billing,Usage,Invoices,Members,Projects and quotas",
   viewer:
-    "Overview,Leases,Calendar,Storage,Networks,SSH keys,Models,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
+    "Overview,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Models,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
 };
 
 for (const [role, screens] of Object.entries(SCREENS)) {

@@ -172,9 +172,11 @@ TEST_F(AnyCluster, HasEachPodsOwnCostsAndSharesThatStayOnOneHealthyCard) {
   run_pod(admin, "ten", holding(10), eighths(1), "", "vision");
   run_pod(admin, "twenty", holding(20), eighths(2), "", "speech");
   run_pod(admin, "thirty", holding(30), eighths(2), "", "vision");
+  // Of two empty cards, the plugin takes the first by UUID.
+  const std::string shared = std::min(card(0), card(1));
   for (const auto& [pod, gib] : {std::pair{"ten", 10}, {"twenty", 20}, {"thirty", 30}})
-    await_sum(fmt::format("pod_gpu_memory_held_bytes.*{}.*pod=\"{}\"", card(0), pod), gib * kGiB);
-  await_sum("card_memory_bytes.*" + card(0), 143771 * kMiB);
+    await_sum(fmt::format("pod_gpu_memory_held_bytes.*{}.*pod=\"{}\"", shared, pod), gib * kGiB);
+  await_sum("card_memory_bytes.*" + shared, 143771 * kMiB);
   EXPECT_EQ(admin.run("curl -s $METRICS | promtool check metrics 2>&1"), "");
   check_chargeback();
 
