@@ -17,7 +17,7 @@ class ManagedClusters : public testing::Test {
         "--nodes", "2", "--settings",
         files.write("server.toml",
                     fmt::format("clusters = {{ programs = '{}', listen = '127.0.0.1', "
-                                "unhealthy_after = '10m' }}\n",
+                                "unhealthy_after = '10m', keep_backups = 2 }}\n",
                                 kubernetes_programs().native()))});
     sh(fmt::format("cd {}; truncate -s 1M disk; echo , | sfdisk -q disk; sha256sum disk >sums",
                    files.path().native()));
@@ -135,6 +135,10 @@ TEST_F(ManagedClusters, RunGpuPodsAndAreUpgradedRestoredMendedAndDeleted) {
   EXPECT_EQ(cluster().backups.at(0).reason, protocol::BackupReason::upgrade);
   alice.run("sublet clusters backup lab --no-wait");
   eventually([&] { return !cluster().backup_pending; }, "the backup");
+  alice.run("sublet clusters backup lab");
+  // The oldest that was asked for has gone, and those of other kinds have not.
+  EXPECT_EQ(alice.run("sublet clusters show lab --json | jq -r '.backups[].reason' | xargs"),
+            "requested requested upgrade scheduled");
 
   // The server loses its control planes' folder, and a GPU falls off the worker's bus.
   const protocol::ClusterWorker sick = cluster().workers.at(0);
