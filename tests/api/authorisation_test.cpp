@@ -237,11 +237,7 @@ class Authorisation : public CloudTest {
     alices["images"] = add_ready_image(alice, "spare").text();
     alices["metal"] = node.id.text();
     add_ready_image(alice, "own");
-    node.host.features.insert(node.host.features.end(),
-                              {protocol::Feature::vms, protocol::Feature::split_vms});
-    must(cloud.admin.fetch(
-        "POST", "/operator/v1/offers",
-        R"({"id": "vm", "product": "vm", "gpu_model": "H100", "price_per_gpu_hour": "2"})"));
+    offer_vms(cloud, node);
     cloud.settle();
     alices["instances"] = cloud
                               .launch(alice, {.offer = "vm",

@@ -13,11 +13,7 @@ using protocol::WorkerState;
 class ClusterOrders : public CloudTest {
  public:
   void SetUp() override {
-    node.host.features.insert(node.host.features.end(),
-                              {protocol::Feature::vms, protocol::Feature::split_vms});
-    must(cloud.admin.fetch(
-        "POST", "/operator/v1/offers",
-        R"({"id": "vm", "product": "vm", "gpu_model": "H100", "price_per_gpu_hour": "2"})"));
+    offer_vms(cloud, node);
     add_ready_image(cloud.admin, "worker");
     offer_kubernetes(cloud, {"1.32", "1.33", "1.34"});
     cloud.settle();

@@ -15,11 +15,7 @@ class Images : public CloudTest {
     disk.replace(510, 2, "\x55\xAA").replace(8 * kMiB, 4, "tail");
     files.write("disk.raw", disk);
     make("qemu-img convert -O qcow2 disk.raw disk.qcow2");
-    node.host.features.insert(node.host.features.end(),
-                              {protocol::Feature::vms, protocol::Feature::split_vms});
-    must(cloud.admin.fetch(
-        "POST", "/operator/v1/offers",
-        R"({"id": "vm", "product": "vm", "gpu_model": "H100", "price_per_gpu_hour": "2"})"));
+    offer_vms(cloud, node);
     cloud.settle();
   }
 

@@ -205,6 +205,14 @@ Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
 
 Cloud::~Cloud() = default;
 
+void offer_vms(Cloud& cloud, FakeNode& node) {
+  node.host.features.insert(node.host.features.end(),
+                            {protocol::Feature::vms, protocol::Feature::split_vms});
+  must(cloud.admin.fetch(
+      "POST", "/operator/v1/offers",
+      R"({"id": "vm", "product": "vm", "gpu_model": "H100", "price_per_gpu_hour": "2"})"));
+}
+
 void offer_kubernetes(Cloud& cloud, const std::vector<std::string>& versions) {
   const host::Path programs = cloud.images().parent_path() / "kubernetes";
   for (const std::string& version : versions) {

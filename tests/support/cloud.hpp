@@ -130,6 +130,9 @@ class Cloud {
   std::list<FakeNode> nodes_;
 };
 
+// Lets the node run VMs, and offers its H100s as "vm" at 2.
+void offer_vms(Cloud& cloud, FakeNode& node);
+
 // The record of one, with no file behind it.
 ImageId add_ready_image(const Party& owner, const std::string& name);
 
