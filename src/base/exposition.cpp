@@ -21,11 +21,9 @@ void Exposition::Family::add(const Labels& labels, double value) {
   text += fmt::format("{} {}\n", labels.empty() ? "" : "}", value);
 }
 
-Exposition::Family& Exposition::of(const std::string& name, std::string_view type,
-                                   std::string_view help) {
+Exposition::Family& Exposition::gauge(const std::string& name, std::string_view help) {
   const auto [family, is_new] = families_.try_emplace(name, name);
-  if (is_new)
-    family->second.text = fmt::format("# HELP {0} {2}\n# TYPE {0} {1}\n", name, type, help);
+  if (is_new) family->second.text = fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
   return family->second;
 }
 

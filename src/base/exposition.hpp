@@ -19,15 +19,10 @@ class Exposition {
     std::string text;
   };
 
-  Family& gauge(const std::string& name, std::string_view help) { return of(name, "gauge", help); }
-  Family& counter(const std::string& name, std::string_view help) {
-    return of(name, "counter", help);
-  }
+  Family& gauge(const std::string& name, std::string_view help);
   std::string text() const;
 
  private:
-  Family& of(const std::string& name, std::string_view type, std::string_view help);
-
   std::map<std::string, Family> families_;
 };
 

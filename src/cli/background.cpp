@@ -34,11 +34,12 @@ Background::Background(store::Database& database, const Policy& policy,
       scheduler_(database, policy, placer),
       mechanic_(database, policy, now),
       courier_(database, policy, keys.sealer),
+      data_(data),
       fetcher_(database, policy, keys.sealer, images),
       yard_({database, policy, keys.sealer}),
       keepers_({database, {policy, keys.sealer, placer}, std::filesystem::absolute(data)}) {}
 
-void Background::start(const host::Path& data) {
+void Background::start() {
   constexpr int kCouriers = 4, kFetchers = 2;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
   threads_.emplace_back([this](const std::stop_token& stop) { schedule(stop); });
@@ -65,7 +66,7 @@ void Background::start(const host::Path& data) {
   });
   if (const auto& objects = policy_.storage.objects) {
     const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
-                                       objects->client, data / "mc"};
+                                       objects->client, data_ / "mc"};
     keep_at(objects_due_, "attend to buckets", [this, login](const std::stop_token& stop) {
       return storage::ObjectSteward(database_, policy_, keys_.sealer, {login, stop}).make_round();
     });

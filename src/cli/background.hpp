@@ -24,7 +24,7 @@ class Background {
              control::scheduling::Placer& placer, const connectors::ImageStore& images,
              const host::Path& data, Time now);
 
-  void start(const host::Path& data);
+  void start();
   // Returns whether the topic is one of its own.
   bool hear(std::string_view topic);
 
@@ -46,6 +46,7 @@ class Background {
   control::notifications::Courier courier_;
   Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
       objects_due_, images_due_, metal_due_, clusters_due_;
+  const host::Path data_;
   control::catalog::ImageFetcher fetcher_;
   control::metal::Yard yard_;
   control::clusters::Keepers keepers_;

@@ -147,7 +147,7 @@ Result<> serve(const Given& given) {
   database.listen([&](const std::string& topic) {
     if (!background.hear(topic) && !gateway->hear(topic)) http.signal(topic);
   });
-  background.start(settings.data);
+  background.start();
   http.start();
   log::info("server started", {{"version", version()},
                                {"tenants", tenants.address},

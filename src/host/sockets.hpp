@@ -6,7 +6,6 @@
 namespace sublet::host {
 
 // Replaces whatever has that name.
-Result<Descriptor> listen_at(const Path& socket);
-Result<Descriptor> connect_to(const Path& socket);
+Result<Descriptor> listen_at(const Path& path);
 
 }  // namespace sublet::host

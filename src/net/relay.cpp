@@ -1,5 +1,7 @@
 #include "net/relay.hpp"
 
+#include <fcntl.h>
+
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <vector>
@@ -51,6 +53,8 @@ Result<Relay> Relay::listen(const std::string& host, PortRange ports) {
   Relay relay;
   for (int port = ports.first; port <= ports.last; ++port) {
     relay.state_->acceptors.push_back(TRY(open_acceptor(relay.state_->io, {host, port})));
+    // Or every child of this process would have it too.
+    fcntl(relay.state_->acceptors.back().native_handle(), F_SETFD, FD_CLOEXEC);
   }
   return relay;
 }

@@ -1,7 +1,5 @@
 #include "agent/kubernetes/worker.hpp"
 
-#include <fcntl.h>
-
 #include <thread>
 
 #include "base/text.hpp"
@@ -136,7 +134,6 @@ Result<> run_worker(const std::stop_token& stop) {
   TRY(write_worker_files(order));
   net::Relay relay =
       TRY(net::Relay::listen(worker::kApiAddress, {worker::kApiPort, worker::kApiPort}));
-  fcntl(relay.listener(), F_SETFD, FD_CLOEXEC);
   const std::jthread relaying([&](const std::stop_token& done) {
     relay.forward_to(*IpRange::parse("127.0.0.1"), done, [](int) {
       return static_cast<int>(text::to_integer(host::read_value(kLinkFile)).value_or(0));

@@ -47,9 +47,8 @@ Result<> set_up_pod_network(const IpRange& address) {
                          kOverlay, network, other);
   }
   TRY(run_ip(script));
-  TRY(host::run({.arguments = {"bridge", "-batch", "-"}, .input = peers}));
-  TRY(host::run({.arguments = {"nft", "-f", "-"},
-                 .input = fmt::format(R"(table ip sublet-worker
+  TRY(run_bridge(peers));
+  TRY(run_nft(fmt::format(R"(table ip sublet-worker
 delete table ip sublet-worker
 table ip sublet-worker {{
   chain arriving {{ type filter hook prerouting priority raw;
@@ -59,7 +58,7 @@ table ip sublet-worker {{
   chain leaving {{ type nat hook postrouting priority srcnat; ip saddr {2} ip daddr != {2} masquerade; }}
 }}
 )",
-                                      kOverlayPort, link, worker::kPods, kOverlay)}));
+                          kOverlayPort, link, worker::kPods, kOverlay)));
   // A service's reply to a pod on the same bridge must pass the node's NAT.
   if (!host::exists("/proc/sys/net/bridge")) TRY(host::run({"modprobe", "br_netfilter"}));
   for (const char* setting :

@@ -33,8 +33,6 @@ Result<ControlPlane> ControlPlane::open(Plan plan) {
   for (const char* part : {"settings", "state"}) TRY(host::make_folder(plan.folder / part));
   net::Relay listener =
       TRY(net::Relay::listen(plan.listen.host, {plan.listen.port, plan.listen.port}));
-  // Or every other child of the server would have it too.
-  fcntl(listener.listener(), F_SETFD, FD_CLOEXEC);
   const std::string pem = TRY(plan.keys.issue_admin("sublet", {}, SystemClock().now()));
   Api api({.base_url = "https://kubernetes",
            .authority = plan.keys.authority.certificate,

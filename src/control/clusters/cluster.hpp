@@ -62,6 +62,12 @@ Result<> save(Tx& tx, const StoredCluster& cluster);
 // Refuses a network or a security group that a cluster's next worker would need.
 Result<> check_unneeded(Tx& tx, const OrgId& org, std::string_view id);
 
+// Null if the cluster has none of that name.
+auto* pool_of(auto& cluster, std::string_view name) {
+  const auto pool = std::ranges::find(cluster.pools, name, &protocol::WorkerPool::name);
+  return pool == cluster.pools.end() ? nullptr : &*pool;
+}
+
 std::string endpoint_of(const Policy& policy, const StoredCluster& cluster);
 Result<protocol::Cluster> view_of(Tx& tx, const Policy& policy, const StoredCluster& cluster);
 

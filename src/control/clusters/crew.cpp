@@ -11,11 +11,6 @@ namespace {
 namespace kube = connectors::kube;
 using protocol::ClusterWorker;
 
-protocol::WorkerPool* pool_of(StoredCluster& cluster, const std::string& name) {
-  const auto pool = std::ranges::find(cluster.pools, name, &protocol::WorkerPool::name);
-  return pool == cluster.pools.end() ? nullptr : &*pool;
-}
-
 // These need no control plane, so that no bill runs on for the lack of one.
 std::optional<std::string> why_to_let_go(const ClusterPolicy& policy, const ClusterWorker& worker,
                                          const protocol::Lease& lease, Time down_since, Time now) {
@@ -68,7 +63,7 @@ Result<> Crew::tie(const StoredCluster& cluster, const Leases& leases, kube::Con
   }
   for (const ClusterWorker& worker : cluster.workers) {
     const auto lease = leases.find(worker.lease);
-    const auto pool = std::ranges::find(cluster.pools, worker.pool, &protocol::WorkerPool::name);
+    const protocol::WorkerPool* pool = pool_of(cluster, worker.pool);
     if (lease == leases.end() || !lease->second.ssh || !is_delivered(lease->second.state)) {
       untie(worker.lease);
       continue;
@@ -87,7 +82,7 @@ Result<> Crew::tie(const StoredCluster& cluster, const Leases& leases, kube::Con
                            ssh,
                            plane.address(),
                            {stamp, worker.name, worker.pool, lease->second.offer, worker.address,
-                            pool != cluster.pools.end() && pool->shared_gpus}},
+                            pool != nullptr && pool->shared_gpus}},
         TRY(cluster.keys(site_.context.sealer)));
     const std::scoped_lock lock(mutex_);
     tethers_[worker.lease] = std::move(tether);

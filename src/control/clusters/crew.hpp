@@ -12,7 +12,7 @@ class Crew {
  public:
   explicit Crew(const Site& site) : site_(site) {}
 
-  // `plane` is null while it does not answer. Nothing is then ordered or judged.
+  // `plane` is null while it does not answer. Workers are then only let go.
   Result<> tend(StoredCluster& cluster, connectors::kube::ControlPlane* plane, Time up_since,
                 Time now);
 

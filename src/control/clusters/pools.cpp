@@ -16,8 +16,7 @@ constexpr size_t kMostPools = 8;
 constexpr int kMostWorkers = 100;
 
 Result<WorkerPool*> pool_named(StoredCluster& cluster, const std::string& name) {
-  const auto pool = std::ranges::find(cluster.pools, name, &WorkerPool::name);
-  if (pool != cluster.pools.end()) return &*pool;
+  if (WorkerPool* pool = pool_of(cluster, name)) return pool;
   return not_found("{} has no pool \"{}\"", cluster.name, text::printable(name));
 }
 

@@ -28,8 +28,7 @@ bool may_upgrade_one(const StoredCluster& cluster) {
          });
 }
 
-}  // namespace
-
+// Null if it is fit for work, at the version that it is meant to have.
 std::optional<std::string> trouble_of(const StoredCluster& cluster,
                                       const protocol::ClusterWorker& worker,
                                       const WorkerSight& sight) {
@@ -40,12 +39,14 @@ std::optional<std::string> trouble_of(const StoredCluster& cluster,
   if (sight.node->kubelet != worker.version.value_or(cluster.version))
     return "its kubelet has yet to restart";
   if (!sight.node->is_ready) return "its node is not ready";
-  const auto pool = std::ranges::find(cluster.pools, worker.pool, &protocol::WorkerPool::name);
+  const protocol::WorkerPool* pool = pool_of(cluster, worker.pool);
   const int64_t healthy = sight.node->gpus + (sight.node->eighths / Eighths::kPerGpu);
-  if (pool != cluster.pools.end() && healthy < pool->gpus.whole())
+  if (pool != nullptr && healthy < pool->gpus.whole())
     return fmt::format("{} of its {} GPUs are healthy", healthy, pool->gpus.whole());
   return std::nullopt;
 }
+
+}  // namespace
 
 protocol::ClusterWorker next_for(const ClusterPolicy& policy, const StoredCluster& cluster,
                                  protocol::ClusterWorker worker, const WorkerSight& sight,

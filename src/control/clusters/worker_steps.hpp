@@ -13,11 +13,6 @@ struct WorkerSight {
   std::optional<connectors::kube::NodeSight> node;
 };
 
-// Null if it is fit for work, at the version that it is meant to have.
-std::optional<std::string> trouble_of(const StoredCluster& cluster,
-                                      const protocol::ClusterWorker& worker,
-                                      const WorkerSight& sight);
-
 // The worker as it is to be. Times before `watched_since` do not count against it, since its
 // control plane was not there to see it.
 protocol::ClusterWorker next_for(const ClusterPolicy& policy, const StoredCluster& cluster,
