@@ -1,4 +1,4 @@
-# A simulated NVIDIA driver, for machines that have none.
+# Simulated NVIDIA and AMD drivers, for machines that have none.
 add_library(sim-driver STATIC driver.cpp card.cpp time_slices.cpp)
 target_include_directories(sim-driver PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/shim)
 target_compile_options(sim-driver PUBLIC -fvisibility=hidden)
@@ -11,7 +11,9 @@ file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_library(sim-cuda SHARED locate_library.cpp ${sources})
 set_target_properties(sim-cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 
-foreach(target sim-nvml sim-cuda)
+add_library(sim-amd-smi SHARED amd_smi.cpp)
+set_target_properties(sim-amd-smi PROPERTIES OUTPUT_NAME amd_smi)
+foreach(target sim-nvml sim-cuda sim-amd-smi)
   # With -Bsymbolic its calls to itself stay inside it, as a real driver's do.
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc -s
                       LINKER:--exclude-libs,ALL,-Bsymbolic,-z,nodelete)
@@ -29,7 +31,7 @@ foreach(target sim-nvidia-smi sim-mps-control sim-install)
 endforeach()
 
 add_custom_target(sim)
-foreach(target sim-nvml sim-cuda sim-nvidia-smi sim-mps-control sim-install)
+foreach(target sim-nvml sim-cuda sim-amd-smi sim-nvidia-smi sim-mps-control sim-install)
   target_link_libraries(${target} PRIVATE sim-driver)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim
                         LIBRARY_OUTPUT_DIRECTORY ${SUBLET_HELPER_DIR}/sim)

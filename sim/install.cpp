@@ -30,12 +30,14 @@ struct Profile {
 
 // Names, versions and memory sizes are those in the nvidia-smi captures published by
 // nvidia_gpu_exporter (Utku Özdemir and contributors, MIT). Those show one card each; the
-// two-socket board around the cards is our own, and so is the version of h100-r615.
+// two-socket board around the cards is our own, and so are the version of h100-r615
+// and all of mi300x but the data sheet's 192 GB.
 constexpr std::array kProfiles{
     Profile{"h100", "NVIDIA H100 80GB HBM3", "590.48.01", 13010, 81559, 479, 18},
     Profile{"h100-r615", "NVIDIA H100 80GB HBM3", "615.00", 13040, 81559, 479, 18},
     Profile{"h200", "NVIDIA H200", "590.48.01", 13010, 143771, 614, 18},
-    Profile{"l40s", "NVIDIA L40S", "595.80", 13020, 46068, 609, 0}};
+    Profile{"l40s", "NVIDIA L40S", "595.80", 13020, 46068, 609, 0},
+    Profile{"mi300x", "AMD Instinct MI300X", "6.12.12", 0, 196592, 283, 0}};
 
 std::string kept_uuid(const fs::path& file) {
   std::string uuid;
@@ -118,6 +120,32 @@ void make_machine(const fs::path& root) {
   fs::permissions(root / "usr/bin/systemctl", fs::perms(0755));
 }
 
+// The kernel numbers render nodes from 128.
+void install_amd(const fs::path& root, const Profile& profile, int cards) {
+  umask(022);
+  fs::remove_all(root / "opt");
+  for (const char* folder : {"cards", "faults", "dev/dri", "opt/rocm/lib"})
+    fs::create_directories(root / folder);
+  fs::copy_file(fs::canonical("/proc/self/exe").parent_path() / "libamd_smi.so",
+                root / "opt/rocm/lib/libamd_smi.so");
+  write_file(root / "opt/rocm/.info/version", "6.4.1-83\n");
+  make_machine(root);
+  make_device(root / "dev/kfd");
+  std::ofstream list(root / "opt/rocm/simulated-cards");
+  list << profile.driver << '\n';
+  for (int card = 0; card < cards; ++card) {
+    const std::string node = "renderD" + std::to_string(128 + (8 * card));
+    const int bus = 0x18 + (12 * card);
+    std::array<char, 16> address{};
+    std::snprintf(address.data(), address.size(), "0000:%02x:00.0", bus);
+    make_device(root / "dev/dri" / node);
+    fs::create_directories(root / "sys/bus/pci/devices" / address.data() / "drm" / node);
+    list << card << ' ' << kept_uuid(root / "cards" / std::to_string(card)).substr(4) << ' ' << bus
+         << ' ' << 2 * card / cards << ' ' << profile.total_mib << ' ' << profile.reserved_mib
+         << ' ' << profile.name << '\n';
+  }
+}
+
 void install(const fs::path& root, const Profile& profile, int cards) {
   umask(022);
   const fs::path own = fs::canonical("/proc/self/exe").parent_path();
@@ -160,7 +188,7 @@ int main(int count, char** values) {
   const auto* profile = std::ranges::find(kProfiles, count > 2 ? values[2] : "h100", &Profile::key);
   const long cards = count > 3 ? std::strtol(values[3], nullptr, 10) : 8;
   if (count < 2 || count > 4 || profile == kProfiles.end() || cards < 1 || cards > 16) {
-    std::fputs("usage: install-driver FOLDER [h100|h100-r615|h200|l40s] [CARDS, 1 to 16]\n",
+    std::fputs("usage: install-driver FOLDER [h100|h100-r615|h200|l40s|mi300x] [CARDS, 1 to 16]\n",
                stderr);
     return 2;
   }
@@ -169,7 +197,7 @@ int main(int count, char** values) {
     if (fs::exists(root) && !fs::is_empty(root) && !fs::exists(root / "cards")) {
       throw std::runtime_error(root.native() + " holds something else; give an empty folder");
     }
-    install(root, *profile, static_cast<int>(cards));
+    (profile->cuda == 0 ? install_amd : install)(root, *profile, static_cast<int>(cards));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "install-driver: %s\n", error.what());
     return 1;

@@ -19,7 +19,7 @@ string(REGEX REPLACE "([a-z_]+) ?" "$<TARGET_OBJECTS:sublet_\\1>;" product_objec
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)
-foreach(folder base net store planning control billing scheduling repair fittings machines simulation api gateway agent shares e2e)
+foreach(folder base net store planning control billing scheduling repair fittings machines market simulation api gateway agent shares e2e)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test-${folder} ${sources})
   compile_as_one_unit(test-${folder})

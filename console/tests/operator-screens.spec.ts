@@ -23,6 +23,9 @@ const LISTS = {
   templates: null,
   images: "No images",
   customers: "No customers yet",
+  suppliers: "No suppliers yet",
+  federation: "No partners",
+  market: null,
   billing: "Nothing is owed",
   invoices: "No invoices yet",
   economics: "There is no fleet to measure yet.",
@@ -42,6 +45,7 @@ const TABS = {
   metal: ["Baselines"],
   schedule: ["Queue", "Pools", "Maintenance", "Demand"],
   capacity: ["Reconciliation", "Inventory"],
+  federation: ["Sources"],
   billing: ["Payments", "Credit notes", "Closes and exports", "Seller and tax"],
   // The customer's Billing tab is checked with its data, among the billing tests.
   customer: ["Usage", "Members"],

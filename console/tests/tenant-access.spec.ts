@@ -6,17 +6,20 @@ import { expectScreen, press } from "./support/steps";
 
 const SCREENS = {
   member:
-    "Overview,Launch,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Tickets,Models,Playground,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
-  billing: "Overview,Tickets,Models,Token usage,Billing,Usage,Invoices,Members,Projects and quotas",
+    "Overview,Launch,Market,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Tickets,Models,Playground,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
+  billing:
+    "Overview,Tickets,Models,Token usage,Billing,Usage,Invoices,Supplier,Members,Projects and quotas",
   viewer:
-    "Overview,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Models,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
+    "Overview,Market,Leases,Clusters,Calendar,Storage,Images,Networks,SSH keys,Models,Batches,Dedicated endpoints,Token usage,Usage,Members,Projects and quotas",
 };
 
 for (const [role, screens] of Object.entries(SCREENS)) {
   test(`the ${role} role is offered only screens that work for it`, async ({ page, demo }) => {
     await signInCustomer(page, demo, { role });
     const refused: string[] = [];
-    page.on("response", (reply) => reply.status() >= 400 && refused.push(reply.url()));
+    page.on("response", (reply) => {
+      if (reply.status() >= 400) refused.push(`${reply.status()} ${reply.url()}`);
+    });
     await page.goto(`${demo.url}/api-keys`);
     await expectScreen(page, "No access");
     const links = page.getByRole("navigation", { name: "Main" }).getByRole("link");
@@ -27,7 +30,8 @@ for (const [role, screens] of Object.entries(SCREENS)) {
       await expect(page.locator(".mantine-Skeleton-root")).toHaveCount(0);
       await expect(page.getByRole("button", { name: /^(Invite|New project)$/ })).toBeHidden();
     }
-    expect(refused).toEqual([]);
+    // That is how the server says that an organisation has not applied.
+    expect(refused.filter((reply) => reply !== `404 ${demo.url}/v1/supplier`)).toEqual([]);
   });
 }
 

@@ -49,6 +49,7 @@ test("each list says when it is empty", async ({ page, install }) => {
   for (const [screen, words] of Object.entries({
     Overview: "Get started",
     Launch: "Nothing is on sale yet",
+    Market: "Nothing is listed yet",
     Leases: "No leases yet",
     Clusters: "No clusters",
     Calendar: "Nothing is planned in this period",
@@ -60,6 +61,7 @@ test("each list says when it is empty", async ({ page, install }) => {
     Billing: "No payments yet",
     Usage: "No usage in this period",
     Invoices: "No invoices yet",
+    Supplier: "Apply to be a supplier",
     Members: "No invitations are waiting",
     "API keys": "No API keys",
     Webhooks: "No webhooks",
@@ -147,7 +149,7 @@ test("each screen is presentable, and says when it cannot load", async ({ page, 
 
   const invoice = await demo.operator("POST", "invoices", { org });
   const lists =
-    "overview launch leases calendar storage images networks ssh-keys tickets billing usage invoices members projects";
+    "overview launch market leases calendar storage images networks ssh-keys tickets billing usage invoices supplier members projects";
   const settings = "api-keys webhooks audit profile";
   for (const path of [...`${lists} ${settings}`.split(" "), ticket, `invoices/${invoice.id}`]) {
     await expectErrorState(page, `${demo.url}/${path}`);

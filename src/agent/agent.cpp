@@ -63,7 +63,8 @@ class Agent {
         output_(layout, connect(settings, identity, protocol::kReportTimeout)),
         patrol_(layout, settings, gpus_, shares_, gate_, report_due_),
         monitor_(shop_, std::move(xids), [this] { mind_faults(); }),
-        tasks_(shop_, monitor_, spool_, report_due_) {}
+        tasks_(shop_, monitor_, spool_, report_due_,
+               [&] { return connect(settings, identity, 1min); }) {}
 
   Result<> run(const std::stop_token& stop) {
     TRY(adopt_pods());

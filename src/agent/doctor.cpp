@@ -34,10 +34,12 @@ void check_driver(const Result<Survey>& gpus, Findings& findings) {
          mismatch ? "The driver was upgraded while it was loaded. Reboot." : install});
     return;
   }
-  const std::string summary =
-      fmt::format("{}{}, CUDA {}, {}", gpus->simulated ? "simulated, " : "", gpus->driver_version,
-                  gpus->cuda_version, text::count_of(std::ssize(gpus->cards), "GPU"));
-  const bool recent = Version::parse(gpus->driver_version).value_or(Version()) >= kOldestDriver;
+  const std::string summary = fmt::format(
+      "{}{}, {} {}, {}", gpus->simulated ? "simulated, " : "", gpus->driver_version,
+      gpus->rocm_version ? "ROCm" : "CUDA", gpus->rocm_version.value_or(gpus->cuda_version),
+      text::count_of(std::ssize(gpus->cards), "GPU"));
+  const bool recent = gpus->rocm_version ||
+                      Version::parse(gpus->driver_version).value_or(Version()) >= kOldestDriver;
   findings.add("driver", recent && !gpus->cards.empty(), summary, Verdict::failure,
                summary + "; a GPU and driver 510 or later are needed", install);
   for (const std::string& silent : gpus->silent_cards) {
@@ -174,7 +176,7 @@ void check_features(const Symptoms& symptoms, Findings& findings) {
 std::vector<Finding> diagnose(const Symptoms& symptoms) {
   Findings findings;
   check_driver(symptoms.gpus, findings);
-  if (symptoms.gpus) check_cards(symptoms, findings);
+  if (symptoms.gpus && !symptoms.gpus->rocm_version) check_cards(symptoms, findings);
   check_software(symptoms, findings);
   check_network(symptoms, findings);
   check_separation(symptoms, findings);

@@ -4,6 +4,7 @@
 
 #include "agent/check/trials.hpp"
 #include "agent/enrolment.hpp"
+#include "agent/gpus/amd_survey.hpp"
 #include "agent/health/card_rules.hpp"
 #include "agent/networks/private_networks.hpp"
 #include "agent/volumes/volumes.hpp"
@@ -13,6 +14,21 @@
 
 namespace sublet::agent {
 namespace {
+
+// Distributions give AMD's device files to a group, which no pod is in.
+std::optional<std::string> device_closed_to_pods(const Condition& condition) {
+  if (!condition.survey.rocm_version) return std::nullopt;
+  std::vector<cdi::DeviceNode> files = condition.devices.containerEdits.deviceNodes;
+  for (const cdi::Device& card : condition.devices.devices)
+    std::ranges::copy(card.containerEdits.deviceNodes, std::back_inserter(files));
+  for (const cdi::DeviceNode& file : files) {
+    std::error_code error;
+    if ((std::filesystem::status(file.path, error).permissions() &
+         std::filesystem::perms::others_write) == std::filesystem::perms::none)
+      return file.path;
+  }
+  return std::nullopt;
+}
 
 std::vector<protocol::Feature> features_of(const Settings& settings) {
   using enum protocol::Feature;
@@ -106,6 +122,7 @@ Result<> Watch::take_survey(Condition& condition, Survey found) const {
   condition.numa_local = is_numa_local(topology_, survey.cards);
   condition.host.driver_version = survey.driver_version;
   condition.host.cuda_version = survey.cuda_version;
+  condition.host.rocm_version = survey.rocm_version;
   condition.host.simulated = survey.simulated;
 
   condition.devices =
@@ -144,6 +161,7 @@ void Watch::find_occupants(Condition& condition, std::vector<Holder> holders) co
 // Whether a VM can have some of the GPUs. Fails if it cannot even have them all.
 Result<bool> Watch::can_split(const Survey& survey) const {
   TRY(hypervisor_);
+  if (survey.rocm_version) return internal("AMD GPUs are sold only in pods");
   if (!hypervisor_->has_kvm && !settings_.vms.emulate && !survey.simulated)
     return internal("KVM does not work here, and vms.emulate is not set");
   std::vector<std::string> all;
@@ -254,7 +272,8 @@ std::shared_ptr<const Condition> Watch::look() {
         whole.state == protocol::ClassState::failed)
       problem("cuda", "CUDA does not work: " + whole.detail);
   }
-  if (!host::exists(layout_.driver_root() / "dev/nvidia-uvm")) {
+  if (!has_amd_gpus(layout_.driver_root()) &&
+      !host::exists(layout_.driver_root() / "dev/nvidia-uvm")) {
     problem("nvidia-uvm", "/dev/nvidia-uvm is missing; run `sublet doctor`");
   }
   if (!condition.driver_fault && std::ranges::any_of(condition.survey.cards, [](const Card& card) {
@@ -262,6 +281,10 @@ std::shared_ptr<const Condition> Watch::look() {
       })) {
     problem("nvidia-fabricmanager", "the NVSwitch fabric is not up; run `sublet doctor`");
   }
+  if (const auto closed = device_closed_to_pods(condition))
+    problem(
+        "devices",
+        *closed + " must be open to every user (mode 0666), since each pod has users of its own");
   if (layout_.is_disk_nearly_full()) problem("disk-space", "its disk is nearly full");
   faults_.set_conditions("node", lasting, condition.at);
 

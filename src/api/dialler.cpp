@@ -37,12 +37,24 @@ protocol::Dials Dialler::waiting(const NodeId& node, int64_t after, Time now) {
   return found;
 }
 
-Result<> Dialler::answer(const NodeId& node, std::string_view tunnel) {
+Result<bool> Dialler::answer(const NodeId& node, std::string_view tunnel) {
   const std::scoped_lock lock(mutex_);
-  if (std::erase_if(queues_[node],
-                    [&](const Waiting& each) { return each.dial.tunnel == tunnel; }) > 0)
-    return {};
-  return not_found("nobody is waiting for this tunnel");
+  std::vector<Waiting>& queue = queues_[node];
+  const auto found =
+      std::ranges::find_if(queue, [&](const Waiting& each) { return each.dial.tunnel == tunnel; });
+  if (found == queue.end()) return not_found("nobody is waiting for this tunnel");
+  const std::function<void()> answered = std::move(found->answered);
+  queue.erase(found);
+  if (answered) answered();
+  return !answered;
+}
+
+void Dialler::knock(Tx& tx, const NodeId& node, std::function<void()> answered) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Waiting>& queue = queue_of(node, tx.now());
+  queue.push_back(
+      {++last_, tx.now(), {tx.random().token(32), tx.new_id<LeaseId>()}, std::move(answered)});
+  tx.notify(topic_of(node));
 }
 
 }  // namespace sublet::api

@@ -15,14 +15,17 @@ class Dialler {
   // Returns the tunnel's id. With no port, it leads to a terminal.
   Result<std::string> dial(Tx& tx, const control::leases::Lease& lease, std::optional<int> port);
   protocol::Dials waiting(const NodeId& node, int64_t after, Time now);
-  // Each dial can be answered once, by its own node.
-  Result<> answer(const NodeId& node, std::string_view tunnel);
+  // Each dial can be answered once, by its own node. Returns false if it was only a knock.
+  Result<bool> answer(const NodeId& node, std::string_view tunnel);
+  // A dial that leads nowhere, to learn whether the node answers. `answered` is called if it does.
+  void knock(Tx& tx, const NodeId& node, std::function<void()> answered);
 
  private:
   struct Waiting {
     int64_t number;
     Time at;
     protocol::Dial dial;
+    std::function<void()> answered;  // Set for a knock.
   };
 
   std::vector<Waiting>& queue_of(const NodeId& node, Time now);

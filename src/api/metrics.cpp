@@ -159,7 +159,7 @@ Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
 }
 
 Result<std::string> render_networks_and_storage(Tx& tx) {
-  constexpr std::array<std::array<std::string_view, 3>, 13> kGauges{
+  constexpr std::array<std::array<std::string_view, 3>, 18> kGauges{
       {{"sublet_networks", "Private networks.", "COUNT(*) FROM networks"},
        {"sublet_public_addresses", "Public addresses that customers hold.",
         "COUNT(*) FROM addresses"},
@@ -173,6 +173,19 @@ Result<std::string> render_networks_and_storage(Tx& tx) {
         "COUNT(*) FROM copies WHERE kind = 'backup' AND state = 'failed'"},
        {"sublet_failed_wipes", "Leases and volumes whose wipe is failing.",
         "COUNT(*) FROM wipe_receipts WHERE result = 'failed'"},
+       {"sublet_suppliers_pending", "Suppliers that wait for approval.",
+        "COUNT(*) FROM suppliers WHERE state = 'pending'"},
+       {"sublet_supplied_nodes_away",
+        "Third parties' listed nodes that are silent or out of reach.",
+        "COUNT(*) FROM nodes JOIN listings ON node = nodes.id WHERE nodes.supplier IS NOT NULL AND "
+        "removed = 0 AND (online = 0 OR reachable_since IS NULL) AND terms IS NOT NULL"},
+       {"sublet_listings", "What a search of the market can find.", "COUNT(*) FROM shelf"},
+       {"sublet_sources_failing", "Other operators that could not be reached.",
+        "COUNT(*) FROM sources WHERE failure IS NOT NULL"},
+       {"sublet_source_differences",
+        "Leases and sources whose invoices our records do not bear out.",
+        "(SELECT COUNT(*) FROM trades WHERE agrees = 0) + COUNT(*) FROM sources WHERE differences "
+        "<> '[]'"},
        {"sublet_image_bytes", "What disk images take up on the server.",
         "COALESCE(SUM(stored_bytes), 0) FROM images"},
        {"sublet_images_fetching", "Disk images that have yet to be fetched.",
@@ -202,7 +215,7 @@ Result<std::string> render_books(Tx& tx) {
   Counts uses, invoices;
   for (const Held& held :
        TRY(tx.select<Held>("SELECT gpu_use, SUM(eighths) FROM nodes JOIN gpu_spans ON node = "
-                           "nodes.id AND ended_at = ? GROUP BY gpu_use",
+                           "nodes.id AND ended_at = ? WHERE supplier IS NULL GROUP BY gpu_use",
                            control::capacity::kOpen))) {
     uses[name_of(held.use)] = held.eighths;
   }

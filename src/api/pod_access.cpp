@@ -12,6 +12,9 @@ Result<leases::Lease> pod_open_to(Tx& tx, Caller caller, std::string_view refere
   if (lease.is_metal())
     return fail(ErrorKind::conflict, "wrong_product",
                 "{} is a whole server; use SSH, and read its console in its logs", lease.name);
+  if (lease.is_at_a_source())
+    return fail(ErrorKind::conflict, "wrong_product",
+                "{} runs at another operator; use SSH, or a published port", lease.name);
   if (is_delivered(lease.state)) return lease;
   return fail(ErrorKind::conflict, "wrong_state", "the lease {} is not running (it is {})",
               lease.name, name_of(lease.state));

@@ -46,6 +46,9 @@ Routes routes_of(Listener listener, const Service& service) {
   add_model_routes(routes, service);
   add_image_routes(routes, service);
   add_cluster_routes(routes, service);
+  add_market_routes(routes, service);
+  add_supplier_routes(routes, service);
+  add_payout_routes(routes, service);
   if (listener == Listener::tenant) {
     add_batch_routes(routes, service);
     add_sign_up_routes(routes, service);
@@ -63,6 +66,8 @@ Routes routes_of(Listener listener, const Service& service) {
     add_capacity_routes(routes, service);
     add_pool_routes(routes, service);
     add_repair_routes(routes, service);
+    add_federation_routes(routes, service);
+    add_analytics_routes(routes, service);
     add_setting_routes(routes, service);
     routes.add("GET", "/metrics",
                {.name = "getMetrics",

@@ -10,6 +10,7 @@
 #include "connectors/oidc.hpp"
 #include "connectors/stripe.hpp"
 #include "control/identity/keyring.hpp"
+#include "control/market/matching.hpp"
 #include "control/scheduling/placer.hpp"
 #include "net/cookies.hpp"
 #include "store/database.hpp"
@@ -32,6 +33,8 @@ struct Service {
     return {fmt::format("sublet_{}{}", staff ? "staff_" : "", name),
             policy.site.url_for(staff).starts_with("https:")};
   }
+
+  control::market::Counter counter() const { return {policy, *placer, keys.sealer}; }
 
   store::Database& database;
   const control::Policy& policy;
@@ -76,6 +79,10 @@ void add_model_routes(Routes& routes, const Service& service);
 void add_image_routes(Routes& routes, const Service& service);
 void add_cluster_routes(Routes& routes, const Service& service);
 
+void add_market_routes(Routes& routes, const Service& service);
+void add_supplier_routes(Routes& routes, const Service& service);
+void add_payout_routes(Routes& routes, const Service& service);
+
 void add_batch_routes(Routes& routes, const Service& service);
 void add_sign_up_routes(Routes& routes, const Service& service);
 void add_account_routes(Routes& routes);
@@ -90,6 +97,8 @@ void add_finance_routes(Routes& routes, const Service& service);
 void add_capacity_routes(Routes& routes, const Service& service);
 void add_pool_routes(Routes& routes, const Service& service);
 void add_repair_routes(Routes& routes, const Service& service);
+void add_federation_routes(Routes& routes, const Service& service);
+void add_analytics_routes(Routes& routes, const Service& service);
 void add_setting_routes(Routes& routes, const Service& service);
 
 void add_agent_routes(Routes& routes, const Service& service);

@@ -12,6 +12,11 @@ inline Time start_of_day(Time time) { return std::chrono::floor<std::chrono::day
 inline std::string format_date(Time time) { return format_time(time).substr(0, 10); }
 int day_of_month(Time time);
 
+// Weeks begin on Monday, and are counted from the one in which 1970 began.
+constexpr Duration kWeek = 7 * 24h;
+inline int64_t week_of(Time time) { return (time.time_since_epoch() + 3 * 24h) / kWeek; }
+inline Time start_of_week(int64_t week) { return Time(kWeek * week - 3 * 24h); }
+
 class Month {
  public:
   static constexpr std::string_view kFormat = "month";

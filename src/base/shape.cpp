@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <charconv>
 #include "base/text.hpp"
 
 namespace sublet::shapes {
@@ -55,6 +56,17 @@ Shape describe(const Duration*) {
 Shape describe(const Eighths*) {
   return scalar<Eighths, [](Eighths value) { return value.text(); }, &Eighths::parse>(
       Shape::Kind::number);
+}
+
+Shape describe(const double*) {
+  return scalar<double, [](double value) { return fmt::format("{}", value); },
+                [](std::string_view text) -> Result<double> {
+                  double value = 0;
+                  const char* end = std::to_address(text.end());
+                  if (std::from_chars(std::to_address(text.begin()), end, value).ptr == end)
+                    return value;
+                  return invalid("\"{}\" is not a number", text::printable(text));
+                }>(Shape::Kind::number);
 }
 
 Shape describe(const RawJson*) {

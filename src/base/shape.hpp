@@ -137,6 +137,7 @@ Shape describe(const std::string*);
 Shape describe(const Time*);
 Shape describe(const Duration*);
 Shape describe(const Eighths*);
+Shape describe(const double*);  // For ratios on the wire. It is never a column, and never money.
 Shape describe(const RawJson*);
 
 template <std::signed_integral T>

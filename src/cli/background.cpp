@@ -6,11 +6,13 @@
 #include "control/audit/log.hpp"
 #include "control/bookkeeping/rounds.hpp"
 #include "control/fleet/attribution.hpp"
+#include "control/fleet/starts.hpp"
 #include "control/identity/throttles.hpp"
 #include "control/inference/figures.hpp"
 #include "control/inference/files.hpp"
 #include "control/leases/asks.hpp"
 #include "control/leases/gpu_use.hpp"
+#include "control/market/broker.hpp"
 #include "control/notifications/outbox.hpp"
 #include "control/notifications/retries.hpp"
 #include "control/notifications/webhooks.hpp"
@@ -25,7 +27,7 @@ using namespace control;
 Background::Background(store::Database& database, const Policy& policy,
                        const identity::Keyring& keys, const connectors::MailSettings& mail,
                        scheduling::Placer& placer, const connectors::ImageStore& images,
-                       const host::Path& data, Time now)
+                       const host::Path& data, market::Prober prober, Time now)
     : database_(database),
       policy_(policy),
       keys_(keys),
@@ -37,12 +39,22 @@ Background::Background(store::Database& database, const Policy& policy,
       data_(data),
       fetcher_(database, policy, keys.sealer, images),
       yard_({database, policy, keys.sealer}),
-      keepers_({database, {policy, keys.sealer, placer}, std::filesystem::absolute(data)}) {}
+      keepers_({database, {policy, keys.sealer, placer}, std::filesystem::absolute(data)}),
+      clerk_(database, {policy, placer, keys.sealer}, now),
+      prober_(std::move(prober)) {}
 
 void Background::start() {
   constexpr int kCouriers = 4, kFetchers = 2;
   threads_.emplace_back([this](const std::stop_token& stop) { reconcile(stop); });
-  threads_.emplace_back([this](const std::stop_token& stop) { schedule(stop); });
+  keep_pace(schedule_due_, 4, [this](const std::stop_token&) { scheduler_.make_round(); });
+  keep_pace(unsignalled_, 10, [this](const std::stop_token&) { clerk_.make_round(); });
+  keep_pace(unsignalled_, 1, [this](const std::stop_token& stop) {
+    log::succeeded(market::deal_with_sources(database_, policy_, keys_.sealer, stop),
+                   "deal with sources");
+  });
+  keep_at(unsignalled_, "probe suppliers' nodes", [this](const std::stop_token&) {
+    return market::probe_nodes(database_, policy_, prober_);
+  });
   threads_.emplace_back([this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); books_due_.wait(stop, 15s))
       bookkeeping::make_round(database_, policy_, keys_, stop);
@@ -128,21 +140,24 @@ void Background::reconcile(const std::stop_token& stop) {
   }
 }
 
-// A round with orders waiting reads the whole fleet, so it is given at most a fifth of the time.
-void Background::schedule(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
-    const Duration began = monotonic_now();
-    scheduler_.make_round();
-    pause_for(stop, 4 * (monotonic_now() - began));
-    schedule_due_.wait(stop, 1s);
-  }
+void Background::keep_pace(Wakeup& due, int rest,
+                           std::function<void(const std::stop_token&)> round) {
+  threads_.emplace_back([&due, rest, round = std::move(round)](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const Duration began = monotonic_now();
+      round(stop);
+      pause_for(stop, rest * (monotonic_now() - began));
+      due.wait(stop, 1s);
+    }
+  });
 }
 
 Result<> Background::tidy() {
   for (auto* forget :
        {&api::forget_old_replies, &accounts::forget_expired, &identity::forget_old_attempts,
         &notifications::forget_old_mail, &notifications::forget_old_deliveries,
-        &leases::forget_old_asks, &inference::forget_old_files, &inference::forget_old_activity}) {
+        &leases::forget_old_asks, &fleet::forget_old_starts, &inference::forget_old_files,
+        &inference::forget_old_activity}) {
     TRY(database_.write(forget));
   }
   TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));

@@ -9,6 +9,8 @@
 #include "control/clusters/keepers.hpp"
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
+#include "control/market/clerk.hpp"
+#include "control/market/probing.hpp"
 #include "control/metal/yard.hpp"
 #include "control/notifications/courier.hpp"
 #include "control/repair/mechanic.hpp"
@@ -22,7 +24,7 @@ class Background {
   Background(store::Database& database, const control::Policy& policy,
              const control::identity::Keyring& keys, const connectors::MailSettings& mail,
              control::scheduling::Placer& placer, const connectors::ImageStore& images,
-             const host::Path& data, Time now);
+             const host::Path& data, control::market::Prober prober, Time now);
 
   void start();
   // Returns whether the topic is one of its own.
@@ -30,7 +32,8 @@ class Background {
 
  private:
   void reconcile(const std::stop_token& stop);
-  void schedule(const std::stop_token& stop);
+  // A round that may read the whole fleet is followed by `rest` times as long a pause.
+  void keep_pace(Wakeup& due, int rest, std::function<void(const std::stop_token&)> round);
   Result<> tidy();
   // Calls `attempt` for as long as it finds work, and then again when it is woken.
   void keep_at(Wakeup& due, std::string_view what,
@@ -45,11 +48,13 @@ class Background {
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
   Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
-      objects_due_, images_due_, metal_due_, clusters_due_;
+      objects_due_, images_due_, metal_due_, clusters_due_, unsignalled_;
   const host::Path data_;
   control::catalog::ImageFetcher fetcher_;
   control::metal::Yard yard_;
   control::clusters::Keepers keepers_;
+  control::market::Clerk clerk_;
+  control::market::Prober prober_;
   std::vector<std::jthread> threads_;
 };
 

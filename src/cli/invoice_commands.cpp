@@ -78,14 +78,6 @@ Result<> download(Role side, Api& api, const Given& given) {
                   format == Format::focus ? "/focus.csv" : fmt::format("/{}", name_of(format))))));
 }
 
-Result<> save_evidence(Role side, Api& api, const Given& given) {
-  TRY(save_download(given,
-                    json::indent(TRY(api.fetch("GET", path_of(side, given, "/evidence")))) + "\n"));
-  if (given.has("--output"))
-    tell(fmt::format("Saved. Check it with `sublet invoice verify {}`.", given.text("--output")));
-  return {};
-}
-
 const Row kNoteHeading{"NUMBER", "ISSUED (UTC)", "CUSTOMER", "INVOICE", "TOTAL", "REASON", "ID"};
 
 Row note_row(const CreditNote& note) {
@@ -156,11 +148,14 @@ std::vector<Command> staff_commands(const Option& invoice) {
        {invoice,
         {"AMOUNT", "", "Before tax (all that is left)"},
         {"--reason", "TEXT", "It is printed on the note", Option::Kind::required},
+        {"--at-expense-of", "LEASE",
+         "The id of a lease on it, whose supplier then bears the credit"},
         json_flag()},
        as(kSide,
           [](Api& api, const Given& given) -> Result<> {
             const protocol::NewCreditNote note{given.text("--reason"),
-                                               TRY(given.get<Money>("AMOUNT"))};
+                                               TRY(given.get<Money>("AMOUNT")),
+                                               TRY(given.get<LeaseId>("--at-expense-of"))};
             return show(
                 given, api.send<CreditNote>("POST", path_of(kSide, given, "/credit-notes"), note),
                 [](const CreditNote& issued) { print_rows({kNoteHeading, note_row(issued)}); });
@@ -175,6 +170,15 @@ std::vector<Command> staff_commands(const Option& invoice) {
 }
 
 }  // namespace
+
+Result<> save_evidence(Api& api, const Given& given, const std::string& path,
+                       std::string_view command) {
+  TRY(save_download(given, json::indent(TRY(api.fetch("GET", path + "/evidence"))) + "\n"));
+  if (given.has("--output"))
+    tell(fmt::format("Saved. Check it with `sublet {} verify {}`.", command,
+                     given.text("--output")));
+  return {};
+}
 
 Command invoices_group(Role side) {
   const Option invoice = argument("INVOICE", "Its id");
@@ -199,7 +203,10 @@ Command invoices_group(Role side) {
        {"evidence",
         "Download an invoice with the events behind it",
         {invoice, output_option()},
-        as(side, std::bind_front(&save_evidence, side))},
+        as(side,
+           [side](Api& api, const Given& given) {
+             return save_evidence(api, given, path_of(side, given), "invoice");
+           })},
        {"credit-notes",
         "List credit notes",
         {json_flag()},

@@ -25,7 +25,7 @@ Result<std::optional<protocol::RegistryLogin>> registry_login(const Given& given
 
 Result<LeaseOrder> order_from(const Given& given) {
   const protocol::Wish wish = TRY(wish_from(given));
-  LeaseOrder order{.offer = wish.offer,
+  LeaseOrder order{.offer = TRY(given.get("--offer")),
                    .gpus = wish.gpus,
                    .image = TRY(given.get("--image")),
                    .nodes = wish.nodes,
@@ -53,7 +53,13 @@ Result<LeaseOrder> order_from(const Given& given) {
                    .public_address = given.has("--public-address"),
                    .user_data = TRY(user_data_from(given)),
                    .hostname = TRY(given.get("--hostname")),
-                   .labels = TRY(variables_from(given, "--label"))};
+                   .labels = TRY(variables_from(given, "--label")),
+                   .bid = wish.bid};
+  const bool has_needs = std::ranges::any_of(
+      needs_options(), [&](const Option& each) { return given.has(each.key()); });
+  if (has_needs && order.offer)
+    return invalid("--offer: give it, or needs such as --model for the best match, and not both");
+  if (has_needs) order.needs = TRY(needs_from(given));
   for (const std::string& volume : given.all("--volume"))
     order.volumes.push_back(TRY(about("--volume", mount_from(volume))));
   if (!order.image && !order.template_) return invalid("give --image or --template");
@@ -89,7 +95,7 @@ std::string what_was_ordered(const protocol::Lease& lease) {
 // The staff's own SSH key has no place in a customer's pod.
 Result<> launch_for(Api& api, const Given& given) {
   LeaseOrder order = TRY(order_from(given));
-  if (order.offer.empty()) return invalid("choose an offer with --offer");
+  if (!order.offer && !order.needs) return invalid("choose an offer with --offer");
   if (given.has("--ssh-key")) order.ssh_public_key = TRY(read_public_keys(given.text("--ssh-key")));
   order.without_ssh_key = true;
   return show(
@@ -102,10 +108,15 @@ Result<> launch(Api& api, const Given& given) {
   LeaseOrder order = TRY(order_from(given));
   const auto key_file = TRY(choose_key_file(api, TRY(given.get("--ssh-key"))));
   if (key_file) order.ssh_public_key = TRY(read_public_keys(*key_file));
-  if (order.offer.empty()) order.offer = TRY(only_offer(api, order.gpus));
+  if (!order.offer && !order.needs) order.offer = TRY(only_offer(api, order.gpus));
   const auto lease = TRY(api.send<protocol::Lease>("POST", "/v1/leases", order));
   if (key_file) remember_key(lease.id, *key_file);
   tell(what_was_ordered(lease));
+  if (lease.third_party)
+    tell(
+        fmt::format("Its host belongs to {}, a third party that can read what runs there. "
+                    "--operator-only avoids such hosts.",
+                    lease.third_party->name));
   if (!order.starts_at || !lease.booking) return await_start(given, lease, 0);
   return show(given, Result<protocol::Lease>(lease),
               [](const protocol::Lease& reserved) { print_line(reserved.id.text()); });
@@ -160,17 +171,19 @@ Command launch_command() {
        flag("--no-wait", "Print the lease's id and return at once"),
        json_flag()},
       as(Role::tenant, &launch),
-      "Words after -- replace the image's command.\n\nExamples:\n"
+      "Words after -- replace the image's command. With any option from --model "
+      "to\n--operator-only, it takes the best listing that meets them all.\n\nExamples:\n"
       "  sublet launch --image pytorch/pytorch --gpus 2 --name train\n"
       "  sublet launch --offer h100-vm --image ubuntu-24-04 --gpus 8 --user-data setup.yaml\n"
+      "  sublet launch --image pytorch/pytorch --model 4090 --min-reliability 95 --bid 0.25\n"
       "  sublet launch --template jupyter --gpus 1/8\n"
       "  sublet launch --image ghcr.io/team/job --gpus 8 --nodes 4 --wait 6h -- torchrun train.py\n"
       "  sublet launch --image ghcr.io/team/job --gpus 8 --start 2030-01-07 --for 36h\n"
       "  sublet launch --image ghcr.io/team/job --secret HF_TOKEN --on-exit terminate -- "
       "python run.py",
       Command::Rest::after_dashes};
-  const std::vector<Option> wishes = wish_options();
-  command.options.insert(command.options.begin() + 2, wishes.begin(), wishes.end());
+  for (const std::vector<Option>& more : {needs_options(), wish_options()})
+    command.options.insert(command.options.begin() + 2, more.begin(), more.end());
   return command;
 }
 

@@ -49,6 +49,14 @@ void print_history(const LeaseHistory& history) {
                    lease.gpu_count, lease.gpu_model, lease.simulated ? " (simulated)" : "")}};
   for (const protocol::LeasedGpu& gpu : lease.gpus) rows.push_back({"", gpu.uuid});
   if (lease.topology) rows.push_back({"Where", describe(lease.topology->location)});
+  if (const auto& host = lease.third_party)
+    rows.push_back(
+        {"Host",
+         fmt::format("{}, a third party that can read what runs there; it gives {} of notice",
+                     host->name, format_duration(host->notice))});
+  if (lease.relisting)
+    rows.push_back({"Relisted", fmt::format("at {} {} a GPU-hour",
+                                            lease.relisting->price_per_gpu_hour, lease.currency)});
   if (lease.queue)
     rows.push_back({"Queue", fmt::format("number {}, until {} UTC", lease.queue->position,
                                          clock_time(lease.queue->until))});

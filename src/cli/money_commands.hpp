@@ -28,5 +28,8 @@ void add_details(std::vector<Row>& rows, const protocol::LegalDetails& details);
 // To --output, or else to standard output.
 Result<> save_download(const Given& given, std::string_view bytes);
 Option output_option();
+// Of the invoice or the payout at `path`, which `sublet COMMAND verify` checks.
+Result<> save_evidence(Api& api, const Given& given, const std::string& path,
+                       std::string_view command);
 
 }  // namespace sublet::cli

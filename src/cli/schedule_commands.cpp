@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/printing.hpp"
+#include "cli/tables.hpp"
 #include "cli/wishes.hpp"
 #include "net/http.hpp"
 #include "protocol/schedule.hpp"
@@ -17,21 +18,6 @@ Row availability_row(const protocol::Availability& each) {
           fmt::format("{} of {}", each.whole_nodes, each.nodes),
           std::to_string(each.gap_gpus),
           std::to_string(each.waiting_orders)};
-}
-
-std::string query_of(const protocol::Wish& wish) {
-  net::Form form;
-  for (const Shape::Field& field : shape_of<protocol::Wish>().fields) {
-    const auto put = [&](const Shape& shape, const void* value) {
-      form[std::string(field.name)] = shape.to_text(value);
-    };
-    if (field.shape->is_scalar())
-      put(*field.shape, field.in(&wish));
-    else
-      field.shape->each(field.in(&wish),
-                        [&](auto, const void* value) { put(*field.shape->element, value); });
-  }
-  return net::encode(form);
 }
 
 void print_quote(const protocol::Wish& wish, const protocol::Quote& quote) {

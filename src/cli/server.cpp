@@ -16,6 +16,7 @@
 
 #include "api/inference_gate.hpp"
 #include "api/openapi.hpp"
+#include "api/prober.hpp"
 #include "api/relay.hpp"
 #include "cli/background.hpp"
 #include "cli/console_pack.hpp"
@@ -115,7 +116,7 @@ Result<> serve(const Given& given) {
       api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool")));
   metrics.of_gateway = [&] { return gateway->metrics(); };
   Background background(database, policy, data.keys, settings.mail, *service.placer, service.images,
-                        settings.data, clock.now());
+                        settings.data, api::prober_for(database, dialler), clock.now());
   const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
                           std::optional<net::TlsSettings> tls, size_t more = 0) {
     return about(

@@ -47,7 +47,8 @@ control::Policy ServerSettings::policy() const {
           images,
           metal,
           lambda,
-          own_clusters};
+          own_clusters,
+          market};
 }
 
 Result<> check(const ServerSettings& settings) {

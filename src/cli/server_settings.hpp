@@ -72,11 +72,12 @@ struct ServerSettings {
   control::MetalPolicy metal;
   control::LambdaPolicy lambda;
   control::ClusterPolicy clusters;
+  control::MarketPolicy market;
 };
 SUBLET_RECORD(ServerSettings, data, database, public_host, trusted_proxies, log_level, listeners,
               tls, limits, billing, leases, fleet, nodes, port_links, mail, oidc, webhooks, audit,
               placement, stripe, repair, network, relay, storage, inference, images, metal, lambda,
-              clusters)
+              clusters, market)
 
 Result<> check(const ServerSettings& settings);
 

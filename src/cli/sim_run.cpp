@@ -33,6 +33,7 @@ Result<Scenario> scenario_from(const Given& given) {
   scenario.spare_nodes =
       TRY(given.get<int64_t>("--spares"))
           .value_or(scenario.mode == Mode::stress ? scenario.nodes / 4 : scenario.nodes / 32);
+  scenario.suppliers = TRY(given.get<int64_t>("--suppliers")).value_or(0);
   scenario.demand = TRY(given.get<Percent>("--demand")).value_or(scenario.demand);
   scenario.price = TRY(given.get<Money>("--price")).value_or(scenario.price);
   scenario.faults_per_1000_node_days =
@@ -77,8 +78,21 @@ void print_outcome(const Scenario& scenario, const simulation::Outcome& outcome)
                                 injected.server_crashes, injected.agent_crashes,
                                 injected.partitions, injected.skewed_clocks, injected.lost_messages,
                                 injected.repeated_messages, injected.reordered_messages)});
+  if (const simulation::Trade& trade = outcome.trade; scenario.suppliers > 0) {
+    rows.push_back(
+        {"Suppliers' nodes", fmt::format("{} joined, {} vanished and {} left", trade.nodes_joined,
+                                         trade.nodes_vanished, trade.nodes_left)});
+    rows.push_back(
+        {"Their trade",
+         fmt::format("{}, {} by auction; {} charged, {} earned and {} in fees; {} verified",
+                     text::count_of(trade.leases, "lease"), trade.auction_leases,
+                     fine_amount(trade.charged), fine_amount(trade.earned), fine_amount(trade.fees),
+                     text::count_of(trade.payouts_verified, "payout"))});
+  }
   rows.push_back({"Digest", outcome.digest});
-  if (outcome.violations.empty()) rows.push_back({"Promises", "all six held"});
+  if (outcome.violations.empty())
+    rows.push_back({"Promises", scenario.suppliers > 0 ? "all six held, and the market's two"
+                                                       : "all six held"});
   for (const simulation::Violation& violation : outcome.violations)
     rows.push_back({"BROKEN", fmt::format("{} at {}: {}", name_of(violation.promise),
                                           clock_time(violation.at), violation.detail)});
@@ -113,6 +127,7 @@ Command sim_command() {
                   {"--faults", "FILE", "Replay a trace of real faults, on whole-node leases"},
                   {"--fault-rate", "N", "In a rehearsal, for each 1,000 node-days (4.2)"},
                   {"--spares", "NODES", "Kept off sale (one in 32; one in 4 under stress)"},
+                  {"--suppliers", "N", "Who come and go with a node each, up to 200 (0)"},
                   {"--demand", "PERCENT", "Of the fleet, that customers ask for (85)"},
                   {"--price", "AMOUNT", "For a GPU-hour (2.40)"},
                   {"--objective", "PERCENT", "The offers' service level (99.9)"},

@@ -190,6 +190,21 @@ net::Form query_from(const Given& given, const std::vector<std::string>& names) 
   return query;
 }
 
+std::string query_of(const Shape& record, const void* value) {
+  net::Form form;
+  for (const Shape::Field& field : record.fields) {
+    const auto put = [&](const Shape& shape, const void* each) {
+      form[std::string(field.name)] = shape.to_text(each);
+    };
+    if (field.shape->is_scalar())
+      put(*field.shape, field.in(value));
+    else
+      field.shape->each(field.in(value),
+                        [&](auto, const void* each) { put(*field.shape->element, each); });
+  }
+  return net::encode(form);
+}
+
 std::vector<Row> fitting_rows(const protocol::Lease& lease) {
   const auto& [port, groups, public_address, volumes] = lease.fittings;
   std::vector<Row> rows;

@@ -24,6 +24,12 @@ void print_test(const protocol::GpuTest& test);
 
 // The query that passes on each option of those names that was given.
 net::Form query_from(const Given& given, const std::vector<std::string>& names);
+// The query that has each field of a record that is set.
+std::string query_of(const Shape& record, const void* value);
+template <class Record>
+std::string query_of(const Record& record) {
+  return query_of(shape_of<Record>(), &record);
+}
 // Posts EMAIL, --role and --project to a collection of invitations.
 Result<> invite(Api& api, const Given& given, const std::string& path);
 

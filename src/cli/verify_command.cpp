@@ -1,7 +1,8 @@
-// sublet invoice verify
+// sublet invoice verify, and sublet payout verify
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/printing.hpp"
+#include "control/billing/payout_statement.hpp"
 #include "control/billing/verification.hpp"
 
 namespace sublet::cli {
@@ -42,23 +43,57 @@ Result<T> as_failed_check(const std::string& file, Result<T> result) {
   return result;
 }
 
-Result<Invoice> verified(const std::string& file, const std::optional<std::string>& key) {
-  const auto evidence = json::parse<protocol::InvoiceEvidence>(TRY(read_input(file, 1024 * kMiB)));
-  if (!evidence) {
-    return invalid("{} is not an evidence document ({}); get one with `sublet invoice evidence`",
-                   file, evidence.error().detail);
-  }
-  return as_failed_check(file, control::billing::verify(*evidence, key));
+// FILE, and that it follows --previous. `command` is the one that saves such evidence.
+template <class Evidence, class Statement>
+Result<Statement> verified(const Given& given, const std::optional<std::string>& key,
+                           std::string_view command) {
+  const auto read = [&](const std::string& file) -> Result<Statement> {
+    const auto evidence = json::parse<Evidence>(TRY(read_input(file, 1024 * kMiB)));
+    if (!evidence)
+      return invalid("{} is not an evidence document ({}); get one with `sublet {} evidence`", file,
+                     evidence.error().detail, command);
+    return as_failed_check(file, control::billing::verify(*evidence, key));
+  };
+  Statement statement = TRY(read(given.text("FILE")));
+  if (given.has("--previous"))
+    TRY(as_failed_check(given.text("FILE"), control::billing::check_succession(
+                                                TRY(read(given.text("--previous"))), statement)));
+  return statement;
+}
+
+void print_signer(bool key_was_given, const std::string& public_key) {
+  print_line(
+      key_was_given
+          ? "It is signed by the key that you gave."
+          : fmt::format("It is signed by {}. To check that this is the operator's, pass --key.",
+                        public_key));
+}
+
+Result<> verify_payout(const Given& given) {
+  const std::optional<std::string> key = TRY(trusted_key(given));
+  return show(
+      given, verified<protocol::PayoutEvidence, protocol::Payout>(given, key, "payout"),
+      [&](const protocol::Payout& payout) {
+        print_line(fmt::format("Payout {} verifies: {} {} on {}, recomputed from {}.",
+                               payout.number, payout.total.text(payout.currency_decimals),
+                               payout.currency, text::count_of(std::ssize(payout.lines), "line"),
+                               text::count_of(payout.earnings, "earning")));
+        print_signer(key.has_value(), payout.public_key);
+      });
+}
+
+std::vector<Option> verify_options(std::string_view what) {
+  return {argument("FILE", fmt::format("From `sublet {} evidence`, or - for standard input", what)),
+          {"--key", "PUBLIC_KEY", "The operator's key, or a file that holds it"},
+          {"--previous", "FILE",
+           fmt::format("The evidence of the {} before, to check that none is missing", what)},
+          json_flag()};
 }
 
 Result<> verify(const Given& given) {
   const std::optional<std::string> key = TRY(trusted_key(given));
-  const std::string& file = given.text("FILE");
-  const Invoice invoice = TRY(verified(file, key));
-  if (given.has("--previous")) {
-    const Invoice previous = TRY(verified(given.text("--previous"), key));
-    TRY(as_failed_check(file, control::billing::check_succession(previous, invoice)));
-  }
+  const Invoice invoice =
+      TRY((verified<protocol::InvoiceEvidence, Invoice>(given, key, "invoice")));
   const Verification outcome{.invoice = invoice.id,
                              .total = invoice.total,
                              .currency = invoice.currency,
@@ -72,25 +107,22 @@ Result<> verify(const Given& given) {
                            invoice.total.text(invoice.currency_decimals), invoice.currency,
                            text::count_of(outcome.lines, "line"),
                            text::count_of(outcome.events, "event")));
-    print_line(
-        key ? "It is signed by the key that you gave."
-            : fmt::format("It is signed by {}. To check that this is the operator's, pass --key.",
-                          invoice.public_key));
+    print_signer(key.has_value(), invoice.public_key);
   });
 }
 
 }  // namespace
 
 Command verify_command() {
-  return {
-      "verify",
-      "Recompute an invoice from its evidence; needs no server",
-      {argument("FILE", "From `sublet invoice evidence`, or - for standard input"),
-       {"--key", "PUBLIC_KEY", "The operator's key, or a file that holds it"},
-       {"--previous", "FILE", "The evidence of the invoice before, to check that none is missing"},
-       json_flag()},
-      &verify,
-      "Exits with 1, and names the line or the event, if anything differs."};
+  return {"verify", "Recompute an invoice from its evidence; needs no server",
+          verify_options("invoice"), &verify,
+          "Exits with 1, and names the line or the event, if anything differs."};
+}
+
+Command verify_payout_command() {
+  return {"verify", "Recompute a payout from its evidence; needs no server",
+          verify_options("payout"), &verify_payout,
+          "Exits with 1, and names the line or the earning, if anything differs."};
 }
 
 }  // namespace sublet::cli

@@ -8,7 +8,8 @@ namespace sublet::cli {
 
 std::vector<Option> wish_options() {
   return {
-      {"--offer", "ID", "From `sublet offers`; needed if several sell that size"},
+      {"--offer", "ID",
+       "From `sublet offers` or `sublet market`; needed if several sell that size"},
       {"--gpus", "N", "How many GPUs on each node, or a share of one such as 0.25, 1/8 or 50% (1)"},
       {"--nodes", "N", "All or none, and ready for torchrun (1)"},
       {"--within", "LEVEL",
@@ -18,6 +19,7 @@ std::vector<Option> wish_options() {
       {"--term", "TERM", "3d, 7d, 30d or monthly, held from your credit (on demand)"},
       flag("--auto-renew", "Buy the same term again before each ends"),
       flag("--interruptible", "Cheaper, but terminated at short notice when its GPUs are needed"),
+      {"--bid", "PRICE", "For a GPU-hour, in an auction for interruptible GPUs"},
       {"--start", "TIME", "Reserve it from then: a UTC date or time, or a span such as +2h"},
       {"--until", "TIME", "When it ends"},
       {"--for", "SPAN", "Or how long it lasts, such as 36h"}};
@@ -52,13 +54,41 @@ Result<protocol::Wish> wish_from(const Given& given) {
                       .region = TRY(given.get("--region")),
                       .within = TRY(given.get<protocol::Closeness>("--within")),
                       .min_cuda = TRY(given.get<Version>("--min-cuda")),
-                      .auto_renew = given.has("--auto-renew")};
+                      .auto_renew = given.has("--auto-renew"),
+                      .bid = TRY(given.get<Money>("--bid"))};
   wish.ends_at = TRY(end_from(given, wish.starts_at));
   if (given.has("--term"))
     wish.term = TRY(about("--term", protocol::parse_term(given.text("--term"))));
   if (given.has("--interruptible") && std::exchange(wish.term, protocol::Term::interruptible))
     return invalid("give --term or --interruptible, and not both");
+  if (wish.bid && !wish.term) wish.term = protocol::Term::interruptible;
   return wish;
+}
+
+std::vector<Option> needs_options() {
+  return {{"--model", "WORDS", "That the GPU's name contains, such as H100"},
+          {"--tier", "TIER", "flagship, data_centre, workstation, consumer or other"},
+          {"--min-memory", "GIB", "Of each GPU"},
+          {"--min-rocm", "VERSION", "Only AMD's GPUs, with this ROCm or a later one"},
+          {"--max-price", "PRICE", "For a GPU-hour"},
+          {"--min-reliability", "PERCENT", "The host's score"},
+          {"--isolation", "CLASS", "dedicated, mig, cooperative or team"},
+          {"--product", "KIND", "pod, vm or metal (pod)"},
+          flag("--operator-only", "Leave out hosts that belong to third parties")};
+}
+
+Result<protocol::ListingNeeds> needs_from(const Given& given) {
+  return protocol::ListingNeeds{TRY(given.get("--model")),
+                                TRY(given.get<protocol::GpuTier>("--tier")),
+                                TRY(given.get<int64_t>("--min-memory")),
+                                TRY(given.get<Version>("--min-cuda")),
+                                TRY(given.get<Version>("--min-rocm")),
+                                TRY(given.get("--region")),
+                                TRY(given.get<Money>("--max-price")),
+                                TRY(given.get<Percent>("--min-reliability")),
+                                TRY(given.get<protocol::Isolation>("--isolation")),
+                                TRY(given.get<protocol::Product>("--product")),
+                                given.has("--operator-only")};
 }
 
 Result<std::string> only_offer(Api& api, Eighths gpus) {
@@ -81,6 +111,7 @@ std::string as_options(const protocol::Wish& wish) {
   if (wish.region) words += " --region " + *wish.region;
   if (wish.min_cuda) words += fmt::format(" --min-cuda {}", *wish.min_cuda);
   if (wish.term) words += fmt::format(" --term {}", name_of(*wish.term));
+  if (wish.bid) words += fmt::format(" --bid {}", *wish.bid);
   if (wish.auto_renew) words += " --auto-renew";
   if (wish.starts_at) words += " --start " + format_time(*wish.starts_at);
   if (wish.ends_at) words += " --until " + format_time(*wish.ends_at);

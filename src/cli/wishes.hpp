@@ -9,6 +9,9 @@ namespace sublet::cli {
 std::vector<Option> wish_options();
 // Its offer is empty unless one is given.
 Result<protocol::Wish> wish_from(const Given& given);
+// What a search or a best match asks for, beside --region and --min-cuda.
+std::vector<Option> needs_options();
+Result<protocol::ListingNeeds> needs_from(const Given& given);
 // Whole GPUs mean a dedicated offer and a fraction means a share's, where there is that choice.
 Result<std::string> only_offer(Api& api, Eighths gpus);
 // The options that would ask for it.

@@ -1,8 +1,5 @@
 #include "connectors/ssh.hpp"
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
-
 #include "base/crypto.hpp"
 #include "host/process.hpp"
 #include "net/certificates.hpp"
@@ -23,16 +20,6 @@ bool shows_key(const Endpoint& server, std::string_view public_key) {
                                                  std::to_string(server.port), server.host},
                                    .timeout = 20s});
   return scan && scan->output.contains(public_key);
-}
-
-bool is_reachable(const Endpoint& server) {
-  const host::Descriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const timeval patience{.tv_sec = 2};
-  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(server.port)};
-  return inet_pton(AF_INET, server.host.c_str(), &address.sin_addr) == 1 &&
-         (connect(connection.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ||
-          errno == ECONNREFUSED);
 }
 
 }  // namespace sublet::connectors::ssh

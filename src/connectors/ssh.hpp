@@ -9,7 +9,5 @@ namespace sublet::connectors::ssh {
 Result<std::string> public_key_of(std::string_view private_key);
 // Whether a server there shows that host key, which is ECDSA.
 bool shows_key(const Endpoint& server, std::string_view public_key);
-// Whether the host answers at all, even with a refusal. It takes an IPv4 address.
-bool is_reachable(const Endpoint& server);
 
 }  // namespace sublet::connectors::ssh

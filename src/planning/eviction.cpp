@@ -1,4 +1,5 @@
 #include "planning/eviction.hpp"
+#include <set>
 
 namespace sublet::planning {
 namespace {
@@ -9,7 +10,7 @@ std::optional<Victims> clear_card(const Room& room, int card, const Demand& dema
   if (room.cards[card].spare && !demand.may_use_spares) return std::nullopt;
   std::vector<const Holder*> yielding;
   for (const Holder& holder : room.cards[card].holders) {
-    if (holder.yields && is_in_the_way(holder, demand)) yielding.push_back(&holder);
+    if (demand.may_end(holder) && is_in_the_way(holder, demand)) yielding.push_back(&holder);
   }
   std::optional<Victims> best;
   const unsigned all = (1U << yielding.size()) - 1;
@@ -58,6 +59,30 @@ Victims fewest_victims(const Room& room, const Demand& demand, const Victims& al
     }
   }
   return best.back().value();
+}
+
+std::pair<Victims, int64_t> cheapest_victims(const Room& room, const Demand& demand,
+                                             const Victims& already) {
+  // One that is going anyway costs nothing, whatever it had bid.
+  const auto bid_of = [&](const Holder& holder) {
+    return holder.loss == 0 || already.contains(*holder.yields) ? 0 : holder.bid.value_or(1);
+  };
+  std::set<int64_t> bids;
+  for (const Card& card : room.cards) {
+    for (const Holder& holder : card.holders) {
+      if (demand.may_end(holder)) bids.insert(bid_of(holder));
+    }
+  }
+  for (; bids.size() > 1; bids.erase(bids.begin())) {
+    Room spared = room;
+    for (Card& card : spared.cards) {
+      for (Holder& holder : card.holders) {
+        if (holder.yields && bid_of(holder) > *bids.begin()) holder.yields.reset();
+      }
+    }
+    if (!obstacle(spared, demand)) return {fewest_victims(spared, demand, already), *bids.begin()};
+  }
+  return {fewest_victims(room, demand, already), bids.empty() ? 0 : *bids.begin()};
 }
 
 Room without(Room room, const Victims& victims) {

@@ -15,6 +15,9 @@ std::pair<int64_t, int64_t> harm_of(const Victims& victims, const Victims& alrea
 
 // The demand must have no obstacle on the node.
 Victims fewest_victims(const Room& room, const Demand& demand, const Victims& already = {});
+// The same among the lowest bids that will do, with the highest of those.
+std::pair<Victims, int64_t> cheapest_victims(const Room& room, const Demand& demand,
+                                             const Victims& already = {});
 // The node as it will be once they have gone.
 Room without(Room room, const Victims& victims);
 

@@ -8,6 +8,7 @@ namespace {
 constexpr int kMillisPerEighth = kWholeCard / Eighths::kPerGpu;
 // More than any difference in waste.
 constexpr double kFreshCardCost = 100'000;
+constexpr double kUnreliabilityCost = 150'000;
 constexpr double kSpareCardCost = 1'000'000;
 
 // A card with a pin or a planned end can be sold only for a while, so it goes first to a lease that
@@ -43,7 +44,7 @@ Opening lay_out(const Room& room, const Demand& demand, Packer& packer) {
   Request request = request_of(demand);
   request.host.disk_bytes = opening.disk_bytes;
   const Choice choice = packer.choose(space, request).value();
-  opening.cost += choice.cost;
+  opening.cost += choice.cost + kUnreliabilityCost * room.unreliability.value_or(0);
   if (demand.isolation != protocol::Isolation::dedicated) fitting = {fitting[choice.card]};
   opening.first_eighth = fit_share(fitting.front(), demand.eighths_of_each())->first_eighth;
   opening.cards.reserve(fitting.size());
@@ -116,11 +117,13 @@ std::optional<Opening> opening_on(const Room& room, const Demand& demand, Packer
                                   const Victims& already) {
   if (obstacle(room, demand)) return std::nullopt;
   const bool evicts = demand.may_evict && std::ssize(fitting_cards(room, demand)) < demand.cards();
-  Victims victims = evicts ? fewest_victims(room, demand, already) : Victims();
+  auto [victims, bid] =
+      evicts ? cheapest_victims(room, demand, already) : std::pair<Victims, int64_t>();
   Opening opening =
       evicts ? lay_out(without(room, victims), demand, packer) : lay_out(room, demand, packer);
   opening.room = &room;
   opening.victims = std::move(victims);
+  opening.displaced_bid = bid;
   return opening;
 }
 
@@ -132,7 +135,7 @@ std::vector<Opening> place(std::span<const Room> rooms, const Demand& demand, Pa
   }
   if (demand.nodes > 1 || openings.empty()) return choose_nodes(openings, demand, packer);
   return {*std::ranges::min_element(openings, {}, [](const Opening& each) {
-    return std::tuple(harm_of(each.victims), !each.victims.empty(), each.cost);
+    return std::tuple(each.displaced_bid, harm_of(each.victims), !each.victims.empty(), each.cost);
   })};
 }
 

@@ -14,6 +14,7 @@ struct Opening {
   std::vector<int> cards;  // Any of these will do. A share has exactly one.
   std::optional<int> first_eighth;
   int64_t disk_bytes = 0;
+  int64_t displaced_bid = 0;  // The highest among its victims.
 };
 
 // What the packer learns from an order. CPU and RAM come with the GPUs, so they cannot be stranded.
@@ -24,7 +25,7 @@ std::optional<Opening> opening_on(const Room& room, const Demand& demand, Packer
                                   const Victims& already = {});
 
 // An opening on each of `demand.nodes` nodes, in the order of their ranks, or none at all. It takes
-// the fewest victims, then the tightest domain, then the least waste.
+// the lowest bids, then the fewest victims, then the tightest domain, then the least waste.
 std::vector<Opening> place(std::span<const Room> rooms, const Demand& demand, Packer& packer);
 
 }  // namespace sublet::planning

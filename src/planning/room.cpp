@@ -52,7 +52,7 @@ std::optional<Constraint> card_obstacle(const Room& room, const Demand& demand) 
     for (int card = 0; card < std::ssize(room.cards); ++card) {
       if (room.cards[card].spare && !with_spares) continue;
       const auto free = room_on(room, card, demand, [&](const Holder& holder) {
-        return holder.is_pin ? !with_pins : demand.may_evict && holder.yields;
+        return holder.is_pin ? !with_pins : demand.may_end(holder);
       });
       fitting += free && fit_share(*free, demand.eighths_of_each()) ? 1 : 0;
     }
@@ -77,7 +77,9 @@ Room Room::outline() const {
              .windows = windows,
              .kept_for = kept_for,
              .degraded = degraded,
-             .features = features};
+             .features = features,
+             .rocm = rocm,
+             .unreliability = unreliability};
   plain.cards.reserve(cards.size());
   for (const Card& card : cards)
     plain.cards.push_back(off_sale ? Card{card.kind, true} : outline_of(card));
@@ -206,6 +208,17 @@ std::optional<Constraint> obstacle(const Room& room, const Demand& demand) {
   if (!demand.is_future && (room.free_ports < demand.ports || room.free_addresses < 1))
     return Constraint::ports;
   return std::nullopt;
+}
+
+Eighths largest_order(const Room& room, Demand demand, std::optional<int64_t> disk_gib_per_gpu,
+                      int64_t lot) {
+  for (demand.gpus = Eighths::gpus(cards_for(room, demand) / lot * lot); demand.gpus.count > 0;
+       demand.gpus.count -=
+       is_share(demand.isolation) && demand.gpus.whole() <= 1 ? 1 : lot * Eighths::kPerGpu) {
+    if (disk_gib_per_gpu) demand.disk_bytes = disk_for(*disk_gib_per_gpu * kGiB, demand.gpus);
+    if (!obstacle(room, demand)) break;
+  }
+  return demand.gpus;
 }
 
 }  // namespace sublet::planning

@@ -37,8 +37,9 @@ struct Holder {
   // customer on all its nodes, which are none if it is already going.
   std::optional<LeaseId> yields;
   int64_t loss = 0;
+  std::optional<int64_t> bid;  // Its price in millionths. A partner's counts as nothing.
 };
-SUBLET_RECORD(Holder, is_pin, eighths, isolation, first_eighth, team, period, yields, loss)
+SUBLET_RECORD(Holder, is_pin, eighths, isolation, first_eighth, team, period, yields, loss, bid)
 
 struct CardKind {
   bool operator==(const CardKind&) const = default;
@@ -46,8 +47,9 @@ struct CardKind {
   std::string model;
   std::vector<protocol::Isolation> classes;
   std::vector<protocol::MigProfile> mig_profiles;
+  std::optional<int64_t> memory_bytes;
 };
-SUBLET_RECORD(CardKind, model, classes, mig_profiles)
+SUBLET_RECORD(CardKind, model, classes, mig_profiles, memory_bytes)
 
 struct Card {
   auto operator<=>(const Card&) const = default;
@@ -106,13 +108,18 @@ struct Room {
   bool degraded = false;
   std::vector<protocol::Feature> features;
   std::vector<Occupant> occupants;  // Only where VMs are sold.
+  std::optional<Version> rocm;
+  std::optional<int> unreliability;  // 1 or 2, for a node with a poor record.
 };
 SUBLET_RECORD(Room, node, location, cuda, off_sale, kinds, cards, disk_bytes, disks, free_ports,
-              free_addresses, windows, kept_for, degraded, features, occupants)
+              free_addresses, windows, kept_for, degraded, features, occupants, rocm, unreliability)
 
 struct Demand {
   int64_t cards() const { return std::max<int64_t>(gpus.whole(), 1); }
   int64_t eighths_of_each() const { return gpus.count / cards(); }
+  bool may_end(const Holder& holder) const {
+    return may_evict && holder.yields && holder.bid.value_or(1) <= outbids.value_or(INT64_MAX);
+  }
 
   std::string gpu_model;
   protocol::Isolation isolation{};
@@ -137,6 +144,8 @@ struct Demand {
   int64_t volume_bytes = 0;    // Of those that have yet to come to it.
   protocol::Product product{};
   bool one_tenant_per_host = false;
+  std::optional<int64_t> outbids;  // For an interruptible order: the highest bid that it displaces.
+  bool is_supplied = false;        // `node` is a third party's, and so is not in the index.
 };
 
 bool serves(const CardKind& kind, const Demand& demand);
@@ -156,6 +165,10 @@ std::vector<FreeGpu> fitting_cards(const Room& room, const Demand& demand);
 
 // A node that is kept for one organisation takes only those of its leases that ask for that.
 bool may_share(const Room& room, const Demand& demand);
+// The most that the node has free for such orders: whole cards in multiples of `lot`, or else a
+// share.
+Eighths largest_order(const Room& room, Demand demand, std::optional<int64_t> disk_gib_per_gpu = {},
+                      int64_t lot = 1);
 // The first thing that keeps it off the node, if anything does.
 std::optional<protocol::Constraint> obstacle(const Room& room, const Demand& demand);
 

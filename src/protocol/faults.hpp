@@ -7,6 +7,7 @@
 
 #include "base/ids.hpp"
 #include "base/shape.hpp"
+#include "protocol/market.hpp"
 
 namespace sublet::protocol {
 
@@ -50,8 +51,9 @@ struct TestStep {
   std::string name;
   TestResult result{};
   std::string found;
+  std::optional<int64_t> gb_per_s;  // Of the step that measures bandwidth.
 };
-SUBLET_RECORD(TestStep, name, result, found)
+SUBLET_RECORD(TestStep, name, result, found, gb_per_s)
 
 struct GpuTest {
   const TestStep* failure() const {
@@ -94,7 +96,8 @@ struct Versions {
 };
 SUBLET_RECORD(Versions, driver, firmware, os, kernel)
 
-SUBLET_ENUM(TaskKind, collect, reset, reboot, upgrade, validate)
+// `measure` validates a supplier's GPUs, and times its disk and its link.
+SUBLET_ENUM(TaskKind, collect, reset, reboot, upgrade, validate, measure)
 
 struct Task {
   std::string id;
@@ -113,7 +116,15 @@ struct TaskResult {
   bool done = false;
   std::string detail;  // Why not; or the bundle that was collected.
   std::vector<GpuTest> tests;
+  std::optional<HostFigures> measured;
 };
-SUBLET_RECORD(TaskResult, id, done, detail, tests)
+SUBLET_RECORD(TaskResult, id, done, detail, tests, measured)
+
+// What a node sends and fetches to time its link.
+constexpr size_t kBallastBytes = size_t{512} * 1024;
+struct Ballast {
+  std::string text;
+};
+SUBLET_RECORD(Ballast, text)
 
 }  // namespace sublet::protocol

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/addresses.hpp"
+#include "base/decimal.hpp"
 #include "base/ids.hpp"
 #include "base/shape.hpp"
 #include "protocol/fittings.hpp"
@@ -58,10 +59,12 @@ struct HostFacts {
   bool behind_nat = false;
   std::vector<IpRange> public_addresses;
   std::optional<std::string> vms;
+  std::optional<Version> rocm_version;
 
   bool operator==(const HostFacts&) const = default;
   static constexpr Note kNotes[] = {
       {"disk_bytes", "The disk that may be sold."},
+      {"rocm_version", "Set for AMD GPUs, whose `cuda_version` is 0.0."},
       {"peer_address",
        "Where other nodes send the packets of multi-node leases and private networks."},
       {"features", "What it can give a lease besides GPUs and a disk."},
@@ -72,7 +75,7 @@ struct HostFacts {
 };
 SUBLET_RECORD(HostFacts, agent_version, hostname, driver_version, cuda_version, simulated, cpus,
               memory_bytes, disk_bytes, pre_pulled, classes, peer_address, os, kernel, boot,
-              features, behind_nat, public_addresses, vms)
+              features, behind_nat, public_addresses, vms, rocm_version)
 
 SUBLET_ENUM(GpuState, free, leased, quarantined, busy, missing, spare, repair)
 
@@ -107,6 +110,8 @@ struct Node {
   std::string region;
   Location location;
   std::optional<std::string> not_sold_whole;
+  std::optional<OrgId> supplier;
+  Percent reliability;
 
   static constexpr Note kNotes[] = {
       {"not_sold_whole",
@@ -116,7 +121,8 @@ struct Node {
        "the network, and keep their GPUs until you delete them."}};
 };
 SUBLET_RECORD(Node, id, name, online, cordoned, on_sale, off_sale_reasons, ssh_address, ports, host,
-              gpus, unknown_workloads, last_seen_at, region, location, not_sold_whole)
+              gpus, unknown_workloads, last_seen_at, region, location, not_sold_whole, supplier,
+              reliability)
 
 struct MapHolder {
   LeaseId lease;

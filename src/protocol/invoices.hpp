@@ -141,11 +141,13 @@ SUBLET_RECORD(SigningKey, algorithm, public_key)
 struct NewCreditNote {
   std::string reason;
   std::optional<Money> amount;
-
+  std::optional<LeaseId> at_expense_of;
   static constexpr Note kNotes[] = {
+      {"at_expense_of",
+       "A lease on the invoice, whose supplier then bears it in place of the operator."},
       {"amount", "Before tax, which is added. All that is not yet credited, unless given."}};
 };
-SUBLET_RECORD(NewCreditNote, reason, amount)
+SUBLET_RECORD(NewCreditNote, reason, amount, at_expense_of)
 
 // Its amounts are positive, and go back to the customer's wallet.
 struct CreditNote {

@@ -8,6 +8,7 @@
 #include "protocol/envelope.hpp"
 #include "protocol/fittings.hpp"
 #include "protocol/machines.hpp"
+#include "protocol/market.hpp"
 #include "protocol/offers.hpp"
 #include "protocol/outages.hpp"
 #include "protocol/placement.hpp"
@@ -38,10 +39,11 @@ SUBLET_RECORD(RegistryLogin, username, password)
 
 struct LeaseOrder {
   Wish wish() const {
-    return {offer, gpus, nodes, term, starts_at, ends_at, region, within, min_cuda, auto_renew};
+    return {offer.value_or(""), gpus,       nodes, term, starts_at, ends_at, region, within,
+            min_cuda,           auto_renew, bid};
   }
 
-  std::string offer;
+  std::optional<std::string> offer;
   Eighths gpus;
   std::optional<std::string> image;
   std::optional<std::string> ssh_public_key;
@@ -76,8 +78,13 @@ struct LeaseOrder {
   std::optional<std::string> hostname;
   Labels labels;
   bool without_saved_keys = false;
+  std::optional<Money> bid;
+  std::optional<ListingNeeds> needs;
 
   static constexpr Note kNotes[] = {
+      {"offer", "From `/v1/offers` or `/v1/market/listings`. Give this or `needs`."},
+      {"needs", "Takes the best listing that meets them and has room."},
+      kBidNote,
       {"user_data", "For a VM or a server: up to 64 KiB for cloud-init. It is stored encrypted."},
       {"hostname", "For a VM or a server. The lease's name unless given."},
       {"labels", "Up to 32, for your own use."},
@@ -124,7 +131,7 @@ SUBLET_RECORD(LeaseOrder, offer, gpus, image, ssh_public_key, nodes, name, proje
               command, env, secrets, ports, registry_login, min_cuda, on_exit, template_,
               http_ports, without_ssh_key, term, auto_renew, starts_at, ends_at, region, within,
               wait, on_fault, network, network_address, security_groups, public_address, volumes,
-              user_data, hostname, labels, without_saved_keys)
+              user_data, hostname, labels, without_saved_keys, bid, needs)
 
 struct Failure {
   std::string code;
@@ -250,9 +257,12 @@ struct Lease {
   int64_t egress_bytes = 0;
   std::optional<MachineSpec> machine;
   Labels labels;
-
+  std::optional<ThirdParty> third_party;
+  std::optional<Relisting> relisting;
   static constexpr Note kNotes[] = {
       {"machine", "Null for a pod."},
+      {"third_party", "Set if the host is not the operator's. Its owner can read what runs there."},
+      {"relisting", "Set while the rest of its term is for sale."},
       {"gpu_count", "On each node."},
       {"egress_bytes",
        "What it has sent beyond its node, other than to its own members and network."},
@@ -287,7 +297,8 @@ SUBLET_RECORD(Lease, id, name, org, organisation, project, state, revision, offe
               private_ip, progress, failure, exit_status, billed_seconds, stop_keeps, kept_until,
               created_at, ended_at, billed_by, share, incident, price_per_hour, meters, rental,
               exporting, term, nodes, rank, member_of, members, topology, queue, booking,
-              interruption, care, fittings, bandwidth, egress_bytes, machine, labels)
+              interruption, care, fittings, bandwidth, egress_bytes, machine, labels, third_party,
+              relisting)
 
 struct LeaseStart {
   std::optional<OnExit> on_exit;

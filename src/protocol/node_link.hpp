@@ -49,6 +49,7 @@ SUBLET_RECORD(JoinReply, node, name, certificate)
 constexpr int kSshPort = 22;
 
 struct PortMapping {
+  bool operator==(const PortMapping&) const = default;
   int port = 0;
   int host_port = 0;
 };
@@ -126,10 +127,13 @@ struct Observed {
   std::vector<std::string> gpus_in_use;
   std::vector<Erasure> erasures;  // Of the last attempt at a wipe.
 
+  // Set for a pod that runs at a source, which gives it addresses of its own.
+  std::optional<std::string> remote_host;
+  std::vector<PortMapping> remote_ports;
   bool operator==(const Observed&) const = default;
 };
 SUBLET_RECORD(Observed, lease, run, phase, progress, failure, host_key, exit_status, gpus_in_use,
-              erasures)
+              erasures, remote_host, remote_ports)
 
 // The lease was in its contracted state over this interval of one boot's monotonic clock.
 struct Evidence {
@@ -167,8 +171,9 @@ struct Receipt {
   bool accepted = false;  // False if the server had already seen this sequence number or a later.
   int64_t sequence = 0;
   Duration report_every{};
+  std::vector<std::string> refused;  // The evidence that was not taken, and why.
 };
-SUBLET_RECORD(Receipt, accepted, sequence, report_every)
+SUBLET_RECORD(Receipt, accepted, sequence, report_every, refused)
 
 struct PodOutput {
   LeaseId lease;
@@ -181,7 +186,7 @@ SUBLET_RECORD(PodOutput, lease, offset, text)
 struct Dial {
   std::string tunnel;
   LeaseId lease;
-  std::optional<int> port;  // With none, a terminal.
+  std::optional<int> port;  // With none, a terminal. A probe has a lease that does not exist.
 };
 SUBLET_RECORD(Dial, tunnel, lease, port)
 

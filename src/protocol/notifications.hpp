@@ -13,7 +13,8 @@ SUBLET_ENUM(NoticeType, lease_active, lease_impaired, lease_stopped, lease_ended
             invoice_overdue, reconciliation_flagged, invoice_issued, ticket_opened, ticket_replied,
             ticket_resolved, organisation_signed_up, organisation_approved, organisation_suspended,
             organisation_resumed, repair_opened, repair_needs_person, repair_closed,
-            automation_halted, backup_failed, wipe_failed, ping)
+            automation_halted, backup_failed, wipe_failed, ping, supplier_applied, supplier_changed,
+            node_verified, payout_issued, books_differ)
 
 // The body of a webhook.
 struct Notice {

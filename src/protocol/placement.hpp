@@ -63,6 +63,9 @@ constexpr Note kTermNote{
 constexpr Note kStartsNote{"starts_at",
                            "Reserves whole GPUs from then, up to `ends_at` or for a fixed `term`."};
 constexpr Note kEndsNote{"ends_at", "With no `starts_at`, the period begins now."};
+constexpr Note kBidNote{"bid",
+                        "For an interruptible lease: the price for a GPU-hour, from the floor up. "
+                        "It displaces lower ones."};
 constexpr Note kWithinNote{"within", "What all its nodes must share; their `region` unless given."};
 
 // The part of an order that decides where it goes and what it costs.
@@ -77,11 +80,13 @@ struct Wish {
   std::optional<Closeness> within;
   std::optional<Version> min_cuda;
   bool auto_renew = false;
+  std::optional<Money> bid;
 
-  static constexpr Note kNotes[] = {kNodesNote, kTermNote, kStartsNote, kEndsNote, kWithinNote};
+  static constexpr Note kNotes[] = {kNodesNote, kTermNote,   kStartsNote,
+                                    kEndsNote,  kWithinNote, kBidNote};
 };
 SUBLET_RECORD(Wish, offer, gpus, nodes, term, starts_at, ends_at, region, within, min_cuda,
-              auto_renew)
+              auto_renew, bid)
 
 struct Alternative {
   std::string summary;

@@ -7,6 +7,7 @@
 #include "control/ledger/ledger.hpp"
 #include "control/metering/meters.hpp"
 #include "control/metering/till.hpp"
+#include "simulation/market_audit.hpp"
 
 namespace sublet::simulation {
 namespace {
@@ -76,12 +77,12 @@ Result<> Audit::check_charges(Tx& tx, const leases::Lease& lease) {
 }
 
 // A member is rightly not billed while another is down, nor a run for what it did after it was
-// moved.
+// moved, nor a supplier's node for a time in which probes did not reach it.
 Result<> Audit::check_nothing_unbilled(Tx& tx, const leases::Lease& lease) {
   const Witness::Run& run = witness_.runs[lease.id][lease.run];
   const auto meter =
       TRY(tx.find<metering::Meter>("WHERE id = ?", fmt::format("{}/{}", lease.id, lease.run)));
-  if (!meter || lease.leader || run.has_lost_evidence) return {};
+  if (!meter || lease.leader || lease.terms.supply || run.has_lost_evidence) return {};
   const Duration served = overlap({meter->opened_at, *meter->closed_at}, run.served);
   const Duration allowed = 2 * slack_ * std::ssize(run.served) + served / 2000;
   if (1s * meter->cut_seconds < served - allowed)
@@ -152,8 +153,10 @@ Result<> Audit::check_books(Tx& tx, const OrgId& org) {
   if (witness_.credits[org] != -replayed[ledger::Account::funding])
     witness_.accuse(Promise::never_lost_or_doubled, "{} paid in {}, and has been given {}", org,
                     witness_.credits[org], -replayed[ledger::Account::funding]);
-  const auto leases =
-      TRY(tx.select<LeaseId>("SELECT id FROM leases WHERE org = ? AND rank = 0", org));
+  const auto leases = TRY(tx.select<LeaseId>(
+      "SELECT id FROM leases WHERE org = ? AND rank = 0 AND NOT EXISTS (SELECT 1 FROM "
+      "lease_timeline WHERE lease = leases.id AND message LIKE 'It takes the place of%')",
+      org));
   if (std::set(leases.begin(), leases.end()) != witness_.orders[org])
     witness_.accuse(Promise::never_lost_or_doubled, "{} was told of {} leases, and has {}", org,
                     witness_.orders[org].size(), leases.size());
@@ -165,6 +168,7 @@ void Audit::check_at_the_end() {
   check_bills();
   examine([&](Tx& tx) -> Result<> {
     for (const auto& [org, key] : witness_.ssh_keys) TRY(check_books(tx, org));
+    if (!witness_.asks.empty()) TRY(audit_market(tx, server_, witness_, slack_));
     for (const auto& [what, query] :
          {std::pair{"lease", "SELECT id || ' is ' || state FROM leases WHERE ended_at IS NULL"},
           {"repair",

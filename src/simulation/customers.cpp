@@ -11,12 +11,6 @@ namespace {
 
 using protocol::Term;
 
-template <class Reply, class Body>
-Result<Reply> post_as_staff(World& world, const std::string& path, const Body& body) {
-  return json::parse<Reply>(
-      TRY(world.server.call(world.staff, "POST", "/operator/v1" + path, json::print(body))));
-}
-
 std::string lease_path(const LeaseId& lease, std::string_view more = {}) {
   return fmt::format("/v1/leases/{}{}", lease, more);
 }
@@ -45,14 +39,8 @@ Result<> Customers::open_offers() {
 }
 
 Result<> Customers::open_account(const std::string& name) {
-  const OrgId org = TRY(post_as_staff<protocol::Organisation>(
-                            world_, "/organisations",
-                            protocol::NewOrganisation{name, protocol::Quota{100'000, 100'000}}))
-                        .id;
-  const auto key = TRY(post_as_staff<protocol::ApiKey>(
-      world_, fmt::format("/organisations/{}/api-keys", org),
-      protocol::NewApiKey{.name = "simulator", .expires_in = 24h * (world_.scenario.days + 1)}));
-  customers_.push_back({org, {api::Listener::tenant, *key.secret}});
+  const auto [org, client] = TRY(world_.open_account(name));
+  customers_.push_back({org, client});
   using namespace std::string_literals;
   world_.witness.ssh_keys[org] =
       "ssh-ed25519 " + crypto::to_base64("\0\0\0\x0bssh-ed25519\0\0\0\x20"s + dice_.bytes(32));
@@ -67,8 +55,8 @@ Duration Customers::mean_life() const {
 // So that the GPUs which are asked for come to the scenario's demand.
 Duration Customers::mean_gap() const {
   const int64_t eighths_of_an_order = world_.scenario.mode == Mode::trace ? 64 : 25;
-  const int64_t wanted = world_.scenario.nodes * kGpusPerNode * Eighths::kPerGpu *
-                         world_.scenario.demand.millionths / Percent::kWhole;
+  const int64_t wanted = (world_.scenario.nodes + 2 * world_.scenario.suppliers) * kGpusPerNode *
+                         Eighths::kPerGpu * world_.scenario.demand.millionths / Percent::kWhole;
   return mean_life() * eighths_of_an_order / std::max<int64_t>(wanted, 1);
 }
 
@@ -99,9 +87,12 @@ protocol::LeaseOrder Customers::choose_order() {
                              .image = "example.com/simulated/job"};
   if (dice_.percent(60)) order.on_fault = protocol::OnFault::replace;
   if (world_.scenario.mode == Mode::trace) return order;
+  if (world_.scenario.suppliers > 0 &&
+      dice_.roll(world_.scenario.nodes + 2 * world_.scenario.suppliers) >= world_.scenario.nodes)
+    return shop_around(std::move(order));
   const int64_t kind = dice_.roll(100);
   if (kind < 25) {
-    order.offer += kind < 15 ? "-cooperative" : "-team";
+    *order.offer += kind < 15 ? "-cooperative" : "-team";
     order.gpus = {1 + dice_.roll(4)};
   } else if (kind < 32) {
     order.nodes = 2;
@@ -118,6 +109,20 @@ protocol::LeaseOrder Customers::choose_order() {
         std::chrono::floor<std::chrono::minutes>(world_.agenda.now() + dice_.between(20min, 3h));
     order.ends_at = *order.starts_at + 2h;
   }
+  return order;
+}
+
+// Some go straight to a listing, with a bid that may be below its floor.
+protocol::LeaseOrder Customers::shop_around(protocol::LeaseOrder order) {
+  order.gpus = Eighths::gpus(int64_t{1} << dice_.roll(3));
+  if (dice_.percent(45)) order.bid = world_.scenario.price.scaled(5 + dice_.roll(60), 100, 2);
+  if (const auto& asks = world_.witness.asks; !asks.empty() && dice_.percent(40)) {
+    order.offer = std::next(asks.begin(), dice_.roll(std::ssize(asks)))->first.text();
+    if (order.bid) order.term = Term::interruptible;
+    return order;
+  }
+  order.offer.reset();
+  order.needs = {.gpu_model = dice_.percent(60) ? "4090" : "H100"};
   return order;
 }
 
@@ -169,6 +174,18 @@ void Customers::order(const Customer& customer) {
 void Customers::live(const Customer& customer, const LeaseId& lease, Duration life) {
   world_.agenda.after(life, [this, &customer, lease] {
     world_.server.send(customer.client, "DELETE", lease_path(lease, "?end_term=true"));
+    if (world_.scenario.suppliers == 0) return;
+    // Those that took its place when its host vanished.
+    for (const LeaseId& heir :
+         world_.server.database()
+             .read([&](Tx& tx) {
+               return tx.select<LeaseId>(
+                   "SELECT id FROM leases WHERE ended_at IS NULL AND org = ? AND name LIKE (SELECT "
+                   "name FROM leases WHERE id = ?) || '-%' ORDER BY id",
+                   customer.org, lease);
+             })
+             .value_or(std::vector<LeaseId>()))
+      world_.server.send(customer.client, "DELETE", lease_path(heir));
   });
   if (!world_.is_hostile()) return;
   for (int64_t count = dice_.roll(3); count > 0; --count)

@@ -27,6 +27,7 @@ class Customers {
   Duration mean_life() const;
   Duration mean_gap() const;
   protocol::LeaseOrder choose_order();
+  protocol::LeaseOrder shop_around(protocol::LeaseOrder order);
   void arrive();
   void order(const Customer& customer);
   void live(const Customer& customer, const LeaseId& lease, Duration life);

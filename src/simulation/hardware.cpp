@@ -12,18 +12,18 @@ constexpr int kFellOffTheBus = 79;
 
 }  // namespace
 
-Hardware::Hardware(Dice& dice) {
+Hardware::Hardware(Dice& dice, const Card& card) {
   using enum protocol::Isolation;
   for (int index = 0; index < kGpusPerNode; ++index) {
     cards_.push_back({.index = index,
-                      .model = std::string(kGpuModel),
+                      .model = std::string(card.model),
                       .pci = fmt::format("00000000:{:02X}:00.0", 0x18 + 12 * index),
-                      .memory_bytes = 80 * kGiB,
+                      .memory_bytes = card.memory_gib * kGiB,
                       .numa_node = index / 4,
                       .cpu_millis = 12'000,
                       .host_memory_bytes = 200 * kGiB,
                       .classes = {dedicated, cooperative, team},
-                      .bytes_per_eighth = 9 * kGiB,
+                      .bytes_per_eighth = card.memory_gib * kGiB * 9 / 80,
                       .firmware = "96.00.SIM.01"});
     swap_card(index, dice);
   }

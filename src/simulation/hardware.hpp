@@ -10,6 +10,11 @@ namespace sublet::simulation {
 constexpr std::string_view kGpuModel = "NVIDIA H100 80GB HBM3";
 constexpr int kGpusPerNode = 8;
 
+struct Card {
+  std::string_view model = kGpuModel;
+  int64_t memory_gib = 80;
+};
+
 struct Injury {
   enum class Kind {
     xid,       // The card stops, and the kernel says so.
@@ -30,7 +35,7 @@ struct Injury {
 
 class Hardware {
  public:
-  explicit Hardware(Dice& dice);
+  Hardware(Dice& dice, const Card& card);
 
   const std::vector<protocol::GpuFacts>& cards() const { return cards_; }
   // Those that the driver shows.

@@ -1,8 +1,7 @@
 #include "simulation/node.hpp"
 
 #include "control/capacity/stock.hpp"
-#include "control/repair/triage.hpp"
-#include "control/repair/work_orders.hpp"
+#include "control/market/verification.hpp"
 #include "planning/kernel_log.hpp"
 
 namespace sublet::simulation {
@@ -18,10 +17,10 @@ Duration time_for(TaskKind kind) {
 
 }  // namespace
 
-Node::Node(World& world, NodeId id)
+Node::Node(World& world, NodeId id, const Card& card)
     : world_(world),
       id_(std::move(id)),
-      hardware_(world.dice),
+      hardware_(world.dice, card),
       booted_at_(world.agenda.now() - 1h),
       spool_({}, boot_name(1)),
       faults_({}, boot_name(1)),
@@ -68,7 +67,7 @@ void Node::fetch_orders() {
   if (!has_orders_waiting_ || world_.agenda.now() < reachable_at_) return;
   Server& server = world_.server;
   auto desired = server.database().read([&](Tx& tx) -> Result<protocol::Desired> {
-    return control::repair::desired_state(tx, server.policy(), server.keys().sealer,
+    return control::market::desired_state(tx, server.policy(), server.keys().sealer,
                                           TRY(control::fleet::node(tx, id_.text())));
   });
   if (!desired) return;
@@ -134,7 +133,8 @@ protocol::TaskResult Node::perform(const protocol::Task& task, const Job& job) {
       power_on();
     });
   }
-  if (task.kind != TaskKind::validate) return result;
+  if (task.kind == TaskKind::measure) result.measured.emplace();
+  if (task.kind != TaskKind::validate && task.kind != TaskKind::measure) return result;
   for (const std::string& gpu : task.gpus) {
     const bool passes = hardware_.passes_validation(gpu);
     result.tests.push_back(
@@ -142,12 +142,12 @@ protocol::TaskResult Node::perform(const protocol::Task& task, const Job& job) {
          .steps = {
              {"simulated", passes ? protocol::TestResult::passed : protocol::TestResult::failed,
               passes ? "the simulator's card is sound" : "the simulator's card has a fault"}}});
-    if (passes) unvalidated_.erase(gpu);
+    if (passes && task.kind == TaskKind::validate) unvalidated_.erase(gpu);
   }
   result.done =
       !hardware_.has(Injury::Kind::driver) &&
       (result.tests.empty() || !std::ranges::all_of(result.tests, &protocol::GpuTest::failure));
-  if (result.done) faults_.validated(task.device, job.began);
+  if (result.done && task.kind == TaskKind::validate) faults_.validated(task.device, job.began);
   if (!result.done) result.detail = "the simulator's hardware has a fault";
   return result;
 }
@@ -180,7 +180,7 @@ bool Node::work_on_tasks() {
 void Node::go_quiet() {
   quiet_since_ = quiet_since_.value_or(world_.agenda.now());
   world_.agenda.after(35s, [this] {
-    if (has_power() && world_.agenda.now() >= reachable_at_) return;
+    if (can_be_reached()) return;
     world_.server.notice_silence_of(id_);
     if (!world_.server.is_up()) go_quiet();
   });
@@ -305,7 +305,7 @@ protocol::Report Node::compose_report() {
 Result<protocol::Receipt> Node::deliver(const protocol::Report& report) {
   Server& server = world_.server;
   return server.database().write([&](Tx& tx) {
-    return control::repair::accept_report(tx, server.policy(), id_, report, "192.0.2.1");
+    return control::market::accept_report(tx, server.policy(), id_, report, "192.0.2.1");
   });
 }
 

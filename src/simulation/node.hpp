@@ -8,28 +8,13 @@
 #include "planning/xid_table.hpp"
 #include "simulation/pods.hpp"
 #include "simulation/server.hpp"
+#include "simulation/world.hpp"
 
 namespace sublet::simulation {
 
-class Node;
-
-struct World {
-  const Scenario& scenario;
-  Agenda& agenda;
-  Dice& dice;
-  Witness& witness;
-  Server& server;
-  planning::XidTable xids;
-  Server::Client staff;
-  std::deque<Node>& nodes;
-  bool is_calm = false;  // Nothing new goes wrong, and nothing new is ordered.
-
-  bool is_hostile() const { return scenario.mode == Mode::stress && !is_calm; }
-};
-
 class Node {
  public:
-  Node(World& world, NodeId id);
+  Node(World& world, NodeId id, const Card& card);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
 
@@ -43,6 +28,9 @@ class Node {
   void crash_program(int card);
   void cut_off(Duration span);
   void crash_agent();
+  // It is switched off for good.
+  void retire() { is_retired_ = true; }
+  bool can_be_reached() const { return has_power() && world_.agenda.now() >= reachable_at_; }
 
  private:
   struct Job {
@@ -53,7 +41,9 @@ class Node {
   };
 
   Duration uptime() const;
-  bool has_power() const { return !hardware_.has(Injury::Kind::power) && !is_rebooting_; }
+  bool has_power() const {
+    return !hardware_.has(Injury::Kind::power) && !is_rebooting_ && !is_retired_;
+  }
   void beat();
   void wake_at(Time time);
   // Does all that the agent would now, and reports if there is news or one is owed.
@@ -87,7 +77,7 @@ class Node {
   int64_t injuries_ = 0;
   Time reachable_at_, retry_at_;
   std::optional<Time> quiet_since_;
-  bool is_told_ = false, is_rebooting_ = false, boot_has_reported_ = false,
+  bool is_told_ = false, is_rebooting_ = false, is_retired_ = false, boot_has_reported_ = false,
        has_orders_waiting_ = true, owes_a_report_ = true;
 };
 

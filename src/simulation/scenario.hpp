@@ -33,10 +33,12 @@ struct Scenario {
   Money price = Money::of(240, 2);
   protocol::ServiceLevel service_level{{999'000}, Percent::all(), {300'000}};
   Time start = Time(std::chrono::sys_days(std::chrono::year(2026) / 1 / 1));
+  int64_t suppliers = 0;  // Each has one node at a time, beside the operator's.
 };
 
 SUBLET_ENUM(Promise, never_sold_twice, never_billed_undelivered, never_resold_dirty,
-            never_lost_or_doubled, always_traceable, never_visible_to_a_neighbour)
+            never_lost_or_doubled, always_traceable, never_visible_to_a_neighbour,
+            always_split_whole, never_below_the_floor)
 
 struct Violation {
   Promise promise{};
@@ -57,6 +59,20 @@ struct Injected {
 SUBLET_RECORD(Injected, server_crashes, agent_crashes, partitions, lost_messages, repeated_messages,
               reordered_messages, skewed_clocks)
 
+struct Trade {
+  int64_t nodes_joined = 0;
+  int64_t nodes_vanished = 0;
+  int64_t nodes_left = 0;
+  int64_t leases = 0;
+  int64_t auction_leases = 0;
+  int64_t payouts_verified = 0;
+  Money charged;
+  Money earned;
+  Money fees;
+};
+SUBLET_RECORD(Trade, nodes_joined, nodes_vanished, nodes_left, leases, auction_leases,
+              payouts_verified, charged, earned, fees)
+
 struct Outcome {
   std::vector<Violation> violations;
   int64_t leases = 0;
@@ -74,9 +90,10 @@ struct Outcome {
   int64_t long_outages = 0;
   std::map<std::string, int64_t> repairs;
   protocol::Operations operations;
+  Trade trade;  // On suppliers' nodes.
 };
 SUBLET_RECORD(Outcome, violations, leases, faults, digest, injected, invoices_verified, revenue,
               service_credits, paid_gpu_hours, outage_gpu_hours, repair_gpu_hours, spare_gpu_hours,
-              replacements, long_outages, repairs, operations)
+              replacements, long_outages, repairs, operations, trade)
 
 }  // namespace sublet::simulation

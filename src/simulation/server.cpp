@@ -2,6 +2,7 @@
 
 #include "api/idempotency.hpp"
 #include "control/bookkeeping/rounds.hpp"
+#include "control/market/clerk.hpp"
 #include "control/repair/automation.hpp"
 #include "control/scheduling/waiting.hpp"
 #include "protocol/envelope.hpp"
@@ -63,7 +64,8 @@ struct Server::Process {
         reconciler(server.database_, server.policy_, server.now()),
         sweeper(server.database_, sweep_policy, server.now()),
         scheduler(server.database_, server.policy_, *service.placer),
-        mechanic(server.database_, server.policy_, server.now()) {
+        mechanic(server.database_, server.policy_, server.now()),
+        clerk(server.database_, service.counter(), server.now()) {
     sweep_policy.fleet.silent_after = kSilentAfter;
     for (const auto listener :
          {api::Listener::tenant, api::Listener::operator_, api::Listener::agent})
@@ -78,6 +80,7 @@ struct Server::Process {
   lifecycle::Reconciler reconciler, sweeper;
   scheduling::Scheduler scheduler;
   repair::Mechanic mechanic;
+  market::Clerk clerk;
   std::map<api::Listener, api::Dispatcher> dispatchers;
 };
 
@@ -164,6 +167,12 @@ void Server::keep_books() {
   if (!is_up_) return;
   bookkeeping::make_round(database_, policy_, *keys_);
   (void)database_.write(&api::forget_old_replies);
+}
+
+void Server::keep_market(const market::Prober& prober) {
+  if (!is_up_) return;
+  (void)market::probe_nodes(database_, policy_, prober);
+  process_->clerk.make_round();
 }
 
 void Server::notice_silence_of(const NodeId& node) {

@@ -3,6 +3,7 @@
 
 #include "api/dispatcher.hpp"
 #include "control/lifecycle/reconciler.hpp"
+#include "control/market/probing.hpp"
 #include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
 #include "simulation/witness.hpp"
@@ -35,6 +36,7 @@ class Server final : Clock {
   // Lets the background work do all that is due. Returns whether any was.
   bool settle();
   void keep_books();
+  void keep_market(const control::market::Prober& prober);
   // What the sweep would find, were reports not coalesced.
   void notice_silence_of(const NodeId& node);
 

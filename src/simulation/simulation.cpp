@@ -12,6 +12,7 @@
 #include "simulation/audit.hpp"
 #include "simulation/customers.hpp"
 #include "simulation/mishaps.hpp"
+#include "simulation/suppliers.hpp"
 
 namespace sublet::simulation {
 namespace {
@@ -29,6 +30,8 @@ Policy policy_for(const Scenario& scenario, Policy policy) {
                                                              : 24h;
   policy.fleet.silent_after = 2 * policy.fleet.report_every;
   if (scenario.mode != Mode::stress) policy.billing.slice = 24h;
+  policy.market.probe_every = scenario.mode == Mode::stress ? 5min : 1h;
+  if (scenario.mode == Mode::stress) policy.market.hold = 2h;
   // A day's last evidence comes with the next report.
   policy.billing.close_after = policy.fleet.report_every + 2h;
   return policy;
@@ -45,6 +48,7 @@ class Simulation {
         world_{scenario, agenda_, dice_, witness_, server_, {}, {api::Listener::operator_}, nodes_},
         customers_(world_),
         mishaps_(world_),
+        suppliers_(world_),
         audit_(server_, witness_, scenario.mode == Mode::stress ? 25s : 2s) {}
 
   Result<Outcome> run(const identity::Keyring* keys) {
@@ -79,8 +83,10 @@ class Simulation {
       return server_.call(world_.staff, method, "/operator/v1" + path, body);
     };
     set_spares(0);
-    for (const Node& node : nodes_)
-      TRY(as_staff("DELETE", fmt::format("/nodes/{}?force=true", node.id())));
+    for (const NodeId& node : TRY(server_.database().read([](Tx& tx) {
+           return tx.select<NodeId>("SELECT id FROM nodes WHERE removed = 0 ORDER BY id");
+         })))
+      TRY(as_staff("DELETE", fmt::format("/nodes/{}?force=true", node)));
     for (const protocol::Offer& offer :
          TRY(json::parse<protocol::Page<protocol::Offer>>(TRY(as_staff("GET", "/offers")))).items)
       TRY(as_staff("PATCH", "/offers/" + offer.id,
@@ -94,19 +100,14 @@ class Simulation {
   }
 
  private:
-  Result<> add_node(int64_t number, const std::string& signing_request) {
+  Result<> add_node(int64_t number) {
     const auto token = TRY(json::parse<protocol::JoinToken>(TRY(
         server_.call(world_.staff, "POST", "/operator/v1/join-tokens",
                      json::print(protocol::NewJoinToken{fmt::format("simulated-{}", number)})))));
-    const protocol::JoinRequest request{TRY(protocol::Invitation::from_token(token.token)).secret,
-                                        "simulated", signing_request};
-    const NodeId id =
-        TRY(json::parse<protocol::JoinReply>(TRY(server_.call(
-                {api::Listener::agent}, "POST", "/agent/v1/join", json::print(request)))))
-            .node;
+    const NodeId id = TRY(world_.join(token.token));
     TRY(server_.call(world_.staff, "PATCH", "/operator/v1/nodes/" + id.text(),
                      json::print(protocol::NodeChange{.region = kRegion})));
-    by_topic_[id.text()] = &nodes_.emplace_back(world_, id);
+    world_.switch_on(id, {});
     return {};
   }
 
@@ -120,7 +121,7 @@ class Simulation {
     world_.xids = TRY(planning::XidTable::with());
     TRY(server_.open(keys));
     server_.on_topic = [this](const std::string& topic) {
-      if (const auto node = by_topic_.find(topic); node != by_topic_.end())
+      if (const auto node = world_.by_id.find(topic); node != world_.by_id.end())
         node->second->hear_of_orders();
       if (!topic.empty()) return;
       for (Node& node : nodes_) node.hear_of_orders();
@@ -131,13 +132,13 @@ class Simulation {
                tx, std::nullopt,
                {.name = "simulator", .expires_in = 24h * (world_.scenario.days + 1)});
          })).secret;
-    const std::string signing_request = TRY(net::make_signing_request(TRY(net::make_key())));
-    for (int64_t number = 1; number <= world_.scenario.nodes; ++number)
-      TRY(add_node(number, signing_request));
+    world_.signing_request = TRY(net::make_signing_request(TRY(net::make_key())));
+    for (int64_t number = 1; number <= world_.scenario.nodes; ++number) TRY(add_node(number));
     // By then every node has got a report through.
     run_until(agenda_.now() + 1min);
     set_spares(world_.scenario.spare_nodes);
     TRY(customers_.open());
+    TRY(suppliers_.open());
     mishaps_.begin();
     keep_books();
     return {};
@@ -169,7 +170,8 @@ class Simulation {
         .replacements = witness_.replacements,
         .long_outages = TRY(tx.value<int64_t>(
             "SELECT COUNT(*) FROM outages WHERE counts = 1 AND ended_at - began_at > 3600000")),
-        .operations = TRY(insights::operations(tx, server_.policy(), {start, end + 1min}))};
+        .operations = TRY(insights::operations(tx, server_.policy(), {start, end + 1min})),
+        .trade = witness_.trade};
     std::string history = json::print(outcome.operations);
     for (const auto& [org, key] : witness_.ssh_keys) {
       history += TRY(events::head(tx, org)).hash;
@@ -206,10 +208,10 @@ class Simulation {
   Witness witness_;
   Server server_;
   std::deque<Node> nodes_;
-  std::map<std::string, Node*> by_topic_;
   World world_;
   Customers customers_;
   Mishaps mishaps_;
+  Suppliers suppliers_;
   Audit audit_;
 };
 
@@ -220,6 +222,9 @@ Result<> check(const Scenario& scenario) {
   if (scenario.nodes < 1 || scenario.nodes > 2000) return invalid("nodes: use 1 to 2000");
   if (scenario.spare_nodes < 0 || scenario.spare_nodes >= scenario.nodes)
     return invalid("spares: use 0 to one less than the {} nodes", scenario.nodes);
+  if (scenario.suppliers < 0 || scenario.suppliers > 200) return invalid("suppliers: use 0 to 200");
+  if (scenario.suppliers > 0 && scenario.mode == Mode::trace)
+    return invalid("suppliers: a trace has none");
   if (scenario.demand <= Percent() || scenario.demand.millionths > 2 * Percent::kWhole)
     return invalid("demand: it is a percentage above 0, and at most 200");
   if (const Money rate = scenario.faults_per_1000_node_days.value;
@@ -249,7 +254,8 @@ Result<Outcome> write_history(int64_t days, Time now, store::Connection& connect
       .mode = Mode::rehearsal,
       .spare_nodes = 1,
       .faults_per_1000_node_days = {Money::of(42)},
-      .start = std::chrono::floor<std::chrono::minutes>(now - 24h * days - kWindDown - 15min)};
+      .start = std::chrono::floor<std::chrono::minutes>(now - 24h * days - kWindDown - 15min),
+      .suppliers = 3};
   TRY(check(scenario));
   TRY(connection.script("BEGIN"));
   Simulation simulation(scenario, connection, policy);

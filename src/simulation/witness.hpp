@@ -14,6 +14,13 @@ struct Witness {
     bool has_lost_evidence = false;       // Through no fault of the server's.
   };
 
+  // Terms that a supplier asked for. They may be in force until later ones are acknowledged.
+  struct Ask {
+    planning::Stretch during;
+    Money price;
+    Money floor;
+  };
+
   template <class... Args>
   void accuse(Promise promise, fmt::format_string<Args...> detail, Args&&... args) {
     constexpr size_t kMostKept = 100;
@@ -40,6 +47,8 @@ struct Witness {
   std::map<OrgId, Money> credits;
   std::map<OrgId, std::string> ssh_keys;
   Injected injected;
+  std::map<ListingId, std::vector<Ask>> asks;
+  Trade trade;
   int64_t accusations = 0;  // Repeats included.
   int64_t faults = 0;
   int64_t replacements = 0;

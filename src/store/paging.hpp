@@ -36,6 +36,16 @@ class Where {
   Where& given(std::string_view condition, const std::optional<T>& value) {
     return value ? add(condition, *value) : *this;
   }
+  // Rows where the column has one of the values.
+  Where& add_any(std::string_view column, std::span<const std::string> values) {
+    if (values.empty()) return add("1 = 0");
+    std::string marks;
+    for (const std::string& value : values) {
+      marks += marks.empty() ? "?" : ", ?";
+      values_.emplace_back(value);
+    }
+    return add(fmt::format("{} IN ({})", column, marks));
+  }
   // Rows where the text is the whole of one column, or part of another in either case (only
   // ASCII's, on SQLite).
   Where& search(std::string_view whole, std::string_view part,

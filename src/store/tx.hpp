@@ -63,8 +63,12 @@ class Tx {
   // A whole SELECT. T is a record with one field for each column, or the type of the one column.
   template <class T, class... Args>
   Result<std::vector<T>> select(const std::string& sql, const Args&... args) {
+    return select_with<T>(sql, Row{to_value(args)...});
+  }
+  template <class T>
+  Result<std::vector<T>> select_with(const std::string& sql, const Row& values) {
     std::vector<T> all;
-    TRY(fill(sql, Row{to_value(args)...}, shape_of<std::vector<T>>(), &all));
+    TRY(fill(sql, values, shape_of<std::vector<T>>(), &all));
     return all;
   }
 

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "control/inference/files.hpp"
 #include "protocol/support.hpp"
-#include "support/cloud.hpp"
+#include "support/bazaar.hpp"
 
 namespace sublet {
 namespace {
@@ -37,6 +37,10 @@ constexpr std::string_view kBooks =
 constexpr std::string_view kFittingLists =
     "listNetworks listSecurityGroups listAddresses listVolumes listCopies listBuckets "
     "listWipeReceipts";
+
+constexpr std::string_view kSupply =
+    "listPriceGuides getSupplier listSuppliedNodes getSuppliedNode listEarnings listPayouts "
+    "getPayout getPayoutEvidence";
 
 const Table kTenantRoutes{
     {"anybody", kOpenOnBoth},
@@ -85,6 +89,13 @@ const Table kTenantRoutes{
      "lambdaChangeGlobalRuleset "
      "lambdaCreateRuleset lambdaChangeRuleset lambdaRemoveRuleset"},
     {"owner admin", "addImage deprecateImage removeImage lambdaListAuditEvents"},
+    {"anybody", "searchListings getMarketTerms"},
+    {"owner admin billing", kSupply},
+    {"owner admin",
+     "applyToSupply addSuppliedNode renewJoinCommand verifySuppliedNode listSuppliedNode "
+     "withdrawSuppliedNode removeSuppliedNode"},
+    {"owner admin member viewer", "listReplacements getSpareCapacity"},
+    {"owner admin member", "reorderLease relistLease withdrawRelisting"},
     {"owner admin billing", kBooks},
     {"owner admin billing",
      "setBillingDetails setBillingAlerts setBudget createCheckout disputeInvoice"},
@@ -123,6 +134,14 @@ const Table kOperatorRoutes{
      "setMetalBaseline"},
     {"admin finance", "setServicePrice"},
     {"admin", "addAddressPool removeAddressPool"},
+    {"admin support finance", kSupply},
+    {"admin support finance",
+     "searchListings getMarketTerms listSuppliers listPayoutRuns listPartners listSources "
+     "getMarketMetrics"},
+    {"admin finance",
+     "changeSupplier runPayouts exportBankFile changePartner getAnalytics exportAnalytics "
+     "listAcquisitionSpend setAcquisitionSpend"},
+    {"admin", "addPartner addSource changeSource"},
     {"admin support finance", kBooks},
     {"admin finance",
      "createOffer changeOffer postCredit postFee issueInvoice issueCreditNote closeDispute "
@@ -230,7 +249,26 @@ class Authorisation : public CloudTest {
         must(json::parse<Made>(must(alice.fetch("POST", "/v1/volumes/data/snapshots", "{}")))).id;
     make_inference();
     make_machines();
+    make_market();
     cloud.settle();
+  }
+
+  void make_market() {
+    cloud.tends_market = true;
+    cloud.policy.market.hold = 0s;
+    make_supplier(alice, "Alice");
+    const Stall stall = add_stall(alice, "rig", 1);
+    must(stall.sell({money("9000")}));
+    const Party buyer = cloud.add_tenant("buyer", "100000");
+    const LeaseId lease = cloud.launch(buyer, stall.order());
+    cloud.run_for(20s);
+    must(cloud.ask(buyer, lease, "terminate"));
+    cloud.settle();
+    cloud.tends_market = false;
+    alices["payout-runs"] = must(cloud.admin.send<Made>("POST", "/operator/v1/payout-runs")).id;
+    alices["payouts"] = alice.get<protocol::Page<Made>>("/v1/payouts").items.at(0).id;
+    alices["supplied-nodes"] = stall.id.text();
+    alices["suppliers"] = alices["partners"] = alices["sources"] = alice.org.text();
   }
 
   void make_machines() {
@@ -288,7 +326,7 @@ class Authorisation : public CloudTest {
     for (const int turn : {0, 1, 2}) {
       for (const Route& route : cloud.dispatcher(listener).routes().all()) {
         const int own =
-            route.about.name == "terminateLease"                                             ? 2
+            has_word("terminateLease removeSuppliedNode", route.about.name)                  ? 2
             : route.method == "DELETE" || has_word("stopLease startLease", route.about.name) ? 1
                                                                                              : 0;
         if (own == turn && route.about.name != "signOut") ordered.push_back(route);
@@ -308,6 +346,8 @@ class Authorisation : public CloudTest {
         {"NewPortLink", R"({"port": 80})"},
         {"TicketReply", R"({"text": "More"})"},
         {"NewAddress", R"({"project": "lab"})"},
+        {"ListingTerms", R"({"price_per_gpu_hour": "1"})"},
+        {"NewRelisting", R"({"price_per_gpu_hour": "1"})"},
         {"PoolSize", R"({"pool": "main", "size": 1})"},
         {"WorkerDrop", R"({"worker": "none"})"},
         {"ClusterVersion", R"({"version": "1.35"})"},
@@ -466,7 +506,7 @@ TEST_P(Authorisation, AnotherOrganisationFindsNothing) {
       "organisations leases projects invoices api-keys ssh-keys tickets webhooks members "
       "invitations sessions payments credit-notes networks security-groups addresses volumes "
       "copies buckets object-keys endpoints files batches images instances filesystems "
-      "firewall-rulesets clusters";
+      "firewall-rulesets clusters payouts";
   expect_kept_from(bob, "admin", kAll);
   expect_kept_from(cloud.add_person(bob, "bob@example.com", {Role::owner}), "owner", kAll);
   for (const std::string list : {"leases", "invoices", "tickets", "audit", "payments",
@@ -493,10 +533,10 @@ TEST_P(Authorisation, AnotherProjectFindsNothing) {
 // Without this, the 404s above could come from paths that lead nowhere for anyone.
 TEST_P(Authorisation, TheOwnerIsLetThrough) {
   for (const Route& route : routes(Listener::tenant)) {
-    // The machines' own tests show all but the first at work.
+    // The machines' and the market's own tests show all but the first at work.
     if (!route.path.contains('{') ||
         has_word("closeSession reinstallLease lambdaRemoveKey dropWorker backUpCluster "
-                 "upgradeCluster restoreCluster",
+                 "upgradeCluster restoreCluster renewJoinCommand reorderLease listSuppliedNode",
                  route.about.name))
       continue;
     cloud.settle();

@@ -12,6 +12,7 @@ struct Bug {
   const char* name;
   Promise breaks;
   std::vector<std::pair<std::string, std::string>> rewrites;
+  int64_t suppliers = 0;
 };
 
 class BuggyConnection final : public store::Connection {
@@ -20,18 +21,21 @@ class BuggyConnection final : public store::Connection {
 
   store::Dialect dialect() const override { return real_->dialect(); }
   bool is_usable() const override { return true; }
-  Result<> script(const std::string& sql) override { return real_->script(sql); }
+  Result<> script(const std::string& sql) override { return real_->script(changed(sql)); }
   Result<store::Answer> query(const std::string& sql,
                               std::span<const store::Value> parameters) override {
-    std::string changed = sql;
-    for (const auto& [from, to] : bug_.rewrites) {
-      if (const size_t at = changed.find(from); at != std::string::npos)
-        changed.replace(at, from.size(), to);
-    }
-    return real_->query(changed, parameters);
+    return real_->query(changed(sql), parameters);
   }
 
  private:
+  std::string changed(std::string sql) const {
+    for (const auto& [from, to] : bug_.rewrites) {
+      if (const size_t at = sql.find(from); at != std::string::npos)
+        sql.replace(at, from.size(), to);
+    }
+    return sql;
+  }
+
   const Bug& bug_;
   std::unique_ptr<store::Connection> real_ =
       must(store::connect_sqlite(":memory:", store::Access::read_write));
@@ -60,7 +64,18 @@ const Bug kBugs[] = {
      {{"AND sequence BETWEEN", "AND sequence % 5 <> 0 AND sequence BETWEEN"}}},
     {"OutagesAreNotScoped",
      Promise::never_visible_to_a_neighbour,
-     {{"FROM outages WHERE 1 = 1 AND (org = ?)", "FROM outages WHERE (org = ? OR 1)"}}}};
+     {{"FROM outages WHERE 1 = 1 AND (org = ?)", "FROM outages WHERE (org = ? OR 1)"}}},
+    {"SomeEarningsAreLost",
+     Promise::always_split_whole,
+     {{"INSERT INTO earnings", "INSERT OR REPLACE INTO earnings"},
+      {"CREATE INDEX earnings_by_lease", "CREATE UNIQUE INDEX earnings_by_lease"}},
+     2},
+    {"AListingsFloorIsMisread",
+     Promise::never_below_the_floor,
+     {{"\"terms\", \"cost\" FROM listings",
+       "CASE WHEN terms IS NOT NULL THEN json_set(terms, '$.floor', '0.01') END, cost FROM "
+       "listings"}},
+     2}};
 
 using PlantedBugs = testing::TestWithParam<size_t>;
 INSTANTIATE_TEST_SUITE_P(, PlantedBugs, testing::Range(size_t{0}, std::size(kBugs)),
@@ -71,7 +86,9 @@ TEST_P(PlantedBugs, AreCaught) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     BuggyConnection connection(bug);
     const auto violations =
-        must(simulation::run({.seed = seed, .spare_nodes = 1}, connection)).violations;
+        must(simulation::run({.seed = seed, .spare_nodes = 1, .suppliers = bug.suppliers},
+                             connection))
+            .violations;
     const auto found = std::ranges::find(violations, bug.breaks, &simulation::Violation::promise);
     if (found == violations.end()) continue;
     fmt::print("Seed {}: {}\n", seed, found->detail);

@@ -37,6 +37,25 @@ TEST(Simulations, KeepTheSixPromisesFromEachSeed) {
   for (const auto& [name, total] : totals) EXPECT_GE(total, kSeeds / 4) << name;
 }
 
+TEST(Simulations, SplitEachChargeAndSellNothingBelowAFloorAsSuppliersComeAndGo) {
+  std::map<std::string, int64_t> totals;
+  for (int seed = 1; seed <= std::max(kSeeds / 8, 1); ++seed) {
+    const Outcome outcome =
+        simulate({.seed = static_cast<uint64_t>(seed), .nodes = 1, .suppliers = 3});
+    EXPECT_EQ(json::print(outcome.violations), "[]")
+        << "sublet sim run --nodes 1 --suppliers 3 --seed " << seed;
+    const simulation::Trade& trade = outcome.trade;
+    EXPECT_EQ(trade.charged, trade.earned + trade.fees);
+    for (const auto& [name, count] : {std::pair{"vanished", trade.nodes_vanished},
+                                      {"left", trade.nodes_left},
+                                      {"leases", trade.leases},
+                                      {"bids", trade.auction_leases},
+                                      {"payouts", trade.payouts_verified}})
+      totals[name] += count;
+  }
+  for (const auto& [name, total] : totals) EXPECT_GE(total, kSeeds / 40) << name;
+}
+
 TEST(Simulations, GiveTheSameDigestFromTheSameSeedOnly) {
   const std::string digest = simulate({.seed = 7}).digest;
   EXPECT_EQ(simulate({.seed = 7}).digest, digest);

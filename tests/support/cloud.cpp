@@ -9,6 +9,8 @@
 #include "control/leases/totals.hpp"
 #include "control/ledger/ledger.hpp"
 #include "control/lifecycle/lease_view.hpp"
+#include "control/market/clerk.hpp"
+#include "control/market/probing.hpp"
 #include "control/repair/mechanic.hpp"
 #include "control/scheduling/scheduler.hpp"
 #include "store/migrations.hpp"
@@ -138,7 +140,8 @@ struct Cloud::Server {
                 {},         connectors::ImageStore(cloud.images())},
         reconciler(database, cloud.policy, cloud.clock.now()),
         scheduler(database, cloud.policy, *service.placer),
-        mechanic(database, cloud.policy, cloud.clock.now()) {
+        mechanic(database, cloud.policy, cloud.clock.now()),
+        clerk(database, service.counter(), cloud.clock.now()) {
     for (const Listener listener : {Listener::tenant, Listener::operator_, Listener::agent}) {
       dispatchers.try_emplace(listener, listener, service, cloud.clock, cloud.gate_);
     }
@@ -152,6 +155,7 @@ struct Cloud::Server {
   lifecycle::Reconciler reconciler;
   scheduling::Scheduler scheduler;
   repair::Mechanic mechanic;
+  market::Clerk clerk;
   std::map<Listener, api::Dispatcher> dispatchers;
 };
 
@@ -314,7 +318,8 @@ FakeNode& Cloud::add_node(const std::string& name, int gpus) {
   return join(name, token.token, gpus);
 }
 
-FakeNode& Cloud::join(const std::string& name, const std::string& token, int gpus) {
+FakeNode& Cloud::join(const std::string& name, const std::string& token, int gpus,
+                      const std::function<void(FakeNode&)>& fit_out) {
   const protocol::JoinRequest request{must(protocol::Invitation::from_token(token)).secret, "host",
                                       must(net::make_signing_request(must(net::make_key())))};
   Party link{this, Listener::agent};
@@ -323,6 +328,7 @@ FakeNode& Cloud::join(const std::string& name, const std::string& token, int gpu
   FakeNode& node = nodes_.emplace_back(id, name, gpus, [link](auto method, auto target, auto body) {
     return link.fetch(std::move(method), std::move(target), std::move(body));
   });
+  if (fit_out) fit_out(node);
   node.sync();
   return node;
 }
@@ -385,6 +391,18 @@ Result<protocol::Invoice> Cloud::invoice(const Party& tenant) {
 
 bool Cloud::reconcile() {
   (void)server_->reconciler.notice_silent_nodes();
+  if (tends_market) {
+    (void)market::probe_nodes(
+        database(), policy, [&](std::span<const market::ProbeTarget> targets) {
+          std::vector<std::optional<Duration>> answers;
+          for (const market::ProbeTarget& target : targets) {
+            const FakeNode& node = *std::ranges::find(nodes_, target.node, &FakeNode::id);
+            answers.push_back(node.powered ? node.answers_probes_in : std::nullopt);
+          }
+          return answers;
+        });
+    server_->clerk.make_round();
+  }
   bool any = false;
   while (server_->reconciler.step_due_leases().value_or(0) > 0) any = true;
   any |= server_->mechanic.make_round();

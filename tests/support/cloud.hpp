@@ -68,7 +68,8 @@ class Cloud {
 
   Party add_tenant(const std::string& name, std::string_view credit = "1000");
   FakeNode& add_node(const std::string& name, int gpus = 8);
-  FakeNode& join(const std::string& name, const std::string& token, int gpus = 8);
+  FakeNode& join(const std::string& name, const std::string& token, int gpus = 8,
+                 const std::function<void(FakeNode&)>& fit_out = {});
   void add_credit(const Party& tenant, std::string_view amount);
 
   Party new_browser(api::Listener listener = api::Listener::tenant);
@@ -117,6 +118,7 @@ class Cloud {
   api::SingleSignOn oidc;
   connectors::stripe::Settings stripe;
   CrashPlan crash;
+  bool tends_market = false;  // Probes and the clerk then have their turns too.
   Party admin{this, api::Listener::operator_};
 
  private:

@@ -61,7 +61,9 @@ bool FakeNode::do_tasks() {
     if (on_task) on_task(task);
     if (task.kind == protocol::TaskKind::collect) result.detail = "The kernel's log";
     if (task.kind == protocol::TaskKind::reboot) reboot();
-    if (task.kind != protocol::TaskKind::validate) continue;
+    if (task.kind == protocol::TaskKind::measure)
+      result.measured = {.gpu_gb_per_s = 900, .disk_mb_per_s = 1200};
+    if (task.kind != protocol::TaskKind::validate && !result.measured) continue;
     for (const std::string& gpu : task.gpus)
       result.tests.push_back(
           {.gpu = gpu,
@@ -69,7 +71,7 @@ bool FakeNode::do_tasks() {
                                                          : protocol::TestResult::passed}}});
     result.done =
         result.tests.empty() || !std::ranges::all_of(result.tests, &protocol::GpuTest::failure);
-    if (result.done) faults.validated(task.device, began);
+    if (result.done && !result.measured) faults.validated(task.device, began);
     if (!result.done) result.detail = "burn: 3 wrong results";
   }
   return any;

@@ -38,6 +38,7 @@ class FakeNode {
 
   bool powered = true;
   bool reaches_server = true;
+  std::optional<Duration> answers_probes_in = 20ms;
   bool network_up = true;
   std::set<std::string> busy_gpus;
   std::vector<protocol::CardReading> readings;

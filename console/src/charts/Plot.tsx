@@ -8,7 +8,7 @@ import { CLOCK, UTC_DAYS, UTC_HOURS } from "./axes";
 import type { ChartProps, Series } from "./Chart";
 import { Swatch } from "./Swatch";
 
-const AXES = { lines: CLOCK, days: UTC_DAYS, hours: UTC_HOURS };
+const AXES = { lines: CLOCK, days: UTC_DAYS, hours: UTC_HOURS, bars: UTC_DAYS };
 // None is finer than a cent, or two labels would read the same.
 const STEPS = Array.from({ length: 16 }, (_, n) => [1, 2, 5].map((m) => m * 10 ** (n - 2))).flat();
 
@@ -82,6 +82,18 @@ function stack(series: Series[]): number[][] {
     .reverse();
 }
 
+/** Where the bars of one of `count` series go, when each has its own part of the axis's `unit`. */
+function beside(index: number, count: number, unit: number): uPlot.Series.BarsPathBuilderOpts {
+  const size = (0.7 * unit) / count;
+  const offset = (index - count / 2) * size;
+  return {
+    disp: {
+      x0: { unit: 1, values: ({ data: [times] }) => Array.from(times, (at) => at + offset) },
+      size: { unit: 1, values: () => [size] },
+    },
+  };
+}
+
 export default function Plot(props: Props) {
   const { label, kind, times, series, format, formatTick = format, max, floor, height } = props;
   const { ref: frame, width } = useElementSize<HTMLDivElement>();
@@ -91,6 +103,7 @@ export default function Plot(props: Props) {
   const scheme = useComputedColorScheme();
   const along = props.axis ?? AXES[kind];
   const bars = kind !== "lines";
+  const stacked = bars && kind !== "bars";
   const level = props.reference?.value;
   // As text, so that the chart is made anew only when they differ.
   const styled = JSON.stringify(series.map(({ colour, isBroad }) => ({ colour, isBroad })));
@@ -108,13 +121,17 @@ export default function Plot(props: Props) {
       ticks: { show: false },
       grid: { stroke: () => cssValue("--line"), width: 1 },
     };
-    const drawn = ({ colour: name, isBroad }: Look): uPlot.Series => {
+    const drawn = ({ colour: name, isBroad }: Look, index: number): uPlot.Series => {
       const colour = () => cssValue(`--mantine-color-${name}`);
       return bars
         ? {
             fill: colour,
             width: 0,
-            paths: uPlot.paths.bars?.({ size: [0.7, 44], radius: lone ? 0.12 : 0 }),
+            paths: uPlot.paths.bars?.(
+              stacked || lone
+                ? { size: [0.7, 44], radius: lone ? 0.12 : 0 }
+                : beside(index, looks.length, along.unit),
+            ),
             points: { show: false },
           }
         : {
@@ -163,7 +180,7 @@ export default function Plot(props: Props) {
             space: along.space,
             values: (_, ticks, _axis, _space, step) => ticks.map((at) => along.tick(at, step)),
             grid: { show: false },
-            size: 30,
+            size: 14 + 16 * (along.lines ?? 1),
           },
           {
             ...axis,
@@ -173,7 +190,7 @@ export default function Plot(props: Props) {
             values: (_, ticks) => ticks.map(formatTick),
           },
         ],
-        series: [{}, ...(bars ? looks.toReversed() : looks).map(drawn)],
+        series: [{}, ...(stacked ? looks.toReversed() : looks).map(drawn)],
         hooks: {
           setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)],
           draw: [
@@ -190,11 +207,28 @@ export default function Plot(props: Props) {
     );
     plot.current = made;
     return () => made.destroy();
-  }, [width, height, bars, along, styled, marked, formatTick, max, floor, level, scheme]);
+  }, [width, height, bars, stacked, along, styled, marked, formatTick, max, floor, level, scheme]);
 
   useEffect(() => {
-    plot.current?.setData([times, ...(bars ? stack(series) : series.map(({ values }) => values))]);
-  }, [times, series, width, height, bars, along, marked, formatTick, max, floor, level, scheme]);
+    plot.current?.setData([
+      times,
+      ...(stacked ? stack(series) : series.map(({ values }) => values)),
+    ]);
+  }, [
+    times,
+    series,
+    width,
+    height,
+    bars,
+    stacked,
+    along,
+    marked,
+    formatTick,
+    max,
+    floor,
+    level,
+    scheme,
+  ]);
 
   const at = pointed === null ? undefined : times[pointed];
   return (
@@ -217,7 +251,7 @@ export default function Plot(props: Props) {
             {along.title(at)}
           </Text>
           {series
-            .filter(({ values }) => !bars || series.length === 1 || values[pointed])
+            .filter(({ values }) => !stacked || series.length === 1 || values[pointed])
             .map(({ name, values, colour }) => (
               <Text key={name} size="xs">
                 {series.length > 1 && <Swatch colour={colour} />} {name}:{" "}

@@ -6,6 +6,8 @@ export interface Axis {
   steps: number[];
   /** The pixels that a tick's label needs. */
   space: number;
+  /** The most lines that a tick's label has, if it can have several. */
+  lines?: number;
   /** The least that it spans, which is also the room for one bar. */
   unit: number;
   tick: (at: number, step: number) => string;
@@ -41,3 +43,16 @@ export const UTC_DAYS: Axis = {
   tick: (at) => formatUtcDay(at * 1000),
   title: (at) => formatUtcDate(at * 1000),
 };
+
+/** For things that have names and no measure. They stand at 0, 1, 2 and on. */
+export function namedAxis(names: string[]): Axis {
+  const wrapped = names.map((name) => name.match(/\S.{0,11}(?= |$)|\S+/g) ?? []);
+  return {
+    steps: [1, 2, 3, 4, 6, 8, 13, 26, 52, 104],
+    space: 10 + 6 * Math.max(1, ...wrapped.flat().map((line) => line.length)),
+    lines: Math.max(1, ...wrapped.map((lines) => lines.length)),
+    unit: 1,
+    tick: (at) => wrapped[at]?.join("\n") ?? "",
+    title: (at) => names[at] ?? "",
+  };
+}

@@ -1,4 +1,4 @@
-// A link to a customer, a lease or a node whose id alone is in hand. Its name is looked up once.
+// A link to something whose id alone is in hand. Its name is looked up once.
 import { useQuery } from "@tanstack/react-query";
 import { call, operatorApi, sharedApi } from "../api/clients";
 import { TextLink } from "./TextLink";
@@ -9,6 +9,8 @@ const READS = {
   leases: (id: string) => call(sharedApi.GET("/v1/leases/{id}", { params: { path: { id } } })),
   nodes: (id: string) =>
     call(operatorApi.GET("/operator/v1/nodes/{id}", { params: { path: { id } } })),
+  suppliers: (org: string) =>
+    call(operatorApi.GET("/operator/v1/suppliers/{org}", { params: { path: { org } } })),
 };
 
 export function NameLink({ list, id }: { list: keyof typeof READS; id: string }) {

@@ -14,6 +14,7 @@ const STATES_BY_COLOUR = {
     "ok",
     "succeeded",
     "allowed",
+    "approved",
     "resolved",
     "on_sale",
     "enabled",

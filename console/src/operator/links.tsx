@@ -15,4 +15,6 @@ export const CustomerLink = linkTo("customers");
 export const LeaseLink = linkTo("leases");
 export const MetalLink = linkTo("metal");
 export const NodeLink = linkTo("nodes");
+export const PayoutLink = linkTo("payouts");
 export const RepairLink = linkTo("repairs");
+export const SupplierLink = linkTo("suppliers");

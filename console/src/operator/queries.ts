@@ -79,6 +79,29 @@ export function customersQuery(query: { limit: number; search?: string; standing
   };
 }
 
+export function useSuppliers() {
+  return useQuery({
+    queryKey: ["suppliers"],
+    queryFn: () =>
+      everyPage((page) =>
+        call(
+          operatorApi.GET("/operator/v1/suppliers", {
+            params: { query: { ...page, newest_first: true } },
+          }),
+        ),
+      ),
+  });
+}
+
+export function useSources(refreshMs?: number) {
+  return useQuery({
+    queryKey: ["sources"],
+    queryFn: () =>
+      everyPage((query) => call(operatorApi.GET("/operator/v1/sources", { params: { query } }))),
+    refetchInterval: refreshMs,
+  });
+}
+
 /** Every invoice that has an amount due or an open dispute. */
 export function useOpenInvoices() {
   return useQuery({

@@ -13,6 +13,14 @@ export function useOffers() {
   });
 }
 
+export function useTemplates() {
+  return useQuery({
+    queryKey: ["templates"],
+    queryFn: () =>
+      everyPage((query) => call(tenantApi.GET("/v1/templates", { params: { query } }))),
+  });
+}
+
 export function useTiers() {
   return useQuery({
     queryKey: ["public", "support-tiers"],

@@ -35,6 +35,8 @@ const TYPES: NoticeType[] = isOperatorConsole
       "repair_closed",
       "automation_halted",
       "wipe_failed",
+      "supplier_applied",
+      "books_differ",
     ]
   : [
       "lease_placed",
@@ -65,6 +67,9 @@ const TYPES: NoticeType[] = isOperatorConsole
       "organisation_approved",
       "organisation_suspended",
       "organisation_resumed",
+      "supplier_changed",
+      "node_verified",
+      "payout_issued",
     ];
 
 function NewWebhook({ close }: { close: () => void }) {

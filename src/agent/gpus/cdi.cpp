@@ -51,9 +51,14 @@ Spec describe(std::string kind, const Path& driver_root, const Survey& survey) {
   for (const Card& card : survey.cards) {
     spec.devices.push_back({.name = card.facts.uuid});
     add_device(spec.devices.back().containerEdits, driver_root,
-               fmt::format("nvidia{}", card.minor));
+               fmt::format("{}{}", survey.device_prefix(), card.minor));
   }
   Edits& shared = spec.containerEdits;
+  // ROCm's libraries come with the image, and work with the kernel's driver alone.
+  if (survey.rocm_version) {
+    add_device(shared, driver_root, "kfd");
+    return spec;
+  }
   for (const char* name : {"nvidiactl", "nvidia-uvm", "nvidia-uvm-tools"})
     add_device(shared, driver_root, name);
   add_libraries(shared, survey);

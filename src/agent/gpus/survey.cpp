@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include "agent/gpus/amd_survey.hpp"
 
 namespace sublet::agent {
 namespace {
@@ -108,6 +109,7 @@ const Card* Survey::find(std::string_view uuid) const {
 }
 
 Result<Survey> survey_here(const host::Path& driver_root) {
+  if (has_amd_gpus(driver_root)) return survey_amd(driver_root);
   const Library library = TRY(Library::open(driver_root));
   Survey found{.library = library.path(), .simulated = library.has("subletSimulatedDriver")};
   std::array<char, kTextSize> version{};

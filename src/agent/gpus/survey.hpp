@@ -15,7 +15,7 @@ constexpr int64_t kMarginParts = 128;
 
 struct Card {
   protocol::GpuFacts facts;
-  int minor = 0;  // Of /dev/nvidiaN, which need not be its index.
+  int minor = 0;  // Of /dev/nvidiaN or /dev/dri/renderDN, which need not be its index.
   bool busy = false;
   bool persistent = false;
   bool mig = false;
@@ -30,6 +30,8 @@ SUBLET_RECORD(Card, facts, minor, busy, persistent, mig, on_nvswitch, fabric_rea
 
 struct Survey {
   const Card* find(std::string_view uuid) const;
+  // Beneath /dev, and followed by a card's `minor`.
+  std::string_view device_prefix() const { return rocm_version ? "dri/renderD" : "nvidia"; }
 
   std::string library;  // The path of libnvidia-ml.so.1.
   std::string driver_version;
@@ -37,8 +39,10 @@ struct Survey {
   bool simulated = false;
   std::vector<Card> cards;  // Those that answer.
   std::vector<std::string> silent_cards;
+  std::optional<Version> rocm_version;  // Set if the cards are AMD's.
 };
-SUBLET_RECORD(Survey, library, driver_version, cuda_version, simulated, cards, silent_cards)
+SUBLET_RECORD(Survey, library, driver_version, cuda_version, simulated, cards, silent_cards,
+              rocm_version)
 
 // Calls NVML in this process. Only `sublet gpu-survey` should, because a call can hang.
 Result<Survey> survey_here(const host::Path& driver_root);

@@ -119,7 +119,8 @@ Result<> Monitor::read_events(const std::stop_token& stop) {
 // The survey says what is wrong with a driver that gives no events.
 void Monitor::follow_events(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    if (!read_events(stop)) pause_for(stop, shop_.settings.health.every);
+    if (shop_.watch.latest()->survey.rocm_version || !read_events(stop))
+      pause_for(stop, shop_.settings.health.every);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "agent/health/tasks.hpp"
 
+#include "agent/health/speeds.hpp"
 #include "agent/health/validation.hpp"
 #include "base/text.hpp"
 
@@ -62,6 +63,8 @@ std::string Tasks::collect() const {
 }
 
 Result<> Tasks::reset(const Task& task, const std::stop_token& stop) {
+  if (shop_.watch.latest()->survey.rocm_version)
+    return internal("the agent does not reset AMD GPUs");
   TRY(await_pauses(task.gpus, stop));
   const std::scoped_lock alone(driver_);
   const Duration began = monotonic_now();
@@ -132,6 +135,11 @@ Result<> Tasks::perform(const Task& task, TaskResult& result, const std::stop_to
       return upgrade(task, stop);
     case protocol::TaskKind::validate:
       return validate(task, result, stop);
+    case protocol::TaskKind::measure: {
+      TRY(validate(task, result, stop));
+      protocol::ApiClient server = connect_();
+      result.measured = TRY(measure_speeds(shop_.layout.data(), server, result.tests, stop));
+    }
   }
   return {};
 }

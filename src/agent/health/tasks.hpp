@@ -8,13 +8,19 @@
 #include "agent/health/monitor.hpp"
 #include "agent/spool.hpp"
 #include "base/wakeup.hpp"
+#include "protocol/api_client.hpp"
 
 namespace sublet::agent {
 
 class Tasks {
  public:
-  Tasks(const Workshop& shop, const Monitor& monitor, Spool& spool, Wakeup& report)
-      : shop_(shop), monitor_(monitor), spool_(spool), report_(report) {}
+  Tasks(const Workshop& shop, const Monitor& monitor, Spool& spool, Wakeup& report,
+        std::function<protocol::ApiClient()> connect)
+      : shop_(shop),
+        monitor_(monitor),
+        spool_(spool),
+        report_(report),
+        connect_(std::move(connect)) {}
 
   // Begins those that are new, and calls off those that are no longer listed.
   void want(std::span<const protocol::Task> tasks);
@@ -45,6 +51,7 @@ class Tasks {
   const Monitor& monitor_;
   Spool& spool_;
   Wakeup& report_;
+  std::function<protocol::ApiClient()> connect_;
   mutable std::shared_mutex driver_;  // A reset or an upgrade needs it to itself.
   mutable std::mutex mutex_;
   std::list<Job> jobs_;

@@ -56,10 +56,12 @@ TestStep judge_bandwidth(const HealthSettings& settings, const Card& card, int64
 std::vector<TestStep> judge_load(const HealthSettings& settings, const Card& card,
                                  const Result<Measured>& found) {
   if (!found) return {step_of("load", false, found.error().detail)};
+  TestStep bandwidth = judge_bandwidth(settings, card, found->gb_per_s);
+  bandwidth.gb_per_s = found->gb_per_s;
   return {step_of("memory", found->wrong_words == 0,
                   fmt::format("{} in {}", text::count_of(found->wrong_words, "wrong word"),
                               describe_size(found->tested_mib * kMiB))),
-          judge_bandwidth(settings, card, found->gb_per_s),
+          bandwidth,
           step_of("burn", found->wrong_results == 0,
                   fmt::format("{} in {} ms", text::count_of(found->wrong_results, "wrong result"),
                               found->burn_ms))};
@@ -109,6 +111,11 @@ GpuTest test_gpu(const Workshop& shop, const Condition& node, const std::string&
                card->facts.firmware.value_or(""),
                {step_of("counters", conditions.empty(),
                         conditions.empty() ? describe(card->vitals) : conditions.front().detail)}};
+  if (node.survey.rocm_version) {
+    test.steps.push_back(
+        {"load", TestResult::not_tried, "there is no test under load for AMD GPUs"});
+    return test;
+  }
   if (depth == Depth::counters) {
     test.steps.push_back({"load", TestResult::not_tried,
                           "a share's card may be in use, so it is loaded only when it is idle"});
@@ -179,7 +186,7 @@ std::vector<GpuTest> test_gpus(const Workshop& shop, const Condition& node,
   for (std::future<GpuTest>& test : running) tests.push_back(test.get());
   std::vector<std::string> sound;
   for (GpuTest& test : tests) {
-    if (depth != Depth::full || test.failure() != nullptr) continue;
+    if (depth != Depth::full || test.failure() != nullptr || node.survey.rocm_version) continue;
     const Card& card = *node.survey.find(test.gpu);
     test.steps.push_back(run_dcgm(shop, card, stop));
     if (test.failure() == nullptr && !card.mig) sound.push_back(test.gpu);

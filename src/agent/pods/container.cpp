@@ -164,9 +164,12 @@ Result<> check_devices(const host::Process& init, const Survey& survey,
                        std::span<const std::string> gpus) {
   std::set<int> leased, present;
   for (const std::string& gpu : gpus) leased.insert(survey.find(gpu)->minor);
-  for (const Path& device : host::list_folder(fmt::format("/proc/{}/root/dev", init.pid()))) {
+  const Path prefix = fmt::format("/proc/{}/root/dev/{}", init.pid(), survey.device_prefix());
+  const std::string stem = prefix.filename();
+  for (const Path& device : host::list_folder(prefix.parent_path())) {
     const std::string name = device.filename();
-    const auto minor = name.starts_with("nvidia") ? text::to_integer(name.substr(6)) : std::nullopt;
+    const auto minor =
+        name.starts_with(stem) ? text::to_integer(name.substr(stem.size())) : std::nullopt;
     if (minor) present.insert(static_cast<int>(*minor));
   }
   if (present == leased) return {};

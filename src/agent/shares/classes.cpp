@@ -13,6 +13,7 @@ using protocol::Isolation;
 
 std::optional<std::string> obstacle(const Survey& survey, const Card& card, Isolation isolation,
                                     const host::Path& driver_root) {
+  if (survey.rocm_version && is_share(isolation)) return "AMD GPUs are sold whole";
   if (isolation == Isolation::mig) {
     if (!card.facts.mig_profiles.empty()) return std::nullopt;
     return "no GPU is in MIG mode; `nvidia-smi -i N -mig 1` puts one in it";
@@ -37,6 +38,8 @@ std::vector<CheckResult> Classes::results_of(Isolation isolation) const {
 ClassStatus Classes::status_of(const Survey& survey, const Card& card, Isolation isolation) const {
   if (auto why = obstacle(survey, card, isolation, driver_root_))
     return {isolation, ClassState::unsupported, *std::move(why)};
+  if (survey.rocm_version)
+    return {isolation, ClassState::passed, "AMD SMI shows it; no kernel is run on it"};
   for (const CheckResult& result : results_of(isolation)) {
     if (result.driver_version != survey.driver_version || result.gpu_model != card.facts.model)
       continue;

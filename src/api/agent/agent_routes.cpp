@@ -2,8 +2,7 @@
 #include "api/service.hpp"
 #include "control/fleet/joining.hpp"
 #include "control/lifecycle/reports.hpp"
-#include "control/repair/triage.hpp"
-#include "control/repair/work_orders.hpp"
+#include "control/market/verification.hpp"
 
 namespace sublet::api {
 
@@ -43,12 +42,12 @@ void add_agent_routes(Routes& routes, const Service& service) {
              [&](Call& call, const protocol::DesiredQuery& query) -> Result<protocol::Desired> {
                const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
                if (query.generation == node.generation) call.wait_for(fleet::topic_of(node.id));
-               return repair::desired_state(call.tx, service.policy, service.keys.sealer, node);
+               return market::desired_state(call.tx, service.policy, service.keys.sealer, node);
              });
   routes.add("POST", "/agent/v1/reports",
              {"report", "Report state and evidence", Needs::node_certificate},
              [&](Call& call, const protocol::Report& report) {
-               return repair::accept_report(call.tx, service.policy, *call.caller.node, report,
+               return market::accept_report(call.tx, service.policy, *call.caller.node, report,
                                             call.caller.client.address);
              });
   // These two follow tenants' requests, which are paced already, and must not crowd out reports.
@@ -70,8 +69,12 @@ void add_agent_routes(Routes& routes, const Service& service) {
               .status = 101,
               .paced = false},
              [&](Visit& visit, const Nothing&) -> Result<Content> {
-               TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()));
-               visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
+               if (TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()))) {
+                 visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
+               } else {
+                 visit.response.status = 200;
+                 visit.response.headers["connection"] = "close";
+               }
                return Content();
              });
   routes.add("GET", "/agent/v1/images/{id}",
@@ -88,6 +91,14 @@ void add_agent_routes(Routes& routes, const Service& service) {
              [&](Visit& visit, const protocol::PieceQuery& query) -> Result<Content> {
                return Content{TRY(service.images.piece_of(TRY(image_in(visit)), query.offset))};
              });
+  routes.add("GET", "/agent/v1/ballast",
+             {"getBallast", "Fetch bytes, to time the link", Needs::node_certificate},
+             [](Visit&, const Nothing&) -> Result<protocol::Ballast> {
+               return protocol::Ballast{std::string(protocol::kBallastBytes, 'x')};
+             });
+  routes.add("POST", "/agent/v1/ballast",
+             {"sendBallast", "Send bytes, to time the link", Needs::node_certificate},
+             [](Visit&, const protocol::Ballast&) -> Result<Nothing> { return Nothing(); });
   routes.add("POST", "/agent/v1/output",
              {"sendOutput", "Send a pod's output", Needs::node_certificate},
              [&](Call& call, const protocol::PodOutput& output) -> Result<Nothing> {

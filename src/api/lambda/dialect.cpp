@@ -49,7 +49,8 @@ wire::Region region_of(const control::Policy& policy, const std::string& own) {
 }
 
 Result<std::vector<std::string>> own_regions(Tx& tx) {
-  return tx.select<std::string>("SELECT DISTINCT region FROM nodes WHERE removed = 0 ORDER BY 1");
+  return tx.select<std::string>(
+      "SELECT DISTINCT region FROM nodes WHERE removed = 0 AND supplier IS NULL ORDER BY 1");
 }
 
 Result<std::string> own_region(Tx& tx, const control::Policy& policy, const std::string& theirs) {

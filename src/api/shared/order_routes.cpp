@@ -5,9 +5,8 @@
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/lease_view.hpp"
 #include "control/lifecycle/rentals.hpp"
-#include "control/orders/admission.hpp"
+#include "control/lifecycle/resales.hpp"
 #include "control/orders/fittings.hpp"
-#include "control/orders/quotes.hpp"
 #include "control/orders/restarts.hpp"
 #include "control/products/machine.hpp"
 #include "control/repair/requests.hpp"
@@ -40,28 +39,23 @@ auto changing(const Service& service, Change change) {
 
 void add_order_routes(Routes& routes, const Service& service) {
   const Requirement buyer = routes.either(Permission::run_leases, Permission::manage_money);
-  routes.add("POST", routes.v1(routes.for_staff() ? "/organisations/{org}/leases" : "/leases"),
-             {"orderLease", "Order a lease", buyer, 201},
-             [&](Call& call, const protocol::LeaseOrder& order) -> Result<protocol::Lease> {
-               const identity::Tenant tenant = TRY(tenant_in(call));
-               std::optional<orders::Refusal> refusal;
-               const auto placed = orders::place(call.tx, service.policy, *service.placer,
-                                                 service.keys.sealer, tenant, order, refusal);
-               if (refusal) {
-                 call.visit.review_shortage = [&service, org = tenant.org, refusal] {
-                   return orders::review_refusal(service.database, service.policy, org,
-                                                 refusal->wish, refusal->shortage);
-                 };
-               }
-               const leases::Lease lease = TRY(placed);
-               if (call.caller.is_staff)
-                 TRY(leases::note(call.tx, lease, "The operator's staff ordered it for you."));
-               call.visit.trail.detail =
-                   fmt::format("{}: {} × {}{}, {}", lease.name, lease.eighths, lease.terms.offer,
-                               lease.leader ? fmt::format(" on {} nodes", lease.needs.nodes) : "",
-                               lease.pod.image);
-               return lifecycle::view_of(call.tx, service.policy, lease);
-             });
+  routes.add(
+      "POST", routes.v1(routes.for_staff() ? "/organisations/{org}/leases" : "/leases"),
+      {"orderLease", "Order a lease", buyer, 201},
+      [&](Call& call, const protocol::LeaseOrder& order) -> Result<protocol::Lease> {
+        const identity::Tenant tenant = TRY(tenant_in(call));
+        market::Review review;
+        const auto placed = market::place(call.tx, service.counter(), tenant, order, review);
+        if (review)
+          call.visit.review_shortage = [&service, review] { return review(service.database); };
+        const leases::Lease lease = TRY(placed);
+        if (call.caller.is_staff)
+          TRY(leases::note(call.tx, lease, "The operator's staff ordered it for you."));
+        call.visit.trail.detail = fmt::format(
+            "{}: {} × {}{}, {}", lease.name, lease.eighths, lease.terms.offer,
+            lease.leader ? fmt::format(" on {} nodes", lease.needs.nodes) : "", lease.pod.image);
+        return lifecycle::view_of(call.tx, service.policy, lease);
+      });
   routes.add("POST", routes.v1("/leases/{id}/extend"),
              {"extendLease", "Buy another term; one that has ended starts again", buyer, 200,
               Trace::with_input},
@@ -89,6 +83,21 @@ void add_order_routes(Routes& routes, const Service& service) {
           service, [&](Tx& tx, leases::Lease& lease, const protocol::LeaseVolumes& request) {
             return orders::set_volumes(tx, service.policy, lease, request.volumes);
           }));
+  routes.add("PUT", "/v1/leases/{id}/relisting",
+             {"relistLease", "Offer the rest of a term for sale", buyer, 200, Trace::with_input},
+             changing<protocol::NewRelisting>(
+                 service, [&](Tx& tx, leases::Lease& lease, const protocol::NewRelisting& request) {
+                   return lifecycle::relist(tx, service.policy, lease, request);
+                 }));
+  routes.add("DELETE", "/v1/leases/{id}/relisting",
+             {"withdrawRelisting", "Take the rest of a term off sale", buyer},
+             changing<protocol::Nothing>(
+                 service, [](Tx& tx, leases::Lease& lease, const protocol::Nothing&) -> Result<> {
+                   if (TRY(lifecycle::relisting_of(tx, lease.id)))
+                     TRY(leases::note(tx, lease, "Its term is no longer for sale."));
+                   TRY(lifecycle::unlist(tx, lease.id));
+                   return leases::save(tx, lease);
+                 }));
   routes.add("POST", "/v1/leases/{id}/stop", {"stopLease", "Stop a lease and keep its disk", buyer},
              changing<protocol::Nothing>(
                  service, [&](Tx& tx, leases::Lease& lease, const protocol::Nothing&) -> Result<> {

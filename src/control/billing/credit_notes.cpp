@@ -6,11 +6,40 @@
 #include "control/billing/statement.hpp"
 #include "control/events/chain.hpp"
 #include "control/ledger/ledger.hpp"
+#include "control/metering/takings.hpp"
 #include "control/notifications/notices.hpp"
 
 namespace sublet::control::billing {
 
 using protocol::CreditNote;
+
+namespace {
+
+// A supplier bears no more than it has earned from the lease.
+Result<> pass_to_supplier(Tx& tx, const BillingPolicy& policy, const protocol::Invoice& invoice,
+                          const LeaseId& id, const EventId& event, Money amount) {
+  const auto lease = TRY(leases::find(tx, id));
+  if (std::ranges::count(invoice.lines, id, &protocol::InvoiceLine::lease) == 0 ||
+      !lease->terms.supply || lease->is_at_a_source())
+    return invalid("at_expense_of: the invoice has no such lease on a supplier's node");
+  const Money earned = Money::of(
+      TRY(tx.value<int64_t>("SELECT COALESCE(SUM(micros), 0) FROM earnings WHERE lease = ?", id)),
+      6);
+  if (amount > earned.rounded(policy.currency_decimals))
+    return fail(ErrorKind::conflict, "over_credited",
+                "amount: the supplier has earned only {} from that lease; credit the rest apart",
+                describe(policy, earned));
+  return ledger::post(tx, {TRY(metering::record_sale(tx, invoice.org,
+                                                     {.id = event,
+                                                      .kind = protocol::EarningKind::credit_note,
+                                                      .lease = id,
+                                                      .gpu_eighths = lease->eighths.count,
+                                                      .from = tx.now(),
+                                                      .to = tx.now(),
+                                                      .gross = -amount}))});
+}
+
+}  // namespace
 
 Result<CreditNote> issue_credit_note(Tx& tx, const BillingPolicy& policy,
                                      const StoredInvoice& stored,
@@ -49,8 +78,10 @@ Result<CreditNote> issue_credit_note(Tx& tx, const BillingPolicy& policy,
     note.total += note.taxes[index].amount;
   }
   TRY(tx.insert(note));
-  TRY(events::append(tx, note.org,
-                     protocol::CreditNoteIssued{note.id, invoice.id, note.subtotal, note.total}));
+  const EventId event = TRY(events::append(
+      tx, note.org, protocol::CreditNoteIssued{note.id, invoice.id, note.subtotal, note.total}));
+  if (request.at_expense_of)
+    TRY(pass_to_supplier(tx, policy, invoice, *request.at_expense_of, event, amount));
   using enum ledger::Account;
   TRY(ledger::post(
       tx, {{note.id.text(), note.org, ledger::Cause::credit_note, revenue, wallet, note.subtotal},

@@ -3,6 +3,7 @@
 #include "base/crypto.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "control/capacity/wares.hpp"
 #include "control/leases/keeping.hpp"
 
 namespace sublet::control::capacity {
@@ -30,6 +31,9 @@ planning::Holder claim_of(const Policy& policy, const Lease& lease, Time now) {
       !lease.wants_gpus() ||
       (lease.interruption && lease.interruption->cause == protocol::InterruptionCause::reclaimed);
   holder.yields = lease.whole();
+  holder.bid = lease.terms.is_partners
+                   ? 0
+                   : std::max<int64_t>(lease.terms.list_price.value_or(Money()).count(6), 1);
   holder.loss = is_going ? 0 : lease.eighths.count * lease.needs.nodes;
   return holder;
 }
@@ -88,10 +92,13 @@ planning::Room Stock::room(const Policy& policy) const {
                       .free_ports = fleet::port_range(node, policy).size(),
                       .free_addresses = kAddressesPerNode - 2,
                       .degraded = has_hold(HoldKind::rail),
-                      .features = node.host.features};
+                      .features = node.host.features,
+                      .rocm = node.host.rocm_version};
+  if (node.reliability < 850'000) room.unreliability = node.reliability < 700'000 ? 2 : 1;
   room.cards.reserve(gpus.size());
   for (const fleet::Gpu& gpu : gpus) {
-    const planning::CardKind kind{gpu.facts.model, gpu.facts.classes, gpu.facts.mig_profiles};
+    const planning::CardKind kind{gpu.facts.model, gpu.facts.classes, gpu.facts.mig_profiles,
+                                  gpu.facts.memory_bytes};
     room.cards.push_back(card_of(policy, *this, gpu));
     room.cards.back().kind =
         static_cast<int>(std::ranges::find(room.kinds, kind) - room.kinds.begin());
@@ -122,6 +129,7 @@ planning::Room Stock::room(const Policy& policy) const {
 }
 
 Result<bool> file_room(Tx& tx, const Policy& policy, const Stock& stock) {
+  if (stock.node.supplier) return shelve_supplied(tx, policy, stock);
   const planning::Room room = stock.room(policy);
   const bool evictable = std::ranges::any_of(
       stock.leases, [](const Lease& lease) { return lease.terms.interruptible; });
@@ -148,6 +156,13 @@ Result<std::vector<planning::Room>> rooms(Tx& tx, Rooms which) {
                                               which == Rooms::all ? "" : "WHERE evictable = 1"))))
     all.push_back(TRY(json::parse<planning::Room>(stored)));
   return all;
+}
+
+Result<std::vector<planning::Room>> rooms_for(Tx& tx, const Policy& policy,
+                                              const planning::Demand& demand) {
+  if (!demand.is_supplied) return rooms(tx);
+  return std::vector{
+      TRY(stock_of(tx, *TRY(tx.find<fleet::Node>("WHERE id = ?", demand.node)))).room(policy)};
 }
 
 Result<std::vector<std::string>> outlines(Tx& tx) {

@@ -1,17 +1,22 @@
-// Placement's index of the fleet: a row for each node, rewritten with each change to its stock.
-// It only proposes. What is sold is checked against the stock itself, under the node's lock.
+// Placement's index of the operator's own fleet: a row for each node, rewritten with each change to
+// its stock. It only proposes. What is sold is checked against the stock itself, under the node's
+// lock.
 #pragma once
 
 #include "control/capacity/stock.hpp"
 
 namespace sublet::control::capacity {
 
-// Needs the node's lock. Returns whether the row was out of date.
+// Needs the node's lock. Returns whether the row was out of date. A third party's node goes on the
+// shelf instead, since only an order for its own listing can have it.
 Result<bool> file_room(Tx& tx, const Policy& policy, const Stock& stock);
 
 enum class Rooms { all, evictable };
 Result<std::vector<planning::Room>> rooms(Tx& tx, Rooms which = Rooms::all);
 
+// All that the demand could be placed in.
+Result<std::vector<planning::Room>> rooms_for(Tx& tx, const Policy& policy,
+                                              const planning::Demand& demand);
 // A digest of each different `Room::outline`. Its cost grows with their number, not the fleet's.
 Result<std::vector<std::string>> outlines(Tx& tx);
 // The first of its nodes in the order of the fabric, so that blocks fill one at a time.

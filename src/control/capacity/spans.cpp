@@ -1,6 +1,8 @@
 #include "control/capacity/spans.hpp"
 
 #include "control/capacity/rooms.hpp"
+#include "control/capacity/supply_weeks.hpp"
+#include "control/catalog/listings.hpp"
 #include "planning/gpu_models.hpp"
 
 namespace sublet::control::capacity {
@@ -16,7 +18,7 @@ struct OnSale {
 SUBLET_RECORD(OnSale, gpu_model, isolation)
 
 std::optional<CapacityUse> fault_of(const fleet::Node& node, const fleet::Gpu& gpu) {
-  if (!node.online) return CapacityUse::offline;
+  if (!node.online || node.is_out_of_reach()) return CapacityUse::offline;
   if (!gpu.present) return CapacityUse::missing;
   return node.problems.empty() ? std::nullopt : std::optional(CapacityUse::node_fault);
 }
@@ -27,7 +29,8 @@ CapacityUse use_by(const leases::Lease& lease, bool online, bool faulty) {
   if (lease.state >= LeaseState::stopped && !standby) return CapacityUse::releasing;
   if (lease.state == LeaseState::impaired || !online || (standby && faulty))
     return CapacityUse::impaired;
-  if (lease.terms.use == protocol::AccountUse::internal) return CapacityUse::internal;
+  if (lease.terms.use == protocol::AccountUse::internal || lease.is_self_rented())
+    return CapacityUse::internal;
   if (lease.terms.use == protocol::AccountUse::maintenance) return CapacityUse::maintenance;
   if (lease.terms.price_per_gpu_hour == Money()) return CapacityUse::free_of_charge;
   return standby ? CapacityUse::paid_standby : CapacityUse::paid;
@@ -36,6 +39,8 @@ CapacityUse use_by(const leases::Lease& lease, bool online, bool faulty) {
 CapacityUse why_unsold(const Policy& policy, const Stock& stock, const fleet::Gpu& gpu,
                        std::span<const OnSale> offers) {
   const fleet::Node& node = stock.node;
+  // A supplier may do as it likes with a node that is not listed.
+  if (node.supplier && offers.empty()) return CapacityUse::no_offer;
   if (const auto fault = fault_of(node, gpu)) return *fault;
   if (stock.is_under_repair(gpu.uuid)) return CapacityUse::repair;
   if (node.cordoned || stock.is_in_maintenance()) return CapacityUse::cordoned;
@@ -51,10 +56,17 @@ CapacityUse why_unsold(const Policy& policy, const Stock& stock, const fleet::Gp
   return offered ? CapacityUse::unsold : CapacityUse::no_offer;
 }
 
+Result<std::vector<OnSale>> offers_for(Tx& tx, const fleet::Node& node) {
+  if (!node.supplier)
+    return tx.select<OnSale>("SELECT DISTINCT gpu_model, isolation FROM offers WHERE on_sale = 1");
+  const catalog::Listing listing = TRY(catalog::listing_of(tx, node.id));
+  if (listing.why_not_on_sale(tx.now())) return {};
+  return std::vector<OnSale>{{"", *listing.terms->isolation}};
+}
+
 Result<std::vector<Span>> present_state(Tx& tx, const Policy& policy, const Stock& stock) {
   const fleet::Node& node = stock.node;
-  const auto offers =
-      TRY(tx.select<OnSale>("SELECT DISTINCT gpu_model, isolation FROM offers WHERE on_sale = 1"));
+  const auto offers = TRY(offers_for(tx, node));
   std::vector<Span> spans;
   for (const fleet::Gpu& gpu : stock.gpus) {
     Span rest{.node = node.id,
@@ -100,16 +112,20 @@ Result<> observe(Tx& tx, const Policy& policy, const NodeId& node, std::optional
   // One instant for the whole node, and never before an open span, so that hours add up.
   Time at = since.value_or(tx.now());
   for (const Span& span : open) at = std::max(at, span.began_at);
+  std::vector<Span> ended;
   for (const Span& span : open) {
     if (std::erase_if(fresh, [&](const Span& each) { return each.facts() == span.facts(); }) > 0)
       continue;
     TRY(span.began_at == at
             ? tx.execute("DELETE FROM gpu_spans WHERE id = ?", span.id)
             : tx.execute("UPDATE gpu_spans SET ended_at = ? WHERE id = ?", at, span.id));
+    ended.emplace_back(span).ended_at = at;
   }
+  TRY(add_to_weeks(tx, node, ended));
   for (Span& span : fresh) {
     span.id = make_id("span", tx.now(), tx.random());
     span.began_at = at;
+    span.supplied = stock.node.supplier.has_value();
     TRY(tx.insert(span));
   }
   return {};

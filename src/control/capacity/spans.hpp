@@ -27,9 +27,10 @@ struct Span {
   std::optional<LeaseId> lease;
   Time began_at;
   Time ended_at = kOpen;
+  bool supplied = false;  // Its node is a third party's.
 };
 SUBLET_RECORD(Span, id, node, gpu, region, gpu_model, gpu_use, eighths, org, project, lease,
-              began_at, ended_at)
+              began_at, ended_at, supplied)
 
 // Looks at the node, starts a span for whatever has changed, and files its room. Takes its lock.
 // `since` dates a change that is only noticed afterwards.

@@ -1,6 +1,7 @@
 #include "control/capacity/stock.hpp"
 
 #include <algorithm>
+#include "control/catalog/listings.hpp"
 
 namespace sublet::control::capacity {
 namespace {
@@ -198,7 +199,13 @@ Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& 
                       .last_seen_at = node.last_seen_at,
                       .region = node.region,
                       .location = node.location(),
-                      .not_sold_whole = stock.why_not_sold_whole()};
+                      .not_sold_whole = stock.why_not_sold_whole(),
+                      .supplier = node.supplier,
+                      .reliability = {node.reliability}};
+  if (const auto why = node.supplier
+                           ? TRY(catalog::listing_of(tx, node.id)).why_not_on_sale(tx.now())
+                           : std::nullopt)
+    view.off_sale_reasons.push_back(*why);
   view.on_sale = view.off_sale_reasons.empty();
   for (const fleet::Gpu& gpu : stock.gpus) view.gpus.push_back(stock.view_of(gpu));
   for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {

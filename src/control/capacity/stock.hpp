@@ -46,6 +46,7 @@ struct Stock {
 // Takes the node's lock.
 Result<Stock> lock_stock(Tx& tx, const NodeId& node);
 Result<Stock> stock_of(Tx& tx, fleet::Node node);
+// Of the operator's own nodes.
 Result<std::vector<Stock>> fleet_stock(Tx& tx);
 // The same without `leases` and `volumes`, for nodes that are in the order of their ids, either
 // way.

@@ -17,6 +17,7 @@ constexpr std::string_view kOnSale = "on_sale = 1 AND (private_to IS NULL OR pri
 
 Result<> check(const Offer& offer, const Prices& prices) {
   TRY(about("id", check_slug(offer.id)));
+  if (ListingId::parse(offer.id)) return invalid("id: it must not look like a listing's");
   TRY(about("gpu_model", check_label(offer.gpu_model)));
   if (const int64_t disk = offer.disk_gib_per_gpu.value_or(1); disk < 1 || disk > 100'000) {
     return invalid("disk_gib_per_gpu: use 1 to 100000");

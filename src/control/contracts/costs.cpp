@@ -1,6 +1,7 @@
 #include "control/contracts/costs.hpp"
 
 #include "planning/economics.hpp"
+#include "planning/rating.hpp"
 
 namespace sublet::control::contracts {
 
@@ -29,6 +30,13 @@ Result<> replace_costs(Tx& tx, const std::vector<Cost>& all) {
     ++index;
   }
   return {};
+}
+
+Result<> set_acquisition_spend(Tx& tx, const protocol::AcquisitionSpend& spend) {
+  if (spend.amount < Money() || spend.amount > planning::highest_price())
+    return invalid("amount: use 0 to {}", planning::highest_price());
+  TRY(tx.execute("DELETE FROM acquisition_spend WHERE month = ?", spend.month));
+  return spend.amount == Money() ? Result<>() : tx.insert(spend);
 }
 
 }  // namespace sublet::control::contracts

@@ -37,8 +37,9 @@ Result<> check(const protocol::Report& report) {
   std::set<std::string_view> uuids;
   for (const protocol::GpuFacts& gpu : report.gpus) {
     if (gpu.uuid.size() > 96 || !text::is_word(gpu.uuid, "-") || !uuids.insert(gpu.uuid).second ||
-        !is_size(gpu.cpu_millis) || !is_size(gpu.host_memory_bytes) ||
-        !is_size(gpu.bytes_per_eighth.value_or(0)) || !are_possible(gpu.mig_profiles)) {
+        gpu.model.size() > 200 || !is_size(gpu.memory_bytes) || !is_size(gpu.cpu_millis) ||
+        !is_size(gpu.host_memory_bytes) || !is_size(gpu.bytes_per_eighth.value_or(0)) ||
+        !are_possible(gpu.mig_profiles)) {
       return invalid("gpus: a GPU is repeated, or has an impossible id or size");
     }
   }
@@ -47,12 +48,14 @@ Result<> check(const protocol::Report& report) {
   return {};
 }
 
-// A card may move here from a node that no longer shows it, once nothing is claimed on it.
-Result<bool> adopt(Tx& tx, const Gpu& gpu) {
+// A card may move here from a node of the same owner's that no longer shows it, once nothing is
+// claimed on it.
+Result<bool> adopt(Tx& tx, const Node& node, const Gpu& gpu) {
   TRY(
       tx.execute("DELETE FROM gpus WHERE uuid = ? AND uuid NOT IN (SELECT gpu FROM claims) AND "
-                 "(present = 0 OR node IN (SELECT id FROM nodes WHERE online = 0))",
-                 gpu.uuid));
+                 "EXISTS (SELECT 1 FROM nodes WHERE id = node AND COALESCE(supplier, '') = ? AND "
+                 "(present = 0 OR online = 0))",
+                 gpu.uuid, node.supplier.value_or(OrgId())));
   if (TRY(tx.find<Gpu>("WHERE uuid = ?", gpu.uuid))) return false;
   TRY(tx.insert(gpu));
   return true;
@@ -79,7 +82,7 @@ Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,
     const auto before = std::ranges::find(known, gpu.uuid, &Gpu::uuid);
     if (before != known.end()) {
       if (*before != gpu) TRY(tx.update(gpu));
-    } else if (!TRY(adopt(tx, gpu))) {
+    } else if (!TRY(adopt(tx, node, gpu))) {
       problems.push_back(fmt::format("{} belongs to another node; remove that node", gpu.uuid));
     }
   }
@@ -96,6 +99,13 @@ Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,
     });
   }
   node.host = report.host;
+  // A third party's machine is trusted with no tenant's network, volume or backup key, and has no
+  // say in how it is probed.
+  if (node.supplier) {
+    node.host.features.clear();
+    node.host.public_addresses.clear();
+    node.host.behind_nat = node.relayed;
+  }
   node.problems = std::move(problems);
   node.seen_from = seen_from;
   node.online = true;

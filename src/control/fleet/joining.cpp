@@ -37,17 +37,25 @@ Result<protocol::JoinToken> issue(Tx& tx, const identity::Keyring& keys, const E
 }  // namespace
 
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
-                      std::string_view seen_from) {
+                      std::string_view seen_from, const std::optional<OrgId>& supplier) {
   TRY(check_name_is_free(tx, name));
-  Node added{.id = tx.new_id<NodeId>(),
-             .name = name,
-             .ordinal = TRY(tx.value<int64_t>(
-                 "SELECT MIN(next) FROM (SELECT 0 AS next UNION ALL SELECT ordinal + 1 FROM "
-                 "nodes) AS free "
-                 "WHERE next NOT IN (SELECT ordinal FROM nodes WHERE removed = 0)")),
-             .key_digest = std::move(key_digest),
-             .seen_from = std::string(seen_from),
-             .last_seen_at = tx.now()};
+  Node added{
+      .id = tx.new_id<NodeId>(),
+      .name = name,
+      .ordinal = supplier
+                     ? std::min<int64_t>(
+                           TRY(tx.value<int64_t>(
+                               "SELECT COALESCE(MIN(ordinal), 0) FROM nodes WHERE removed = 0")),
+                           0) -
+                           1
+                     : TRY(tx.value<int64_t>(
+                           "SELECT MIN(next) FROM (SELECT 0 AS next UNION ALL SELECT ordinal + 1 "
+                           "FROM nodes WHERE ordinal >= 0) AS free "
+                           "WHERE next NOT IN (SELECT ordinal FROM nodes WHERE removed = 0)")),
+      .key_digest = std::move(key_digest),
+      .seen_from = std::string(seen_from),
+      .last_seen_at = tx.now(),
+      .supplier = supplier};
   if (const auto listed = TRY(delivery_of(tx, name))) added.region = listed->region;
   TRY(tx.insert(added));
   tx.after_commit(
@@ -65,8 +73,8 @@ Result<protocol::JoinToken> create_join_token(Tx& tx, const identity::Keyring& k
 }
 
 Result<protocol::JoinToken> invite_back(Tx& tx, const identity::Keyring& keys,
-                                        const Endpoint& server, const NodeId& node) {
-  return issue(tx, keys, server, {.node = node, .expires_at = tx.now() + 30 * 24h});
+                                        const Endpoint& server, const NodeId& node, Duration life) {
+  return issue(tx, keys, server, {.node = node, .expires_at = tx.now() + life});
 }
 
 Result<> withdraw_tokens(Tx& tx, const NodeId& node) {

@@ -18,10 +18,12 @@ Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
                                  const protocol::JoinRequest& request, std::string_view seen_from);
 
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
-                      std::string_view seen_from);
+                      std::string_view seen_from,
+                      const std::optional<OrgId>& supplier = std::nullopt);
 // For the agent that is to take over a node that has none.
 Result<protocol::JoinToken> invite_back(Tx& tx, const identity::Keyring& keys,
-                                        const Endpoint& server, const NodeId& node);
+                                        const Endpoint& server, const NodeId& node,
+                                        Duration life = 30 * 24h);
 Result<> withdraw_tokens(Tx& tx, const NodeId& node);
 
 }  // namespace sublet::control::fleet

@@ -29,7 +29,7 @@ Result<Node> lock(Tx& tx, const NodeId& id) {
 }
 
 Result<std::vector<Node>> all_nodes(Tx& tx) {
-  return tx.all<Node>("WHERE removed = 0 ORDER BY id");
+  return tx.all<Node>("WHERE removed = 0 AND supplier IS NULL ORDER BY id");
 }
 
 Result<store::PageOf<Node>> nodes(Tx& tx, const std::optional<std::string>& search,
@@ -103,8 +103,8 @@ Result<> all_desired_changed(Tx& tx) {
 std::string topic_of(const NodeId& id) { return id.text(); }
 
 Result<std::string> region_for(Tx& tx, const std::optional<std::string>& asked) {
-  auto regions =
-      TRY(tx.select<std::string>("SELECT DISTINCT region FROM nodes WHERE removed = 0 ORDER BY 1"));
+  auto regions = TRY(tx.select<std::string>(
+      "SELECT DISTINCT region FROM nodes WHERE removed = 0 AND supplier IS NULL ORDER BY 1"));
   if (regions.empty()) regions.push_back(Node().region);
   if (asked ? std::ranges::count(regions, *asked) > 0 : regions.size() == 1)
     return asked.value_or(regions.front());
@@ -114,6 +114,12 @@ Result<std::string> region_for(Tx& tx, const std::optional<std::string>& asked) 
 std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy) {
   std::vector<std::string> reasons = node.problems;
   if (!node.online) reasons.emplace_back("its agent is not reporting");
+  if (node.online && node.is_out_of_reach())
+    reasons.push_back(node.host.behind_nat
+                          ? "it does not answer the server's relay"
+                          : fmt::format("the server cannot reach {} on ports {}; open them, or add "
+                                        "the node as behind NAT",
+                                        ssh_address(node, policy), port_range(node, policy)));
   if (node.cordoned) reasons.emplace_back("it is cordoned");
   if (node.host.simulated && !policy.fleet.sell_simulated) {
     reasons.emplace_back("its GPUs are simulated, and fleet.sell_simulated is not set");

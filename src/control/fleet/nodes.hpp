@@ -10,6 +10,7 @@ namespace sublet::control::fleet {
 struct Node {
   static constexpr std::string_view kTable = "nodes";
   bool is_healthy() const { return online && problems.empty(); }
+  bool is_out_of_reach() const { return supplier && !reachable_since; }
   // A metal node has none.
   bool has_agent() const { return !key_digest.empty(); }
   bool has(protocol::Feature feature) const {
@@ -23,7 +24,8 @@ struct Node {
 
   NodeId id;
   std::string name;
-  int64_t ordinal = 0;  // Picks its block of pod addresses.
+  int64_t ordinal =
+      0;  // Picks its block of pod addresses. Negative for a supplier's, which share one.
   std::string key_digest;
   std::string seen_from;
   protocol::HostFacts host;
@@ -38,14 +40,20 @@ struct Node {
   std::optional<std::string> block;
   std::vector<std::string> switches;
   std::optional<std::string> nvlink_domain;
+  std::optional<OrgId> supplier;
+  bool relayed = false;                 // Its supplier says that it is behind NAT.
+  std::optional<Time> reachable_since;  // A supplier's, by the server's own probes.
+  int64_t reliability = 902'500;        // In millionths.
 };
 SUBLET_RECORD(Node, id, name, ordinal, key_digest, seen_from, host, problems, online, cordoned,
-              removed, generation, sequence, last_seen_at, region, block, switches, nvlink_domain)
+              removed, generation, sequence, last_seen_at, region, block, switches, nvlink_domain,
+              supplier, relayed, reachable_since, reliability)
 
 // By id or name, among those that have not been removed.
 Result<Node> node(Tx& tx, std::string_view reference);
 // Takes the lock that guards the node, its GPUs and its claims. Also finds a removed node.
 Result<Node> lock(Tx& tx, const NodeId& id);
+// The operator's own.
 Result<std::vector<Node>> all_nodes(Tx& tx);
 Result<store::PageOf<Node>> nodes(Tx& tx, const std::optional<std::string>& search,
                                   const store::PageRequest& page);

@@ -9,8 +9,6 @@
 namespace sublet::control::identity {
 namespace {
 
-constexpr size_t kMostKeysAtOnce = 20;
-
 struct KeyType {
   std::string_view name;
   size_t fields;  // The length-prefixed strings in a key, the name included.

@@ -9,6 +9,8 @@
 
 namespace sublet::control::identity {
 
+constexpr size_t kMostKeysAtOnce = 20;
+
 struct PublicKey {
   std::string line;  // "TYPE BASE64", with no options and no comment.
   std::string comment;

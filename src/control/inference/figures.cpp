@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/calendar.hpp"
 #include "control/metering/tokens.hpp"
 #include "control/metering/usage.hpp"
 #include "planning/rating.hpp"
@@ -27,6 +28,15 @@ template <class T, class Add>
 void merge(std::vector<T>& into, const std::vector<T>& more, Add add) {
   into.resize(std::max(into.size(), more.size()));
   for (size_t index = 0; index < more.size(); ++index) add(into[index], more[index]);
+}
+
+Result<> add_to_week(Tx& tx, const std::string& model, const Spread& first_token) {
+  const ModelWeek week{fmt::format("{} {}", week_of(tx.now()), model), model, week_of(tx.now()),
+                       first_token};
+  auto known = TRY(tx.find<ModelWeek>("WHERE id = ?", week.id));
+  if (!known) return tx.insert(week);
+  known->first_token += first_token;
+  return tx.update(*known);
 }
 
 Result<Activity> cost_not_recorded(Tx& tx, const StoredModel& model) {
@@ -113,6 +123,11 @@ Activity& Activity::operator+=(const Activity& more) {
 Result<> record_activity(Tx& tx, const ModelId& model, const Activity& activity) {
   TRY(tx.lock("models", model.text()));
   if (TRY(tx.select<ModelId>("SELECT id FROM models WHERE id = ?", model)).empty()) return {};
+  if (!activity.first_token.counts.empty()) {
+    for (const std::string& name :
+         TRY(tx.select<std::string>("SELECT name FROM models WHERE id = ? AND org IS NULL", model)))
+      TRY(add_to_week(tx, name, activity.first_token));
+  }
   const Time hour = std::chrono::floor<std::chrono::hours>(tx.now());
   const std::string id = fmt::format("{} {}", model, format_time(hour));
   auto known = TRY(tx.find<ModelHour>("WHERE id = ?", id));

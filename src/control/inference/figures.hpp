@@ -37,6 +37,16 @@ struct Activity {
 SUBLET_RECORD(Activity, refused, failed, first_token, latency, queue_time, cold_starts, crowds,
               replica_millis, cost)
 
+// Kept by the model's name, for the market's figures.
+struct ModelWeek {
+  static constexpr std::string_view kTable = "model_weeks";
+  std::string id;
+  std::string model;
+  int64_t week = 0;
+  Spread first_token;
+};
+SUBLET_RECORD(ModelWeek, id, model, week, first_token)
+
 // Does nothing for a model that has been removed.
 Result<> record_activity(Tx& tx, const ModelId& model, const Activity& activity);
 // Counts the time of a locked model's replicas up to now. The caller saves the model.

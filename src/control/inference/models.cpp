@@ -41,7 +41,7 @@ Result<> check_deployment(Tx& tx, const Policy& policy, const StoredModel& model
   TRY(products::pod_spec(order));
   if (TRY(orders::draft(tx, policy, holder.org, order.wish())).terms.product !=
       protocol::Product::pod)
-    return invalid("offer: replicas are pods, and {} sells something else", order.offer);
+    return invalid("offer: replicas are pods, and {} sells something else", *order.offer);
   for (const protocol::MountRequest& mount : order.volumes) {
     if (TRY(identity::owned<storage::Volume>(tx, {holder.org, {{holder.id}}}, "volume",
                                              mount.volume))

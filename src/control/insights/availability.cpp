@@ -7,15 +7,9 @@
 namespace sublet::control::insights {
 namespace {
 
-int64_t free_for(const planning::Room& room, planning::Demand demand, const catalog::Offer& offer) {
-  for (int64_t gpus = cards_for(room, demand) / offer.lot * offer.lot; gpus > 0;
-       gpus -= offer.lot) {
-    demand.gpus = Eighths::gpus(gpus);
-    if (offer.disk_gib_per_gpu)
-      demand.disk_bytes = planning::disk_for(*offer.disk_gib_per_gpu * kGiB, demand.gpus);
-    if (!obstacle(room, demand)) return gpus;
-  }
-  return 0;
+int64_t free_for(const planning::Room& room, const planning::Demand& demand,
+                 const catalog::Offer& offer) {
+  return planning::largest_order(room, demand, offer.disk_gib_per_gpu, offer.lot).whole();
 }
 
 protocol::Availability count(const Policy& policy, const catalog::Offer& offer,

@@ -185,7 +185,7 @@ Result<protocol::CapacityAccounts> capacity_accounts(Tx& tx, const protocol::Cap
   if (query.org) org = TRY(about("org", identity::organisation(tx, *query.org))).id;
 
   Accountant accountant(query, org, {from, to}, step);
-  for (const NodeId& node : TRY(tx.select<NodeId>("SELECT id FROM nodes")))
+  for (const NodeId& node : TRY(tx.select<NodeId>("SELECT id FROM nodes WHERE supplier IS NULL")))
     accountant.add(
         TRY(tx.all<Span>("WHERE node = ? AND ended_at > ? AND (began_at < ? OR ended_at = ?)", node,
                          from, to, capacity::kOpen)));

@@ -28,6 +28,8 @@ bool is_customers(CapacityUse use) {
          use != CapacityUse::maintenance;
 }
 
+}  // namespace
+
 Result<std::vector<protocol::Cost>> all_costs(Tx& tx) {
   std::vector<protocol::Cost> costs = TRY(contracts::costs(tx));
   std::map<int64_t, Money> by_life;
@@ -39,8 +41,6 @@ Result<std::vector<protocol::Cost>> all_costs(Tx& tx) {
                      protocol::CostCategory::capital, price, months});
   return costs;
 }
-
-}  // namespace
 
 Result<protocol::Economics> economics(Tx& tx, const BillingPolicy& policy,
                                       const protocol::EconomicsQuery& query) {
@@ -59,6 +59,7 @@ Result<protocol::Economics> economics(Tx& tx, const BillingPolicy& policy,
   const auto [from, to] = TRY(metering::period_of({whole.from, query.to}, tx.now()));
   for (const OrgId& org : TRY(tx.select<OrgId>("SELECT id FROM organisations"))) {
     for (const protocol::InvoiceLine& line : TRY(metering::daily_charges(tx, {org}, from, to))) {
+      if (ListingId::parse(line.offer.value_or(""))) continue;
       const bool is_gpu = line.item == protocol::Item::gpu;
       (is_gpu ? measured.gpu_revenue : measured.other_revenue) += line.amount;
       billed += is_gpu && line.unit_price > Money() ? line.quantity : 0;

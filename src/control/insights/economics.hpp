@@ -7,6 +7,8 @@
 
 namespace sublet::control::insights {
 
+// Those that were saved, and the inventory's servers.
+Result<std::vector<protocol::Cost>> all_costs(Tx& tx);
 Result<protocol::Economics> economics(Tx& tx, const BillingPolicy& policy,
                                       const protocol::EconomicsQuery& query);
 

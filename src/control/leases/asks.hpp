@@ -23,15 +23,26 @@ struct Ask {
   std::optional<protocol::Constraint> obstacle;
   Time wanted_at;
   std::optional<Time> fulfilled_at;
+  // The rest are for the market's figures.
+  int64_t week = 0;
+  std::string model;
+  std::string region;  // Empty if it asked for none and was not placed.
+  std::optional<int64_t> price_micros;
+  std::optional<int64_t> wait_s;  // Empty while it is starting, or if its owner gave that up.
 };
 SUBLET_RECORD(Ask, id, at, org, offer, gpu_model, eighths, nodes, disk_bytes, min_cuda, outcome,
-              obstacle, wanted_at, fulfilled_at)
+              obstacle, wanted_at, fulfilled_at, week, model, region, price_micros, wait_s)
 
-// A refusal that repeats one of the last ten minutes is left out.
+// The `wait_s` of an order that has not been filled.
+constexpr int64_t kUnfilled = -1;
+
+// A refusal that repeats one of the last ten minutes is left out, as is renting from oneself.
 Result<> record_ask(Tx& tx, const Lease& lease, AskOutcome outcome,
                     std::optional<protocol::Constraint> obstacle = std::nullopt);
 Result<> end_wait(Tx& tx, const LeaseId& lease, AskOutcome outcome);
-Result<> record_fulfilment(Tx& tx, const LeaseId& lease);
+Result<> record_fulfilment(Tx& tx, const Lease& lease);
+// Its node failed to start it.
+Result<> record_let_down(Tx& tx, const LeaseId& lease);
 Result<> forget_old_asks(Tx& tx);
 
 }  // namespace sublet::control::leases

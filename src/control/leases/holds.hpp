@@ -32,6 +32,9 @@ struct Hold {
 };
 SUBLET_RECORD(Hold, id, kind, node, begins_at, ends_at, gpu, lease, evicts, note)
 
+// The `note` of the window with no end by which a supplier takes its node back.
+constexpr std::string_view kListingEnds = "Its supplier is taking it off the market";
+
 // Leaves out windows that are over.
 Result<std::vector<Hold>> holds_on(Tx& tx, const NodeId& node);
 Result<Hold> add_hold(Tx& tx, Hold hold);

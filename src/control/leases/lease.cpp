@@ -27,13 +27,13 @@ Result<> announce(Tx& tx, const Lease& lease, std::string_view message) {
       failed ? lease.failure->code != "cancelled"
              : lease.state == LeaseState::impaired || lease.state == LeaseState::stopped;
   return notifications::tell_tenant(
-      tx,
-      {type->second, lease.org, lease.project, lease.id.text(),
-       fmt::format("Lease {} {} {}", lease.name, is_final(lease.state) ? "has" : "is",
-                   name_of(lease.state)),
-       failed ? fmt::format("It could not start: {}. Nothing was charged.", lease.failure->detail)
-              : std::string(message),
-       "/leases/" + lease.id.text(), by_mail});
+      tx, {type->second, lease.org, lease.project, lease.id.text(),
+           fmt::format("Lease {} {} {}", lease.name, is_final(lease.state) ? "has" : "is",
+                       name_of(lease.state)),
+           failed ? fmt::format("It could not start: {}.{}", lease.failure->detail,
+                                lease.terms.resold ? "" : " Nothing was charged.")
+                  : std::string(message),
+           "/leases/" + lease.id.text(), by_mail});
 }
 
 }  // namespace
@@ -173,6 +173,7 @@ Result<> move(Tx& tx, Lease& lease, LeaseState to, std::string_view message,
   if (to == LeaseState::active) {
     lease.was_active = true;
     lease.care.needs_a_disk = false;
+    lease.care.replacement_offered_at.reset();
   }
   if (to >= LeaseState::active) lease.care.is_moving = false;
   if (is_final(to)) lease.ended_at = tx.now();

@@ -12,6 +12,21 @@ namespace sublet::control::leases {
 
 using protocol::LeaseState;
 
+// Who supplies a third party's host, and how each charge is split.
+struct Supply {
+  ListingId listing;
+  NodeId node;
+  OrgId org;
+  protocol::HostKind host{};
+  std::string name;
+  Percent take_rate;
+  Duration notice{};
+  bool is_own = false;  // The buyer is the supplier, or has a person in common with it.
+  std::optional<Money>
+      cost;  // For a GPU-hour at a source, which invoices for it in place of a split.
+};
+SUBLET_RECORD(Supply, listing, node, org, host, name, take_rate, notice, is_own, cost)
+
 // Copied from the offer when the lease is ordered.
 struct Terms {
   std::string offer;
@@ -31,12 +46,17 @@ struct Terms {
   bool interruptible = false;
   std::optional<protocol::ServiceLevel> service_level;
   bool one_tenant_per_host = false;
+  std::optional<Supply> supply;
+  bool is_bid = false;       // Its price is what the buyer offered, and may displace lower ones.
+  bool is_partners = false;  // It gives way to any order of the operator's own customers.
+  std::optional<ListingId> resold;
 
   Money discounted(Money list) const { return discount.value_or(Percent()).rest().of(list); }
 };
 SUBLET_RECORD(Terms, offer, product, isolation, gpu_model, price_per_gpu_hour, by_the_minute,
               lends_idle_time, discount, list_price, meters, setup_fee, early_end, use,
-              interruptible, service_level, one_tenant_per_host)
+              interruptible, service_level, one_tenant_per_host, supply, is_bid, is_partners,
+              resold)
 
 // The fixed terms that were bought for a lease.
 struct Rental {
@@ -119,9 +139,11 @@ struct Care {
   bool is_moving = false;     // To other GPUs, until it is handed over on them.
   bool needs_a_disk = false;  // It has run before, but never on this node.
   std::optional<protocol::ProgramFault> program_fault;
-  std::vector<Time> requests;  // The last day's, for a reset or a replacement.
+  std::vector<Time> requests;                  // The last day's, for a reset or a replacement.
+  std::optional<Time> replacement_offered_at;  // While its supplier's node is away.
 };
-SUBLET_RECORD(Care, on_fault, is_moving, needs_a_disk, program_fault, requests)
+SUBLET_RECORD(Care, on_fault, is_moving, needs_a_disk, program_fault, requests,
+              replacement_offered_at)
 
 // What leases add to their organisation's totals. The GPUs and the price are of those with no term.
 struct Counted {
@@ -141,6 +163,10 @@ struct Lease {
   }
   bool is_seen(protocol::Phase phase) const { return seen() != nullptr && seen()->phase == phase; }
   bool is_metal() const { return terms.product == protocol::Product::metal; }
+  bool is_at_a_source() const {
+    return terms.supply && terms.supply->host == protocol::HostKind::source;
+  }
+  bool is_self_rented() const { return terms.supply && terms.supply->is_own; }
   // "pod", "VM" or "server".
   std::string_view noun() const { return is_metal() ? "server" : pod.machine ? "VM" : "pod"; }
   bool is_up() const { return state < LeaseState::stopped; }

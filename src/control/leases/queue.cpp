@@ -19,7 +19,21 @@ Result<std::vector<Row>> in_fair_order(Tx& tx) {
   std::map<LeaseId, int64_t> turns;
   for (const Row& row : rows) turns[row.id] = counts[{row.org, row.terms.gpu_model}]++;
   std::ranges::sort(rows, {}, [&](const Row& row) { return std::tie(turns[row.id], row.id); });
-  return rows;
+  // Bids for one offer take each other's places, highest first.
+  std::map<std::string, std::vector<size_t>> places;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    if (rows[index].terms.interruptible) places[rows[index].terms.offer].push_back(index);
+  }
+  std::vector<Row> ordered = rows;
+  for (const auto& [offer, fair] : places) {
+    std::vector<size_t> by_bid = fair;
+    std::ranges::sort(by_bid, {}, [&](size_t index) {
+      const Terms& terms = rows[index].terms;
+      return std::tuple(terms.is_partners, -terms.list_price.value_or(Money()), index);
+    });
+    for (size_t turn = 0; turn < fair.size(); ++turn) ordered[fair[turn]] = rows[by_bid[turn]];
+  }
+  return ordered;
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ namespace sublet::control::ledger {
 
 // docs/billing.md says what each holds.
 SUBLET_ENUM(Account, funding, wallet, revenue, rounding, cash, unbilled, tax, promotion,
-            promotion_cost)
-SUBLET_ENUM(Cause, usage, fee, credit, payment, promotion, invoice, credit_note)
+            promotion_cost, supply_cost, payable)
+SUBLET_ENUM(Cause, usage, fee, credit, payment, promotion, invoice, credit_note, supply, payout)
 
 struct Transfer {
   static constexpr std::string_view kTable = "ledger_transfers";

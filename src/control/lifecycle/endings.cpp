@@ -8,6 +8,8 @@
 #include "control/leases/holds.hpp"
 #include "control/leases/keeping.hpp"
 #include "control/leases/members.hpp"
+#include "control/lifecycle/resales.hpp"
+#include "control/lifecycle/track_record.hpp"
 #include "control/metering/egress.hpp"
 #include "control/metering/meters.hpp"
 #include "control/networks/addresses.hpp"
@@ -111,6 +113,9 @@ Result<> abandon(Tx& tx, const Policy& policy, Lease& lease, protocol::Failure f
   const std::string why =
       fmt::format("It could not start: {}. Nothing is charged for the attempt.", failure.detail);
   lease.failure = std::move(failure);
+  TRY(note_failed_start(tx, lease));
+  if (lease.terms.resold && !lease.was_active && lease.failure_is_of_its_image())
+    return forfeit(tx, policy, lease);
   if (!lease.was_active) return release(tx, lease, why);
   if (!lease.is_in_term() || lease.failure_is_of_its_image()) return halt(tx, policy, lease, why);
   return halt(tx, policy, lease, why, std::string(kWhileShutOut));

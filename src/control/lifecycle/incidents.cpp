@@ -10,12 +10,15 @@ namespace sublet::control::lifecycle {
 Result<> record_incident(Tx& tx, const Policy& policy, leases::Lease& lease,
                          protocol::Incident incident) {
   if (incident.run != lease.run || (lease.incident && incident.at <= lease.incident->at)) return {};
-  incident.detail = text::printable(incident.detail, 1000);
+  // A third party's words are not passed on as the operator's.
+  if (lease.terms.supply && !is_share(lease.terms.isolation)) return {};
+  incident.detail = lease.terms.supply ? "Its host says that it went beyond its share."
+                                       : text::printable(incident.detail, 1000);
   const bool stops = incident.sanction == protocol::Sanction::stopped;
   // A stop has a mail of its own, and the same again within the hour is not news.
-  const bool by_mail =
-      !stops && (!lease.incident || lease.incident->sanction != incident.sanction ||
-                 incident.at - lease.incident->at > 1h);
+  const bool by_mail = !stops && !(lease.terms.supply && lease.incident) &&
+                       (!lease.incident || lease.incident->sanction != incident.sanction ||
+                        incident.at - lease.incident->at > 1h);
   lease.incident = incident;
   TRY(leases::save(tx, lease));
   TRY(notifications::tell_tenant(

@@ -7,6 +7,7 @@
 #include "control/leases/queue.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/rentals.hpp"
+#include "control/lifecycle/resales.hpp"
 #include "control/metering/egress.hpp"
 #include "control/metering/meters.hpp"
 #include "control/networks/links.hpp"
@@ -14,13 +15,18 @@
 namespace sublet::control::lifecycle {
 namespace {
 
-void add_access(protocol::Lease& view, const leases::Lease& lease, const std::string& host) {
+void add_access(protocol::Lease& view, const leases::Lease& lease, std::string host) {
   const std::string user = lease.pod.machine ? lease.pod.machine->user : "root";
-  const protocol::PodAddress address =
+  protocol::PodAddress address =
       lease.is_metal() ? protocol::PodAddress{.ip = IpRange::parse(host).value_or(IpRange()),
                                               .ports = {{protocol::kSshPort, protocol::kSshPort}}}
                        : *lease.address;
-  view.private_ip = address.ip;
+  if (lease.is_at_a_source()) {
+    host = lease.seen()->remote_host.value_or("");
+    address.ports = lease.seen()->remote_ports;
+  } else {
+    view.private_ip = address.ip;
+  }
   for (const auto& [port, host_port] : address.ports) {
     if (port != protocol::kSshPort) {
       view.ports.push_back({port, host, host_port});
@@ -98,6 +104,12 @@ Result<protocol::Lease> member_view(Tx& tx, const Policy& policy, const leases::
     view.booking = {lease.booking->starts_at, lease.booking->risk,
                     lease.rental ? lease.rental->free_to_cancel_until : std::nullopt};
   for (protocol::MeterPrice& meter : view.meters) meter.price = lease.terms.discounted(meter.price);
+  if (const auto& supply = lease.terms.supply)
+    view.third_party = {supply->host, supply->name, supply->notice,
+                        lease.state == protocol::LeaseState::impaired
+                            ? lease.care.replacement_offered_at
+                            : std::nullopt};
+  if (lease.rental) view.relisting = TRY(relisting_of(tx, lease.id));
   if (lease.rental) view.rental = TRY(rental_of(tx, policy, lease));
   if (lease.was_policed_this_run()) view.incident = lease.incident;
   for (std::string& uuid : TRY(leases::gpus_of(tx, lease.id))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "control/capacity/spans.hpp"
 #include "control/fleet/attribution.hpp"
@@ -58,18 +59,44 @@ Result<> check(const Report& report) {
   return {};
 }
 
-Result<> record_evidence(Tx& tx, const Policy& policy, Tenancy& tenancy, const Report& report) {
-  TRY(metering::anchor(tx, tenancy.node.id, report));
+// Evidence for a lease that has ended here is only late.
+Result<std::optional<std::string>> why_refused(Tx& tx, Tenancy& tenancy, const Report& report,
+                                               const protocol::Evidence& evidence) {
+  if (evidence.boot == report.boot && evidence.to_ms > report.sent_ms + 1000)
+    return "it is for time that has not come";
+  if (tenancy.find(evidence.lease) != nullptr) return std::nullopt;
+  const auto lease = TRY(leases::find(tx, evidence.lease));
+  if (lease && lease->node == tenancy.node.id) return std::nullopt;
+  return "the lease is not this node's";
+}
+
+// Returns what it refused. A third party is believed only about time in which the server could
+// reach it.
+Result<std::vector<std::string>> record_evidence(Tx& tx, const Policy& policy, Tenancy& tenancy,
+                                                 const Report& report) {
+  const fleet::Node& node = tenancy.node;
+  TRY(metering::anchor(tx, node.id, report));
+  std::vector<std::string> refused;
   for (const protocol::Evidence& evidence : report.evidence) {
-    const Lease* lease = tenancy.find(evidence.lease);
-    if (lease != nullptr) TRY(metering::record(tx, policy.billing, *lease, evidence));
+    if (const auto why =
+            node.supplier ? TRY(why_refused(tx, tenancy, report, evidence)) : std::nullopt) {
+      refused.push_back(fmt::format("{}: {}", evidence.lease, *why));
+    } else if (const Lease* lease = tenancy.find(evidence.lease)) {
+      TRY(metering::record(
+          tx, policy.billing, *lease, evidence,
+          node.supplier ? node.reachable_since.value_or(Time::max()) : Time::min()));
+    }
   }
+  if (!refused.empty())
+    tx.after_commit([id = node.id, first = refused.front()] {
+      log::warning("evidence was refused", {{"node", id}, {"why", first}});
+    });
   for (const protocol::EgressReading& reading : report.egress) {
     const Lease* lease = tenancy.find(reading.lease);
     if (lease != nullptr && lease->was_active)
       TRY(metering::record_egress(tx, policy.billing, *lease, reading));
   }
-  return {};
+  return refused;
 }
 
 Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& seen) {
@@ -196,7 +223,7 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   }
   const fleet::Node before = tenancy.node;
   TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
-  TRY(record_evidence(tx, policy, tenancy, report));
+  std::vector<std::string> refused = TRY(record_evidence(tx, policy, tenancy, report));
   TRY(record_standbys(tx, policy, tenancy, before, report));
   for (const Observed& seen : report.workloads) {
     if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
@@ -224,7 +251,7 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   }
   TRY(record_volumes(tx, policy, node, report));
   TRY(capacity::observe(tx, policy, node));
-  return protocol::Receipt{true, report.sequence, policy.fleet.report_every};
+  return protocol::Receipt{true, report.sequence, policy.fleet.report_every, std::move(refused)};
 }
 
 Result<> accept_output(Tx& tx, const Policy& policy, const NodeId& node,

@@ -13,6 +13,7 @@
 #include "control/lifecycle/endings.hpp"
 #include "control/lifecycle/interruptions.hpp"
 #include "control/lifecycle/rentals.hpp"
+#include "control/lifecycle/track_record.hpp"
 #include "control/lifecycle/volume_waits.hpp"
 #include "control/metering/meters.hpp"
 #include "control/networks/addresses.hpp"
@@ -128,22 +129,23 @@ Result<> verifying(Tx& tx, const Policy& policy, Lease& lease) {
                 fmt::format("It is up for export until {}. Nothing is billed.",
                             in_words(lease.exporting->until)));
   }
-  TRY(leases::record_fulfilment(tx, lease.whole()));
+  TRY(leases::record_fulfilment(tx, lease));
   const std::optional<Time> latest_end =
       lease.rental ? TRY(next_reservation(tx, policy, members)) : std::nullopt;
   const Time now = tx.now();
   return leases::each_member(tx, lease, [&](Lease& member) -> Result<> {
     start_term(policy, member, now, latest_end);
     TRY(metering::open(tx, member));
+    TRY(note_hand_over(tx, member));
     TRY(networks::deliver_address(tx, member));
     return move(tx, member, LeaseState::active, "The checks passed. Billing starts now.");
   });
 }
 
 Result<std::optional<Failure>> fault_of(Tx& tx, const Lease& lease) {
-  if (!TRY(fleet::lock(tx, *lease.node)).online) {
-    return Failure{"node_silent", "its node has stopped reporting"};
-  }
+  const fleet::Node node = TRY(fleet::lock(tx, *lease.node));
+  if (!node.online) return Failure{"node_silent", "its node has stopped reporting"};
+  if (node.is_out_of_reach()) return Failure{"node_unreachable", "its node cannot be reached"};
   if (!lease.is_seen(Phase::ready)) return reported_failure(lease);
   if (!lease.leader || lease.exporting) return std::nullopt;
   // Part of a cluster is of no use. A dead container does not count, since its tenant can cause
@@ -175,6 +177,7 @@ Result<> running(Tx& tx, const Policy& policy, Lease& lease) {
         tx, lease, [&](Lease& member) { return leases::look_by(tx, member.id, tx.now()); }));
   if (!fault) return move(tx, lease, LeaseState::active, "It has recovered.");
   TRY(metering::interrupt(tx, lease));
+  TRY(note_fault(tx, lease));
   if (lease.state == LeaseState::impaired) return leases::save(tx, lease);
   if (lease.rental) lease.rental->impaired_at = tx.now();
   return move(tx, lease, LeaseState::impaired,

@@ -1,6 +1,7 @@
 // A metal node's BMC, switch ports and serial console, for one thread. It keeps the login.
 #pragma once
 
+#include "connectors/probes.hpp"
 #include "connectors/redfish/actions.hpp"
 #include "connectors/ssh.hpp"
 #include "control/metal/records.hpp"
@@ -12,7 +13,9 @@ namespace sublet::control::metal {
 // How a tenant's server is reached. A simulation has others.
 struct Probes {
   std::function<bool(const Endpoint&, std::string_view)> shows_key = connectors::ssh::shows_key;
-  std::function<bool(const Endpoint&)> is_reachable = connectors::ssh::is_reachable;
+  std::function<bool(const Endpoint&)> is_reachable = [](const Endpoint& host) {
+    return connectors::probe({&host, 1}).front().has_value();
+  };
 };
 
 struct Works {

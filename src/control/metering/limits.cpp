@@ -30,6 +30,7 @@ struct PilotState {
 // leases.
 Result<std::optional<PilotState>> pilot_of(Tx& tx, const Funds& funds, const Lease& lease) {
   const std::string& offer = lease.terms.offer;
+  if (lease.terms.supply) return std::nullopt;
   const auto pilot = TRY(catalog::find_offer(tx, offer))->pilot;
   if (!pilot) return std::nullopt;
   PilotState state{*pilot, TRY(tally(tx, lease.org, spent_on(offer)))};

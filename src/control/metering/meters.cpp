@@ -213,7 +213,7 @@ Result<> stop_at(Tx& tx, const Lease& lease, Time fault_at) {
 }
 
 Result<> record(Tx& tx, const BillingPolicy& policy, const Lease& lease,
-                const protocol::Evidence& evidence) {
+                const protocol::Evidence& evidence, Time believed_from) {
   auto meter = TRY(meter_of(tx, lease));
   const std::optional<Time> zero = TRY(zero_of(tx, *lease.node, evidence.boot));
   if (!meter || meter->id != id_of_run(lease.id, evidence.run) || !zero) return {};
@@ -223,7 +223,7 @@ Result<> record(Tx& tx, const BillingPolicy& policy, const Lease& lease,
   meter->boot = evidence.boot;
   meter->boot_covered_ms = evidence.to_ms;
   if (lease.waits_for_a_member()) return tx.update(*meter);
-  return cover(tx, policy, lease, *meter, *zero + Duration(from_ms),
+  return cover(tx, policy, lease, *meter, std::max(*zero + Duration(from_ms), believed_from),
                *zero + Duration(evidence.to_ms), continues);
 }
 

@@ -56,9 +56,10 @@ Result<> cut(Tx& tx, const leases::Lease& lease, Time before = Time::max());
 Result<> interrupt(Tx& tx, const leases::Lease& lease);
 // A fault that is still open began then. Whatever was covered since is taken back, or given back.
 Result<> stop_at(Tx& tx, const leases::Lease& lease, Time fault_at);
-// Evidence must come in the order of its times; repeats change nothing.
+// Evidence must come in the order of its times; repeats change nothing. None is taken of time
+// before `believed_from`.
 Result<> record(Tx& tx, const BillingPolicy& policy, const leases::Lease& lease,
-                const protocol::Evidence& evidence);
+                const protocol::Evidence& evidence, Time believed_from);
 // The node has had the stopped lease's GPUs ready for it from then until now.
 Result<> record_standby(Tx& tx, const BillingPolicy& policy, const leases::Lease& lease,
                         Time since);

@@ -22,17 +22,12 @@ constexpr Duration kLongestPlanned = 1h;
 OutageCause cause_of(const std::optional<protocol::Failure>& failure) {
   using enum OutageCause;
   static const std::map<std::string_view, OutageCause> causes{
-      {"gpu_lost", gpu_fault},
-      {"gpu_fault", gpu_fault},
-      {"network_down", network},
-      {"node_silent", node_silent},
-      {"reboot", reboot},
-      {"member_down", member},
-      {"pod_down", own_container},
-      {"requested", requested},
-      {"upgrade", upgrade},
-      {"server_off", own_container},
-      {"server_unreachable", own_container}};
+      {"gpu_lost", gpu_fault},       {"gpu_fault", gpu_fault},
+      {"network_down", network},     {"node_unreachable", network},
+      {"node_silent", node_silent},  {"reboot", reboot},
+      {"member_down", member},       {"pod_down", own_container},
+      {"requested", requested},      {"upgrade", upgrade},
+      {"server_off", own_container}, {"server_unreachable", own_container}};
   if (!failure) return no_evidence;
   const auto found = causes.find(failure->code);
   return found == causes.end() ? node_fault : found->second;

@@ -1,6 +1,7 @@
 #include "control/metering/till.hpp"
 
 #include "control/identity/organisations.hpp"
+#include "control/metering/takings.hpp"
 #include "planning/invoice_lines.hpp"
 #include "planning/rating.hpp"
 
@@ -27,7 +28,17 @@ Result<Money> tally(Tx& tx, const OrgId& org, const std::string& name) {
 Result<> Till::charge(protocol::UsageRecorded usage) {
   const int64_t quantity = usage.gpu_eighths * usage.seconds;
   usage.amount = planning::rate(Item::gpu, usage.price_per_gpu_hour, quantity);
-  return enter({.event = TRY(chain_.append(usage)),
+  const EventId event = TRY(chain_.append(usage));
+  transfers_.push_back(TRY(record_sale(tx_, org_,
+                                       {.id = event,
+                                        .kind = protocol::EarningKind::usage,
+                                        .lease = usage.lease,
+                                        .gpu_eighths = usage.gpu_eighths,
+                                        .price_per_gpu_hour = usage.price_per_gpu_hour,
+                                        .from = usage.from,
+                                        .to = usage.from + 1s * usage.seconds,
+                                        .gross = usage.amount})));
+  return enter({.event = event,
                 .org = org_,
                 .item = Item::gpu,
                 .project = usage.project,
@@ -50,6 +61,8 @@ Result<> Till::charge(protocol::QuantityRecorded usage, std::optional<int64_t> a
   usage.included = std::clamp(free, Money(), Money::of(usage.quantity)).count(0);
   used += Money::of(usage.quantity);
   usage.amount = planning::rate(usage.meter, usage.unit_price, usage.quantity - usage.included);
+  if (is_tokens(usage.meter))
+    TRY(record_token_sale(tx_, org_, usage.offer, usage.from, usage.amount));
   return enter({.event = TRY(chain_.append(usage)),
                 .org = org_,
                 .source = usage.source,
@@ -85,8 +98,18 @@ Result<EventId> Till::charge(const protocol::FeeCharged& fee) {
 }
 
 template <class Data>
-Result<> Till::enter_credit(const Data& given) {
-  return enter({.event = TRY(chain_.append(given)),
+Result<> Till::enter_credit(const Data& given, protocol::EarningKind kind) {
+  const EventId event = TRY(chain_.append(given));
+  transfers_.push_back(TRY(record_sale(tx_, org_,
+                                       {.id = event,
+                                        .kind = kind,
+                                        .lease = given.lease,
+                                        .gpu_eighths = given.gpu_eighths,
+                                        .price_per_gpu_hour = given.price_per_gpu_hour,
+                                        .from = given.from,
+                                        .to = given.to,
+                                        .gross = -given.amount})));
+  return enter({.event = event,
                 .org = org_,
                 .item = Item::service_credit,
                 .project = given.project,
@@ -101,8 +124,12 @@ Result<> Till::enter_credit(const Data& given) {
                -given.amount);
 }
 
-Result<> Till::give_back(const protocol::OutageCredited& credit) { return enter_credit(credit); }
-Result<> Till::give_back(const protocol::UsageReversed& reversal) { return enter_credit(reversal); }
+Result<> Till::give_back(const protocol::OutageCredited& credit) {
+  return enter_credit(credit, protocol::EarningKind::service_credit);
+}
+Result<> Till::give_back(const protocol::UsageReversed& reversal) {
+  return enter_credit(reversal, protocol::EarningKind::reversal);
+}
 
 Result<> Till::enter(const Charge& charge, Money amount) {
   transfers_.push_back({charge.event.text(), org_,

@@ -7,6 +7,7 @@
 #include "base/calendar.hpp"
 #include "control/events/chain.hpp"
 #include "control/ledger/ledger.hpp"
+#include "protocol/payouts.hpp"
 
 namespace sublet::control::metering {
 
@@ -60,7 +61,7 @@ class Till {
  private:
   Result<> enter(const Charge& charge, Money amount);
   template <class Data>
-  Result<> enter_credit(const Data& given);
+  Result<> enter_credit(const Data& given, protocol::EarningKind kind);
 
   Tx& tx_;
   OrgId org_;

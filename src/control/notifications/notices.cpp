@@ -20,7 +20,9 @@ Audience audience_of(protocol::NoticeType type) {
   using enum protocol::NoticeType;
   if (type <= lease_policed || type == backup_failed)
     return {Permission::run_leases, MailTopic::leases};
-  if (type <= invoice_issued) return {Permission::read_invoices, MailTopic::billing};
+  if (type <= invoice_issued || type == payout_issued || type == books_differ ||
+      type == supplier_applied)
+    return {Permission::read_invoices, MailTopic::billing};
   if (type <= ticket_resolved) return {Permission::use_support, MailTopic::support};
   if (type >= repair_opened && type <= automation_halted)
     return {Permission::administer, MailTopic::leases};

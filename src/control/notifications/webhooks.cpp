@@ -50,8 +50,8 @@ Result<std::function<bool(const IpRange&)>> tenants_reach(Tx& tx, const Policy& 
   closed.insert(closed.end(), unroutable_ranges().begin(), unroutable_ranges().end());
   closed.insert(closed.end(), policy.webhooks.deny.begin(), policy.webhooks.deny.end());
   closed.push_back(policy.fleet.pod_network);
-  auto hosts =
-      TRY(tx.select<std::string>("SELECT DISTINCT seen_from FROM nodes WHERE removed = 0"));
+  auto hosts = TRY(tx.select<std::string>(
+      "SELECT DISTINCT seen_from FROM nodes WHERE removed = 0 AND supplier IS NULL"));
   for (const auto& [name, node] : policy.nodes) hosts.push_back(node.ssh_address.value_or(""));
   for (const std::string& host : hosts) {
     if (const auto address = IpRange::parse(host)) closed.push_back(*address);

@@ -6,6 +6,7 @@
 #include "control/identity/ssh_keys.hpp"
 #include "control/leases/asks.hpp"
 #include "control/leases/timeline.hpp"
+#include "control/lifecycle/resales.hpp"
 #include "control/metering/limits.hpp"
 #include "control/metering/quotas.hpp"
 #include "control/orders/drafts.hpp"
@@ -29,6 +30,12 @@ Result<> check_order(const Policy& policy, const LeaseOrder& order, const Lease&
     return invalid("wait: a period cannot wait; ask for a quote, which gives its earliest start");
   if (order.wait && (*order.wait < 1s || *order.wait > policy.placement.longest_wait))
     return invalid("wait: use from a second to {}", in_words(policy.placement.longest_wait));
+  if (lease.terms.supply && (order.network || order.public_address || !order.volumes.empty() ||
+                             !order.security_groups.empty()))
+    return invalid(
+        "offer: a third party's host has no private networks, public addresses or volumes; order "
+        "from the operator for those");
+  if (lease.terms.resold && order.wait) return invalid("wait: a resale has its own period");
   if (order.name && LeaseId::parse(*order.name))
     return invalid("name: it must not look like a lease's id");
   return {};
@@ -129,10 +136,12 @@ Result<Found> find_room(Tx& tx, const Policy& policy, scheduling::Placer& placer
 
 Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
                     const crypto::Sealer& sealer, const identity::Tenant& tenant,
-                    const LeaseOrder& given, std::optional<Refusal>& refusal) {
+                    const LeaseOrder& given, std::optional<Refusal>& refusal,
+                    const std::optional<std::string>& gpu_model) {
   const LeaseOrder order = TRY(catalog::apply_template(tx, given));
   Lease lease = TRY(draft(tx, policy, tenant.org, order.wish()));
   TRY(check_order(policy, order, lease));
+  if (gpu_model) lease.terms.gpu_model = *gpu_model;
   const identity::Project project = TRY(identity::project(tx, tenant, order.project));
   lease.project = project.id;
   lease.name =
@@ -145,15 +154,23 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   TRY(scheduling::serve_before_newcomer(tx, policy, placer, tenant.org));
   std::vector<Lease> members = TRY(name_members(tx, lease));
   TRY(install_keys(tx, project, members, order));
+  if (lease.is_at_a_source() && TRY(identity::authorized_keys(tx, project.org, project.id, lease.id,
+                                                              !order.without_saved_keys))
+                                        .size() > identity::kMostKeysAtOnce)
+    return invalid(
+        "without_saved_keys: set it, since another operator's host takes at most {} SSH keys",
+        identity::kMostKeysAtOnce);
   TRY(metering::check_quotas(tx, policy, members));
   TRY(metering::check_affordable(tx, policy.billing, members));
   TRY(add_fittings(tx, policy, members, order));
 
-  TRY(placer.learn(tx, scheduling::demand_of(policy, lease, tx.now())));
+  if (lease.terms.resold) TRY(lifecycle::close_resale(tx, policy, lease));
+  if (!lease.terms.supply) TRY(placer.learn(tx, scheduling::demand_of(policy, lease, tx.now())));
   auto found = TRY(find_room(tx, policy, placer, members.front()));
   const planning::Demand demand = scheduling::demand_of(policy, members.front(), tx.now());
   if (const auto* shortage = std::get_if<protocol::Shortage>(&found)) {
-    if (demand.isolation == protocol::Isolation::mig) TRY(check_mig_size(tx, demand));
+    if (demand.isolation == protocol::Isolation::mig && !demand.is_supplied)
+      TRY(check_mig_size(tx, demand));
     if (!order.wait || !shortage->can_wait) {
       // The alternatives that a refusal offers take no account of fittings.
       if (demand.features.empty()) refusal = {order.wish(), *shortage};

@@ -12,9 +12,10 @@ struct Refusal {
 };
 
 // Returns its rank 0, which is reserved, or else queued if the order may wait. If it fails for want
-// of room, it sets `refusal`.
+// of room, it sets `refusal`. `gpu_model` narrows the offer's.
 Result<leases::Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
                             const crypto::Sealer& sealer, const identity::Tenant& tenant,
-                            const protocol::LeaseOrder& given, std::optional<Refusal>& refusal);
+                            const protocol::LeaseOrder& given, std::optional<Refusal>& refusal,
+                            const std::optional<std::string>& gpu_model = std::nullopt);
 
 }  // namespace sublet::control::orders

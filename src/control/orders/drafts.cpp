@@ -2,8 +2,10 @@
 
 #include "base/wording.hpp"
 #include "control/catalog/offers.hpp"
-#include "control/contracts/accounts.hpp"
+#include "control/catalog/suppliers.hpp"
 #include "control/lifecycle/rentals.hpp"
+#include "control/lifecycle/resales.hpp"
+#include "control/orders/tariffs.hpp"
 #include "planning/rating.hpp"
 #include "planning/room.hpp"
 
@@ -68,51 +70,61 @@ Result<> check_period(const Policy& policy, const Wish& wish, Term term, Time no
   return {};
 }
 
-Result<std::optional<Money>> list_price(const catalog::Offer& offer, const protocol::Prices& prices,
-                                        Term term) {
-  const auto own = catalog::price_for(prices, term);
-  if (term == Term::interruptible && !own)
-    return fail(ErrorKind::invalid, "unknown_term", "term: offer {} is not sold as interruptible",
-                offer.id);
-  if (offer.terms_only && (term == Term::on_demand || (term == Term::reserved && !own)))
-    return invalid("term: offer {} is sold only for fixed terms; `sublet offers` lists them",
-                   offer.id);
-  return own || is_fixed(term) ? own : prices.price_per_gpu_hour;
+// It has the seller's terms, at the resale's price, and cannot be cancelled for nothing.
+Result<Lease> draft_resale(Tx& tx, const Policy& policy, const OrgId& org, const Wish& wish,
+                           const protocol::Relisting& relisting) {
+  const lifecycle::Resale sale = TRY(lifecycle::resale_of(tx, policy, relisting));
+  if (TRY(catalog::find_partner(tx, org))) return invalid("offer: a partner cannot buy a resale");
+  if (sale.seller.org == org)
+    return invalid("offer: this is your own relisting; withdraw it instead");
+  if (wish.gpus != sale.seller.eighths || wish.nodes > 1)
+    return invalid("gpus: this resale is of {} on one node, and is sold whole",
+                   sale.seller.eighths);
+  if (wish.term.value_or(Term::reserved) != Term::reserved || wish.starts_at || wish.ends_at ||
+      wish.auto_renew || wish.bid)
+    return invalid("offer: a resale has its own period and price, so give no term, times or bid");
+  Lease lease{.id = tx.new_id<LeaseId>(),
+              .org = org,
+              .terms = sale.seller.terms,
+              .eighths = wish.gpus,
+              .pod = {.min_cuda = wish.min_cuda},
+              .created_at = tx.now(),
+              .needs = {.region = sale.seller.hardware.topology->location.region,
+                        .disk_bytes = sale.seller.needs.disk_bytes}};
+  lease.terms.list_price = lease.terms.price_per_gpu_hour = relisting.price_per_gpu_hour;
+  lease.terms.discount.reset();
+  lease.terms.setup_fee.reset();
+  lease.terms.resold = relisting.id;
+  TRY(lifecycle::book_term(tx, policy, lease, Term::reserved, sale.starts_at, relisting.ends_at));
+  lease.rental->free_to_cancel_until = tx.now() - 1s;
+  return lease;
 }
 
 }  // namespace
 
 Result<Lease> draft(Tx& tx, const Policy& policy, const OrgId& org, const Wish& wish) {
   const Time now = tx.now();
-  const catalog::Offer offer = TRY(catalog::offer_on_sale(tx, wish.offer, org));
-  const Term term = wish.term.value_or(wish.ends_at ? Term::reserved : Term::on_demand);
+  if (wish.offer.empty())
+    return fail(ErrorKind::invalid, "missing_field",
+                "offer: give one, or `needs` to take the best match");
+  if (const auto relisting = ListingId::parse(wish.offer)
+                                 ? TRY(tx.find<protocol::Relisting>("WHERE id = ?", wish.offer))
+                                 : std::nullopt)
+    return draft_resale(tx, policy, org, wish, *relisting);
+  const Term term = wish.term.value_or(wish.bid       ? Term::interruptible
+                                       : wish.ends_at ? Term::reserved
+                                                      : Term::on_demand);
+  const auto [offer, terms, region] = TRY(tariff_for(tx, policy, org, wish, term));
   TRY(check_shape(offer, wish));
   TRY(check_period(policy, wish, term, now));
-  const protocol::Contract contract = TRY(contracts::account(tx, org)).contract;
-  const protocol::Prices prices = TRY(catalog::prices_at(tx, offer.id, now)).prices;
   const bool has_end = is_fixed(term) || term == Term::reserved;
-  Lease lease{
-      .id = tx.new_id<LeaseId>(),
-      .org = org,
-      .terms = {.offer = offer.id,
-                .product = offer.product,
-                .isolation = offer.isolation,
-                .gpu_model = offer.gpu_model,
-                .by_the_minute = !has_end && offer.billed_by == protocol::BillingUnit::minute,
-                .lends_idle_time = offer.lends_idle_time,
-                .discount = offer.discount_under(contract),
-                .list_price = TRY(list_price(offer, prices, term)),
-                .meters = prices.meters,
-                .setup_fee = prices.setup_fee,
-                .early_end = offer.early_end,
-                .use = contract.use,
-                .interruptible = term == Term::interruptible,
-                .service_level = offer.service_level,
-                .one_tenant_per_host = offer.one_tenant_per_host},
-      .eighths = wish.gpus,
-      .pod = {.min_cuda = wish.min_cuda},
-      .created_at = now,
-      .needs = {.nodes = wish.nodes.value_or(1), .region = wish.region}};
+  Lease lease{.id = tx.new_id<LeaseId>(),
+              .org = org,
+              .terms = terms,
+              .eighths = wish.gpus,
+              .pod = {.min_cuda = wish.min_cuda},
+              .created_at = now,
+              .needs = {.nodes = wish.nodes.value_or(1), .region = region}};
   if (lease.needs.nodes > 1) {
     lease.leader = lease.id;
     lease.needs.within = wish.within.value_or(protocol::Closeness::region);

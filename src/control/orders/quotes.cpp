@@ -27,7 +27,8 @@ class Adviser {
     return scheduling::demand_of(policy_, lease, tx_.now());
   }
   std::optional<protocol::Shortage> shortage_of(const Lease& lease) const {
-    return planning::shortage_of(rooms_, demand_of(lease));
+    // Its seller has the room until it is sold.
+    return lease.terms.resold ? std::nullopt : planning::shortage_of(rooms_, demand_of(lease));
   }
 
   std::optional<Time> earliest_start(const Lease& lease) const {
@@ -59,7 +60,7 @@ class Adviser {
       other.term = protocol::Term::interruptible;
       suggest(other, "take an interruptible lease");
     }
-    TRY(suggest_other_offers(wish, lease));
+    if (!lease.terms.supply) TRY(suggest_other_offers(wish, lease));
     return std::move(found_);
   }
 
@@ -135,7 +136,9 @@ class Adviser {
 
 Result<protocol::Quote> quote(Tx& tx, const Policy& policy, const OrgId& org, const Wish& wish) {
   Lease lease = TRY(draft(tx, policy, org, wish));
-  Adviser adviser(tx, policy, org, TRY(capacity::rooms(tx)));
+  Adviser adviser(
+      tx, policy, org,
+      TRY(capacity::rooms_for(tx, policy, scheduling::demand_of(policy, lease, tx.now()))));
   protocol::Quote quote{.shortage = adviser.shortage_of(lease),
                         .currency = policy.billing.currency};
   quote.earliest_start =
@@ -168,8 +171,11 @@ Result<protocol::Shortage> review_refusal(store::Database& database, const Polic
                                           protocol::Shortage refused) {
   const Lease lease = TRY(database.read([&](Tx& tx) -> Result<Lease> {
     Lease drafted = TRY(draft(tx, policy, org, wish));
-    refused.alternatives =
-        TRY(Adviser(tx, policy, org, TRY(capacity::rooms(tx))).alternatives(wish, drafted));
+    refused.alternatives = TRY(
+        Adviser(
+            tx, policy, org,
+            TRY(capacity::rooms_for(tx, policy, scheduling::demand_of(policy, drafted, tx.now()))))
+            .alternatives(wish, drafted));
     return drafted;
   }));
   refused.can_wait &= !wish.starts_at && !wish.ends_at;

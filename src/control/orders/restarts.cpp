@@ -39,6 +39,7 @@ Result<> start_for_export(Tx& tx, const Policy& policy, Lease& lease) {
 }
 
 Result<> take_room(Tx& tx, const Policy& policy, Lease& member) {
+  TRY(scheduling::check_still_listed(tx, member));
   planning::Demand demand = scheduling::demand_of(policy, member, tx.now());
   demand.nodes = 1;
   demand.within = protocol::Closeness::region;

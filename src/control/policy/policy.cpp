@@ -3,6 +3,7 @@
 #include "base/ids.hpp"
 #include "base/text.hpp"
 #include "net/url.hpp"
+#include "planning/service_credit.hpp"
 
 namespace sublet::control {
 
@@ -53,6 +54,15 @@ Result<> check_storage(const StoragePolicy& storage) {
                                     : Result<>();
 }
 
+Result<> check_market(const MarketPolicy& market) {
+  TRY(about("take_rate", check_share(market.take_rate)));
+  if (market.service_level) TRY(about("service_level", planning::check(*market.service_level)));
+  if (market.minimum_payout <= Money()) return invalid("minimum_payout: it must be above zero");
+  if (market.probe_every < 100ms || market.give_up_after < 1min || market.most_nodes < 1)
+    return invalid("probe_every is at least 100ms, give_up_after 1m, and most_nodes 1");
+  return {};
+}
+
 Result<> check_metal(const MetalPolicy& metal) {
   if (metal.listen && (!IpRange::parse(metal.listen->host) || metal.listen->host == "0.0.0.0"))
     return invalid("listen: give the server's own address on the provisioning network");
@@ -69,7 +79,7 @@ Result<> check_metal(const MetalPolicy& metal) {
 
 Result<> check(const Policy& policy) {
   const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
-               relay, storage, inference, images, metal, lambda, clusters] = policy;
+               relay, storage, inference, images, metal, lambda, clusters, market] = policy;
   if (clusters.backup_every < 1min || clusters.keep_backups < 2 || clusters.keep_backups > 1000 ||
       std::min({clusters.join_timeout, clusters.unhealthy_after, clusters.drain_timeout}) < 1s)
     return invalid(
@@ -83,6 +93,7 @@ Result<> check(const Policy& policy) {
     return invalid("clusters.listen: give an IP address, such as 0.0.0.0");
   if (!clusters.host.empty()) TRY(about("clusters.host", check_host(clusters.host)));
   TRY(about("metal", check_metal(metal)));
+  TRY(about("market", check_market(market)));
   if (std::min(inference.request_size.count, inference.reply_size.count) < kKiB ||
       inference.memory.count / 4 < inference.request_size.count || inference.silence < 1s)
     return invalid(

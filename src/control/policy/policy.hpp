@@ -5,6 +5,7 @@
 #include "base/money.hpp"
 #include "base/shape.hpp"
 #include "connectors/switches.hpp"
+#include "protocol/pricing.hpp"
 #include "protocol/volume_orders.hpp"
 
 namespace sublet::control {
@@ -184,6 +185,19 @@ struct LambdaPolicy {
 };
 SUBLET_RECORD(LambdaPolicy, regions, image, file_system_size)
 
+struct MarketPolicy {
+  Percent take_rate{150'000};
+  Duration hold = 7 * 24h;
+  Money minimum_payout = Money::of(20);
+  Duration least_notice = 1h;
+  Duration probe_every = 30s;
+  Duration give_up_after = 7 * 24h;  // A supplier's silent node is then removed.
+  int64_t most_nodes = 1000;         // Of one supplier.
+  std::optional<protocol::ServiceLevel> service_level;
+};
+SUBLET_RECORD(MarketPolicy, take_rate, hold, minimum_payout, least_notice, probe_every,
+              give_up_after, most_nodes, service_level)
+
 struct NodePolicy {
   std::optional<std::string> ssh_address;
   std::optional<PortRange> ports;
@@ -233,6 +247,7 @@ struct Policy {
   MetalPolicy metal;
   LambdaPolicy lambda;
   ClusterPolicy clusters;
+  MarketPolicy market;
 };
 
 Result<> check(const Policy& policy);

@@ -161,7 +161,8 @@ Result<protocol::PodAddress> pick_address(Tx& tx, const Policy& policy, const fl
   // The first and last of a block are left out, since programs mistake them for special addresses.
   protocol::PodAddress address{.slot =
                                    TRY(take_free(tx.random(), 1, kAddressesPerNode - 2, slots))};
-  address.ip = policy.fleet.pod_network.at(node.ordinal * kAddressesPerNode + address.slot);
+  address.ip = policy.fleet.pod_network.at(std::max<int64_t>(node.ordinal, 0) * kAddressesPerNode +
+                                           address.slot);
   address.ports.push_back({.port = protocol::kSshPort});
   for (const int port : lease.pod.ports) address.ports.push_back({.port = port});
   const PortRange range = fleet::port_range(node, policy);

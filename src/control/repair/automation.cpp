@@ -35,10 +35,12 @@ Result<> halt_if_too_many(Tx& tx, const RepairPolicy& policy) {
   const protocol::Automation state = TRY(automation(tx));
   if (state.halted) return {};
   const auto cordoned = TRY(tx.value<int64_t>(
-      "SELECT COUNT(DISTINCT node) FROM repairs WHERE opened_at > ? AND reason = 'fault'",
+      "SELECT COUNT(DISTINCT node) FROM repairs WHERE opened_at > ? AND reason = 'fault' AND "
+      "(SELECT supplier FROM nodes WHERE id = node) IS NULL",
       std::max(tx.now() - policy.halt_window, state.since.value_or(Time()))));
   if (cordoned <= policy.halt_nodes) return {};
-  const auto nodes = TRY(tx.value<int64_t>("SELECT COUNT(*) FROM nodes WHERE removed = 0"));
+  const auto nodes =
+      TRY(tx.value<int64_t>("SELECT COUNT(*) FROM nodes WHERE removed = 0 AND supplier IS NULL"));
   if (100 * cordoned <= policy.halt_percent * nodes) return {};
   TRY(set_halted(tx, true,
                  fmt::format("{} of {} nodes had a fault within {}", cordoned, nodes,

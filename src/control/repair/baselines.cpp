@@ -134,7 +134,7 @@ Result<bool> take_turns(store::Database& database, const Policy& policy,
 
 Result<std::optional<Difference>> drift_of(Tx& tx, const fleet::Node& node,
                                            std::span<const protocol::GpuFacts> gpus) {
-  if (gpus.empty() || node.has(protocol::Feature::metal)) return std::nullopt;
+  if (gpus.empty() || node.supplier || node.has(protocol::Feature::metal)) return std::nullopt;
   const auto baseline = TRY(
       tx.find<StoredBaseline>("WHERE id = ?", capacity::pool_of(node.region, gpus.front().model)));
   const auto detail = baseline ? differences(baseline->versions, node.host, gpus) : std::nullopt;

@@ -217,11 +217,14 @@ Result<> Bay::close(Repair& repair, protocol::RepairOutcome outcome, std::string
 
 Result<> Bay::tell_staff(const Repair& repair, protocol::NoticeType type, std::string_view happened,
                          std::string_view message) {
+  const std::string title = fmt::format("{}: {} {}", node().name, name_of_part(repair), happened);
+  if (const auto& supplier = node().supplier;
+      supplier && type == protocol::NoticeType::repair_needs_person)
+    TRY(notifications::tell_tenant(tx, {type, supplier, std::nullopt, repair.id.text(), title,
+                                        std::string(message), "/supplier"}));
   return notifications::tell_staff(
-      tx,
-      {type, std::nullopt, std::nullopt, repair.id.text(),
-       fmt::format("{}: {} {}", node().name, name_of_part(repair), happened), std::string(message),
-       "/repairs/" + repair.id.text(), type != protocol::NoticeType::repair_closed});
+      tx, {type, std::nullopt, std::nullopt, repair.id.text(), title, std::string(message),
+           "/repairs/" + repair.id.text(), type != protocol::NoticeType::repair_closed});
 }
 
 Result<> Bay::tell_holders(const Repair& repair, std::string_view message, bool by_mail) {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "control/capacity/spans.hpp"
+#include "control/catalog/listings.hpp"
 #include "control/leases/timeline.hpp"
 #include "control/lifecycle/endings.hpp"
 #include "control/repair/automation.hpp"
@@ -188,6 +189,9 @@ Result<> cordoned(Bay& bay, Repair& repair) {
   if (course.owed == Remedy::reset_gpu && repair.is_of_a_gpu() && !is_lost &&
       course.resets < rules.most_resets)
     return reset(bay, repair);
+  if (bay.node().supplier && !TRY(catalog::listing_of(bay.tx, bay.node().id)).terms)
+    return bay.enter(repair, RepairState::inspection,
+                     "It is not listed, so a reboot is left to its supplier.");
   if (course.reboots < rules.most_reboots) return take_down(bay, repair);
   return bay.enter(repair, RepairState::rma,
                    fmt::format("{} and {} did not mend it.", text::count_of(course.resets, "reset"),

@@ -43,7 +43,7 @@ std::optional<Site> site_on(const Policy& policy, capacity::Stock stock,
 // The node as it would be without the lease.
 Result<std::optional<Site>> site_at_home(Tx& tx, const Policy& policy, const Lease& member,
                                          const Move& move) {
-  if (member.is_metal()) return std::nullopt;
+  if (member.is_metal() || member.is_at_a_source()) return std::nullopt;
   capacity::Stock stock = TRY(capacity::lock_stock(tx, *member.node));
   const std::vector<std::string> held = TRY(leases::gpus_of(tx, member.id));
   for (fleet::Gpu& gpu : stock.gpus) {
@@ -108,6 +108,10 @@ Result<> move_member(Tx& tx, const Policy& policy, Lease& member, const Move& mo
     return fail(ErrorKind::conflict, "insufficient_capacity",
                 "its node has no other GPUs free, and has its volumes; terminate it, and order "
                 "another lease with the same volumes");
+  if (!stays && member.terms.supply)
+    return fail(ErrorKind::conflict, "insufficient_capacity",
+                "its supplier's node has no other GPUs free; order it again elsewhere with `sublet "
+                "reorder`");
   if (!stays && move.may_lose_disk) site = TRY(site_elsewhere(tx, policy, member, move));
   if (!site)
     return fail(ErrorKind::conflict, "insufficient_capacity", "{}",

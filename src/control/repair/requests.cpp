@@ -61,6 +61,10 @@ Result<> count_request(Tx& tx, leases::Lease& lease) {
   if (!is_delivered(lease.state) || lease.exporting)
     return fail(ErrorKind::conflict, "wrong_state", "{} is {}, so it is not running on GPUs",
                 lease.name, lease.exporting ? "up for export" : name_of(lease.state));
+  if (lease.is_at_a_source())
+    return fail(ErrorKind::conflict, "wrong_product",
+                "{} runs at another operator; order it again elsewhere with `sublet reorder`",
+                lease.name);
   std::vector<Time>& requests = lease.care.requests;
   std::erase_if(requests, [&](Time at) { return at <= tx.now() - 24h; });
   if (requests.size() >= kMostRequests)

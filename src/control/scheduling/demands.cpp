@@ -1,5 +1,8 @@
 #include "control/scheduling/demands.hpp"
 
+#include "control/capacity/wares.hpp"
+#include "control/catalog/listings.hpp"
+#include "control/catalog/suppliers.hpp"
 #include "control/leases/keeping.hpp"
 
 namespace sublet::control::scheduling {
@@ -31,7 +34,7 @@ planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Tim
                           .period = {from},
                           .undisturbed = {from, end.value_or(from + rules.drain_ahead)},
                           .disk_period = {from},
-                          .may_evict = from == now && !lease.terms.interruptible,
+                          .may_evict = from == now && !lease.terms.is_partners,
                           .features = lease.needs.features,
                           .node = lease.needs.node,
                           .volume_bytes = lease.needs.volume_bytes.value_or(0),
@@ -46,8 +49,33 @@ planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Tim
     demand.period.until = demand.undisturbed.until =
         now + policy.leases.start_timeout + rules.notice + rules.turnaround;
     demand.overtakes = [](const LeaseId&) { return true; };
+    demand.outbids = lease.terms.is_bid ? capacity::outbid_by(*lease.terms.list_price) : 0;
+  }
+  if (const auto& supply = lease.terms.supply) {
+    demand.node = supply->node;
+    demand.is_supplied = true;
+    demand.undisturbed.until = now + std::max<Duration>(supply->notice, 1ms);
   }
   return demand;
+}
+
+Result<> check_still_listed(Tx& tx, const leases::Lease& lease) {
+  if (const auto partner =
+          lease.terms.is_partners ? TRY(catalog::find_partner(tx, lease.org)) : std::nullopt;
+      partner && (!partner->on_sale || lease.terms.price_per_gpu_hour < partner->floor))
+    return fail(ErrorKind::conflict, "listing_changed",
+                "the operator no longer offers you capacity at this lease's price");
+  if (!lease.terms.supply) return {};
+  const catalog::Listing listing = TRY(catalog::listing_of(tx, lease.terms.supply->node));
+  std::optional<std::string> why = listing.why_not_on_sale(tx.now());
+  if (!why) {
+    const Money least =
+        listing.terms->floor.value_or(listing.terms->price_per_gpu_hour.value_or(Money()));
+    if (lease.terms.price_per_gpu_hour < least)
+      why = fmt::format("its least price has risen to {}", least);
+  }
+  if (!why) return {};
+  return fail(ErrorKind::conflict, "listing_changed", "the node cannot be had, because {}", *why);
 }
 
 std::unexpected<Error> no_room(const protocol::Shortage& shortage) {

@@ -10,6 +10,8 @@ namespace sublet::control::scheduling {
 // As a newcomer, for all its nodes.
 planning::Demand demand_of(const Policy& policy, const leases::Lease& lease, Time now);
 
+// Before a lease that was priced earlier takes a third party's GPUs.
+Result<> check_still_listed(Tx& tx, const leases::Lease& lease);
 // With the shortage's own words, or `cuda_too_old`.
 std::unexpected<Error> no_room(const protocol::Shortage& shortage);
 

@@ -80,13 +80,15 @@ Result<> cancel_maintenance(Tx& tx, const Policy& policy, std::string_view id) {
 
 Result<> end_drain(Tx& tx, const NodeId& node) {
   const int64_t ended = TRY(tx.execute(
-      "DELETE FROM holds WHERE node = ? AND kind = 'maintenance' AND ends_at IS NULL", node));
+      "DELETE FROM holds WHERE node = ? AND kind = 'maintenance' AND ends_at IS NULL AND note <> ?",
+      node, leases::kListingEnds));
   return ended > 0 ? leases::wake_all_on(tx, node) : Result<>();
 }
 
 Result<store::PageOf<protocol::Maintenance>> maintenance(Tx& tx, const store::PageRequest& page) {
   const auto windows = TRY(store::page<Hold>(
-      tx, page, "kind = 'maintenance' AND (ends_at IS NULL OR ends_at > ?)", tx.now()));
+      tx, page, "kind = 'maintenance' AND (ends_at IS NULL OR ends_at > ?) AND note <> ?", tx.now(),
+      leases::kListingEnds));
   store::PageOf<protocol::Maintenance> views{.next = windows.next};
   for (const Hold& window : windows.rows) views.rows.push_back(TRY(view_of(tx, window)));
   return views;

@@ -119,6 +119,12 @@ Result<std::variant<std::vector<Site>, protocol::Shortage>> Placer::find(
     Tx& tx, const Policy& policy, const planning::Demand& demand) {
   const std::scoped_lock lock(mutex_);
   TRY(recall_orders(tx));
+  if (demand.is_supplied) {
+    bool was_stale = false;
+    std::vector<Site> sites = TRY(confirm(tx, policy, demand, {&*demand.node, 1}, was_stale));
+    if (!sites.empty()) return sites;
+    return *planning::shortage_of(TRY(capacity::rooms_for(tx, policy, demand)), demand);
+  }
   bool exactly = demand.nodes > 1 || demand.is_future || demand.node;
   for (int count = 0; count < kMostProposals; ++count) {
     const std::vector<NodeId> nodes = TRY(propose(tx, demand, exactly));

@@ -34,8 +34,9 @@ planning::Demand demand_behind(const Policy& policy, const Lease& lease, Time no
 
 // If one order has no room, nor has a later one with the same.
 std::string shape_of_order(const Lease& lease) {
-  return fmt::format("{} {} {} {} {} {}", lease.org, lease.terms.offer, lease.eighths,
-                     json::print(lease.needs), lease.pod.min_cuda.value_or(Version()),
+  return fmt::format("{} {} {} {} {} {} {}", lease.org, lease.terms.offer,
+                     lease.terms.price_per_gpu_hour, lease.eighths, json::print(lease.needs),
+                     lease.pod.min_cuda.value_or(Version()),
                      name_of(leases::period_at(lease, Time()).term)) +
          (lease.rental && lease.rental->auto_renew ? "+" : "");
 }
@@ -61,11 +62,11 @@ Result<bool> serve(Tx& tx, const Policy& policy, Placer& placer, const Lease& wa
   if (sites == nullptr || !TRY(relay_has_room(tx, policy, lease, *sites))) return false;
   std::vector<Lease> members = TRY(leases::members_of(tx, lease));
   for (Lease& member : members) fit_out(member, (*sites)[member.rank]);
-  if (const Result<> affordable = metering::check_affordable(tx, policy.billing, members);
-      !affordable) {
-    if (affordable.error().kind >= ErrorKind::rate_limited) TRY(affordable);
-    TRY(lifecycle::abandon(tx, policy, lease,
-                           {affordable.error().code, affordable.error().detail}));
+  Result<> allowed = check_still_listed(tx, lease);
+  if (allowed) allowed = metering::check_affordable(tx, policy.billing, members);
+  if (!allowed) {
+    if (allowed.error().kind >= ErrorKind::rate_limited) TRY(allowed);
+    TRY(lifecycle::abandon(tx, policy, lease, {allowed.error().code, allowed.error().detail}));
     return true;
   }
   const std::set<NodeId> kept = TRY(leases::drop_holds_of(tx, lease.id));
@@ -98,11 +99,15 @@ Result<Round> plan_round(Tx& tx, const Policy& policy, const std::set<LeaseId>& 
   for (const Lease& lease : queue) {
     const planning::Demand demand = demand_behind(policy, lease, tx.now(), round.ahead);
     if (!attempted.contains(lease.id) && without_room.insert(shape_of_order(lease)).second &&
-        !planning::shortage_of(rooms, demand)) {
+        !(demand.is_supplied
+              ? planning::shortage_of(TRY(capacity::rooms_for(tx, policy, demand)), demand)
+              : planning::shortage_of(rooms, demand))) {
       round.servable = lease;
       return round;
     }
-    if (lease.terms.interruptible || ++keepers[lease.terms.gpu_model] > kMostKeepers) continue;
+    if (lease.terms.interruptible || demand.is_supplied ||
+        ++keepers[lease.terms.gpu_model] > kMostKeepers)
+      continue;
     const int64_t doublings =
         std::clamp<int64_t>((tx.now() - lease.created_at) / policy.placement.patience, 0, 20);
     const auto kept =

@@ -2,10 +2,14 @@
 import { compare } from "../../format/decimal";
 import type { Rule } from "../../forms/rules";
 
-export const percentage: Rule = (text) =>
-  /^\d+(\.\d{1,4})?$/.test(text.trim()) && compare(text.trim(), "100") <= 0
-    ? null
-    : "Enter a percentage from 0 to 100.";
+export function percentageUpTo(most: string): Rule {
+  return (text) =>
+    /^\d+(\.\d{1,4})?$/.test(text.trim()) && compare(text.trim(), most) <= 0
+      ? null
+      : `Enter a percentage from 0 to ${most}.`;
+}
+
+export const percentage = percentageUpTo("100");
 
 /** For a date-and-time field. */
 export const futureTime: Rule = (text) =>

@@ -1,5 +1,5 @@
 // One invoice, with the ways that staff can correct it.
-import { Text, TextInput } from "@mantine/core";
+import { NativeSelect, Text, TextInput } from "@mantine/core";
 import { call, operatorApi, type Operator } from "../../api/clients";
 import InvoicePage from "../../billing/InvoicePage";
 import { compare, negate, sum } from "../../format/decimal";
@@ -18,7 +18,17 @@ interface Props {
 
 const isDisputed = ({ dispute }: Props["settlement"]) => dispute !== null && !dispute.closed_at;
 
-function IssueCreditNote({ invoice: { id, number, subtotal, currency }, settlement }: Props) {
+/** An order on a supplier's node has the listing's id as its offer. */
+function suppliedLeases({ lines }: Props["invoice"]) {
+  const names = new Map<string, string>();
+  for (const { lease, lease_name, offer } of lines)
+    if (lease && offer?.startsWith("listing-")) names.set(lease, lease_name ?? lease);
+  return [...names].map(([value, name]) => ({ value, label: `The supplier of ${name}` }));
+}
+
+function IssueCreditNote({ invoice, settlement }: Props) {
+  const { id, number, subtotal, currency } = invoice;
+  const supplied = suppliedLeases(invoice);
   const left = sum([subtotal, ...settlement.credit_notes.map((note) => negate(note.subtotal))]);
   if (compare(left, "0") <= 0) return null;
   return (
@@ -28,13 +38,17 @@ function IssueCreditNote({ invoice: { id, number, subtotal, currency }, settleme
       title={`Credit note for invoice ${number}`}
       submitLabel="Issue"
       form={{
-        initialValues: { amount: "", reason: "" },
+        initialValues: { amount: "", reason: "", at_expense_of: "" },
         validate: { amount: unlessEmpty(positiveAmount), reason: required("Give a reason.") },
-        submit: ({ amount, reason }) =>
+        submit: ({ amount, reason, at_expense_of }) =>
           call(
             operatorApi.POST("/operator/v1/invoices/{id}/credit-notes", {
               params: { path: { id } },
-              body: { amount: orNull(amount), reason: reason.trim() },
+              body: {
+                amount: orNull(amount),
+                reason: reason.trim(),
+                at_expense_of: orNull(at_expense_of),
+              },
             }),
           ),
       }}
@@ -59,6 +73,14 @@ function IssueCreditNote({ invoice: { id, number, subtotal, currency }, settleme
             description="It is printed on the credit note."
             {...form.getInputProps("reason")}
           />
+          {supplied.length > 0 && (
+            <NativeSelect
+              label="At the expense of"
+              description="A supplier bears no more than it has earned from the lease."
+              data={[{ value: "", label: "You, the operator" }, ...supplied]}
+              {...form.getInputProps("at_expense_of")}
+            />
+          )}
         </>
       )}
     </FormButton>

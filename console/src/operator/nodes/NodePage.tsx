@@ -13,10 +13,12 @@ import { formatBytes } from "../../format/quantity";
 import { LeaseTable } from "../../leases/LeaseTable";
 import { Attribution } from "../attribution/Attribution";
 import { LoadedPage } from "../controls/LoadedPage";
+import { formatShare } from "../figures";
 import { MetalLink } from "../links";
 import { LIVE_MS, nodeQuery } from "../queries";
 import { RepairTable } from "../repairs/RepairTable";
 import { Maintenance } from "../schedule/Maintenance";
+import { OwnerLink } from "../suppliers/OwnerLink";
 import { NodeActions } from "./NodeActions";
 import { NodeBadge } from "./NodeBadge";
 import { NodeClasses } from "./NodeClasses";
@@ -39,12 +41,15 @@ const isMetal = ({ host }: Operator<"Node">) => host.features.includes("metal");
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   const firmware = new Set(node.gpus.flatMap(({ facts }) => facts.firmware ?? []));
+  const toolkit = host.rocm_version ? `ROCm ${host.rocm_version}` : `CUDA ${host.cuda_version}`;
   return (
     <Panel title="Host">
       <Facts
         facts={{
           Id: <Mono>{node.id}</Mono>,
           Metal: isMetal(node) && <MetalLink id={node.id} name="Its BMC, stage and log" />,
+          Supplier: node.supplier && <OwnerLink org={node.supplier} />,
+          Reliability: formatShare(node.reliability),
           "Host name": host.hostname,
           "SSH address": node.ssh_address,
           "Peer address": host.peer_address,
@@ -55,7 +60,7 @@ function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
           Features: host.features.map((feature) => FEATURE_NAMES[feature]).join(", ") || "None",
           VMs: host.vms && sentence(host.vms),
           "Public addresses": host.public_addresses.join(", "),
-          Driver: host.driver_version && `${host.driver_version}, CUDA ${host.cuda_version}`,
+          Driver: host.driver_version && `${host.driver_version}, ${toolkit}`,
           "GPU firmware": [...firmware].join(", "),
           OS: host.os,
           Kernel: host.kernel,

@@ -13,6 +13,7 @@ import {
   Scale,
   Server,
   UserPlus,
+  Warehouse,
   Wrench,
 } from "lucide-react";
 import { useCan } from "../../accounts/session";
@@ -21,7 +22,7 @@ import { useStorefront } from "../../brand/storefront";
 import { Panel } from "../../display/Panel";
 import { TextLink } from "../../display/TextLink";
 import { plural } from "../../format/quantity";
-import { useFlaggedDays, useOpenInvoices } from "../queries";
+import { useFlaggedDays, useOpenInvoices, useSuppliers } from "../queries";
 
 export function Attention({
   overview,
@@ -34,6 +35,7 @@ export function Attention({
   const mail = useCan()("administer_cloud") ? overview.undelivered_mail : 0;
   const open = useOpenInvoices().data ?? [];
   const flagged = useFlaggedDays();
+  const suppliers = useSuppliers().data ?? [];
   const waiting = [
     {
       count: overview.repairs_for_staff,
@@ -65,6 +67,14 @@ export function Attention({
       rest: "to approve",
       href: "/customers?standing=pending",
       Icon: UserPlus,
+      colour: "blue",
+    },
+    {
+      count: suppliers.filter(({ state }) => state === "pending").length,
+      noun: "supplier",
+      rest: "awaiting approval",
+      href: "/suppliers",
+      Icon: Warehouse,
       colour: "blue",
     },
     {

@@ -16,20 +16,21 @@ import { describeCreditSpan, secondsOfCredit, spendable } from "../billing/credi
 import { useBalance, useBillingAccount } from "../queries";
 import type { Offer } from "../storefront/offers";
 import classes from "./Launch.module.css";
-import type { Wished } from "./wish";
+
+type Priced = Pick<Offer, "currency" | "meters" | "setup_fee">;
 
 interface Props {
-  offer: Offer;
+  offer: Priced;
   price: Tenant<"TermPrice">;
   rented: Rented;
-  wish: Wished;
+  wish: { starts_at?: string | null; ends_at?: string | null };
 }
 
 function dependsOnUse({ meter, included }: Tenant<"MeterPrice">): boolean {
   return meter === "egress" || meter === "address" || Boolean(included);
 }
 
-function Headline({ offer, amount, span }: { offer: Offer; amount: string; span: string }) {
+function Headline({ offer, amount, span }: { offer: Priced; amount: string; span: string }) {
   return (
     <div className={classes.cost} role="status" aria-label="Cost">
       <b>{amount}</b> {span}

@@ -3,8 +3,10 @@ import { Stack, Text, TextInput } from "@mantine/core";
 import { Panel } from "../../display/Panel";
 import type { ApiForm } from "../../forms/useApiForm";
 import { VERBATIM } from "../../forms/verbatim";
+import { useImages } from "../../images/image";
 import { ImageSelect } from "../../images/ImageSelect";
 import { UserDataField } from "../../images/UserDataField";
+import type { Product } from "../../leases/products";
 import { Choices } from "./Choices";
 import { fieldsOf, OWN_IMAGE, type Draft, type Template } from "./order";
 
@@ -21,13 +23,12 @@ function ImageCard({ name, description }: Pick<Template, "name" | "description">
 
 const OWN_CARD = <ImageCard name="Any image" description="From a public or a private registry." />;
 
-export function PodImagePanel({
-  form,
-  templates,
-}: {
+interface Props {
   form: ApiForm<Draft>;
   templates: Template[];
-}) {
+}
+
+function PodImagePanel({ form, templates }: Props) {
   return (
     <Panel title="Image">
       <Stack>
@@ -54,7 +55,7 @@ export function PodImagePanel({
   );
 }
 
-export function MachineImagePanel({ form }: { form: ApiForm<Draft> }) {
+function MachineImagePanel({ form }: { form: ApiForm<Draft> }) {
   return (
     <Panel title="Image">
       <Stack>
@@ -71,4 +72,17 @@ export function MachineImagePanel({ form }: { form: ApiForm<Draft> }) {
       </Stack>
     </Panel>
   );
+}
+
+export function ImagePanel({ form, templates, product }: Props & { product: Product }) {
+  if (product !== "pod") return <MachineImagePanel form={form} />;
+  return <PodImagePanel form={form} templates={templates} />;
+}
+
+/** Empty until one is chosen. */
+export function useImageName(draft: Draft, product: Product, templates: Template[]): string {
+  const disks = useImages(product !== "pod").data;
+  return product === "pod"
+    ? (templates.find(({ id }) => id === draft.template)?.image ?? draft.image)
+    : (disks?.find(({ id }) => id === draft.disk_image)?.name ?? "");
 }

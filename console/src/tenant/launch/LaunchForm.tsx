@@ -1,35 +1,16 @@
 // An order, on one screen.
-import {
-  Alert,
-  Badge,
-  Group,
-  NativeSelect,
-  SimpleGrid,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Alert, Badge, Group, Stack, Text } from "@mantine/core";
 import { useRef, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { call, tenantApi } from "../../api/clients";
 import { Problem } from "../../api/problem";
-import { isFixedTerm, isPrepaid } from "../../billing/terms";
+import { isFixedTerm } from "../../billing/terms";
 import { Simulated } from "../../display/badges";
 import { Columns, Panel } from "../../display/Panel";
-import { useNow } from "../../display/When";
-import { plural } from "../../format/quantity";
-import { parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
-import { PublicKeyField, refusePrivateKey } from "../../forms/PublicKeyField";
-import type { Rule } from "../../forms/rules";
-import { required, useApiForm } from "../../forms/useApiForm";
-import { VERBATIM } from "../../forms/verbatim";
-import { useImages } from "../../images/image";
+import { useApiForm } from "../../forms/useApiForm";
 import { CLASS_NAMES, isShare } from "../../leases/isolation";
 import type { Shortage, Wish } from "../../leases/placement";
-import { describeProduct, isMachine, NOUNS } from "../../leases/products";
-import { useProjects } from "../../members/projects";
-import { useMayRunIn } from "../organisation/access";
-import { useSshKeys } from "../queries";
+import { describeProduct, isMachine } from "../../leases/products";
 import {
   Availability,
   describeOffer,
@@ -41,27 +22,20 @@ import {
   type Offer,
 } from "../storefront/offers";
 import { OfferBadges } from "../storefront/PriceTerms";
+import { AccessPanel } from "./AccessPanel";
 import { Advanced } from "./Advanced";
 import { Choices } from "./Choices";
 import { FittingsPanel } from "./FittingsPanel";
-import { MachineImagePanel, PodImagePanel } from "./ImagePanel";
+import { ImagePanel, useImageName } from "./ImagePanel";
 import { NoRoom } from "./NoRoom";
-import {
-  canHave,
-  fieldsOf,
-  NO_FITTINGS,
-  orderOf,
-  OWN_IMAGE,
-  sizeOf,
-  type Draft,
-  type Template,
-} from "./order";
+import { canHave, fieldsOf, orderOf, sizeOf, type Draft, type Template } from "./order";
 import { QuotePanel } from "./QuotePanel";
 import { SharePicker } from "./SharePicker";
 import { RegionField, SizeFields } from "./SizeFields";
 import { Summary } from "./Summary";
+import { useOrderFields } from "./useOrderFields";
 import { WhenPanel } from "./WhenPanel";
-import { draftOf, MOST_NODES, usualPeriod, wishOf } from "./wish";
+import { draftOf, MOST_NODES, wishOf } from "./wish";
 
 function OfferCard({ offer, amongMachines }: { offer: Offer; amongMachines: boolean }) {
   return (
@@ -94,31 +68,14 @@ function OfferCard({ offer, amongMachines }: { offer: Offer; amongMachines: bool
   );
 }
 
-function describeKeys(saved: number, product: Offer["product"]): string {
-  if (saved > 0)
-    return `Optional: ${plural(saved, "saved key")} will open this ${NOUNS[product]} anyway.`;
-  return product === "pod"
-    ? "Optional: with no key, use the browser terminal, or save a key later."
-    : "It is given to the image’s default user at the first boot.";
-}
-
 export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: Template[] }) {
   const [, navigate] = useLocation();
-  const linked = useSearchParams()[0].get("offer");
-  const now = useNow();
-  const mayRunIn = useMayRunIn();
-  const projects = useProjects().options.filter(({ value }) => mayRunIn(value));
-  const keys = useSshKeys().data ?? [];
+  const [linked] = useSearchParams();
 
   const offerOf = (id: string | null) => offers.find((offer) => offer.id === id);
   const sellsShares = (id: string) => isShare(offerOf(id)?.isolation ?? null);
   const lotOf = (id: string) => offerOf(id)?.lot ?? 1;
   const productOf = (draft: Draft) => offerOf(draft.offer)?.product ?? "pod";
-  const savedKeysOf = (draft: Draft) =>
-    keys.filter(({ project }) => !project || project === draft.project).length;
-  /** A field is not checked while it is hidden. */
-  const onlyFor = (products: Offer["product"][], rule: Rule) => (text: string, draft: Draft) =>
-    products.includes(productOf(draft)) ? rule(text) : null;
   const wishFrom = (draft: Draft) => wishOf(draft, offerOf(draft.offer));
   const [refusal, setRefusal] = useState<{ wish: string; shortage: Shortage }>();
   const element = useRef<HTMLFormElement>(null);
@@ -134,36 +91,19 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
     }
   }
 
-  const suggested = offerOf(linked) ?? offers.find(isAvailable) ?? offers[0];
+  const suggested = offerOf(linked.get("offer")) ?? offers.find(isAvailable) ?? offers[0];
+  const fields = useOrderFields(productOf, (draft) => wishFrom(draft).term);
   const form = useApiForm<Draft, unknown>({
     initialValues: {
+      ...fields.blank,
       ...sizeOf(suggested),
       ...fieldsOf(isMachine(suggested) ? undefined : templates[0]),
-      ...usualPeriod(now),
-      ...NO_FITTINGS,
-      public_address: false,
-      nodes: 1,
-      within: "region",
-      region: "",
-      later: false,
-      term: "on_demand",
-      auto_renew: false,
-      image: "",
-      disk_image: "",
-      hostname: "",
-      user_data: "",
-      name: "",
-      project: (projects.find(({ label }) => label === "default") ?? projects[0])?.value ?? "",
-      ssh_public_key: "",
-      env: "",
-      secrets: "",
-      ports: "",
-      on_exit: "keep",
-      on_fault: "wait",
-      username: "",
-      password: "",
+      ...(linked.get("term") === "interruptible" && { term: "interruptible" }),
+      bid: linked.get("bid") ?? "",
+      region: linked.get("region") ?? "",
     },
     validate: {
+      ...fields.rules,
       gpus(gpus, { offer }) {
         if (sellsShares(offer)) return null;
         const lot = lotOf(offer);
@@ -187,31 +127,8 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
         if (!ends_at) return "Choose when it ends.";
         return ends_at > starts_at ? null : "It must end after it starts.";
       },
-      on_exit: (on_exit, draft) =>
-        on_exit === "terminate" && productOf(draft) !== "metal" && isPrepaid(wishFrom(draft).term)
-          ? "A lease on a fixed term or a reservation cannot terminate itself. Keep it running, or stop it."
-          : null,
-      image: (image, draft) =>
-        productOf(draft) === "pod" && draft.template === OWN_IMAGE && !image.trim()
-          ? "Name an image."
-          : null,
-      disk_image: onlyFor(["vm", "metal"], required("Choose an image.")),
-      ssh_public_key: (text, draft) =>
-        productOf(draft) !== "pod" && savedKeysOf(draft) === 0 && !(text + draft.user_data).trim()
-          ? "Paste a key, or set up a login in the user data. Nobody could log in otherwise."
-          : refusePrivateKey(text),
-      command: onlyFor(["pod"], parses(splitWords)),
-      env: onlyFor(["pod"], parses(parseVariables)),
-      secrets: onlyFor(["pod"], parses(parseVariables)),
-      http_ports: onlyFor(["pod", "vm"], parses(parsePorts)),
-      ports: onlyFor(["pod", "vm"], parses(parsePorts)),
     },
-    fieldFor: {
-      registry_login: "username",
-      unknown_image: "disk_image",
-      image_deprecated: "disk_image",
-      image_not_ready: "disk_image",
-    },
+    fieldFor: fields.fieldFor,
     submit: (draft) => order(draft),
   });
 
@@ -238,11 +155,7 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
     form.clearErrors();
   }
   const product = productOf(draft);
-  const disks = useImages(product !== "pod").data;
-  const image =
-    product === "pod"
-      ? (templates.find(({ id }) => id === draft.template)?.image ?? draft.image)
-      : (disks?.find(({ id }) => id === draft.disk_image)?.name ?? "");
+  const image = useImageName(draft, product, templates);
   return (
     <>
       {refusal?.wish === JSON.stringify(wish) && (
@@ -287,46 +200,8 @@ export function LaunchForm({ offers, templates }: { offers: Offer[]; templates: 
           {offer && wish.gpus > 0 && (wish.nodes > 1 || wish.starts_at || wish.ends_at) && (
             <QuotePanel offer={offer} wish={wish} onChange={form.setValues} />
           )}
-          {product === "pod" ? (
-            <PodImagePanel form={form} templates={templates} />
-          ) : (
-            <MachineImagePanel form={form} />
-          )}
-          <Panel title="Name and access">
-            <Stack>
-              <SimpleGrid cols={{ base: 1, xs: 2 }}>
-                <TextInput
-                  label="Name"
-                  placeholder="Made up if left empty"
-                  autoComplete="off"
-                  autoCapitalize="none"
-                  {...form.getInputProps("name")}
-                />
-                <NativeSelect
-                  label="Project"
-                  data={projects}
-                  {...form.getInputProps("project")}
-                  onChange={({ target }) =>
-                    form.setValues({ project: target.value, ...NO_FITTINGS })
-                  }
-                />
-                {product !== "pod" && (
-                  <TextInput
-                    label="Hostname"
-                    placeholder="Its name, if left empty"
-                    {...VERBATIM}
-                    {...form.getInputProps("hostname")}
-                  />
-                )}
-              </SimpleGrid>
-              <PublicKeyField
-                label="SSH public key"
-                rows={2}
-                description={describeKeys(savedKeysOf(draft), product)}
-                {...form.getInputProps("ssh_public_key")}
-              />
-            </Stack>
-          </Panel>
+          <ImagePanel form={form} product={product} templates={templates} />
+          <AccessPanel form={form} product={product} />
           <FittingsPanel form={form} offer={offer} />
           <Advanced form={form} product={product} />
         </Columns>

@@ -1,13 +1,11 @@
 // Loads what an order is chosen from, and then shows the form.
-import { useQuery } from "@tanstack/react-query";
 import { Store } from "lucide-react";
-import { call, everyPage, tenantApi } from "../../api/clients";
 import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
 import { isMachine } from "../../leases/products";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
-import { useOffers } from "../queries";
+import { useOffers, useTemplates } from "../queries";
 import { LaunchForm } from "./LaunchForm";
 
 const PODS_ONLY = {
@@ -22,11 +20,7 @@ const ANY_PRODUCT = {
 export default function LaunchPage() {
   const offers = useOffers();
   const projects = useProjects().query;
-  const templates = useQuery({
-    queryKey: ["templates"],
-    queryFn: () =>
-      everyPage((query) => call(tenantApi.GET("/v1/templates", { params: { query } }))),
-  });
+  const templates = useTemplates();
   const awaited = [offers, projects, templates].find(({ data }) => !data) ?? offers;
   return (
     <Page {...(offers.data?.some(isMachine) ? ANY_PRODUCT : PODS_ONLY)}>

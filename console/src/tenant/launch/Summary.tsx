@@ -29,7 +29,8 @@ export function Summary({ form, offer, wish, image }: Props) {
   const mayOrder = useSession().organisation?.standing === "active";
   const rented = rentedUnder(offer, form.values);
   const { gpus, nodes, within, starts_at, ends_at } = wish;
-  const price = priceOn(offer, form.values.term);
+  const posted = priceOn(offer, form.values.term);
+  const price = { ...posted, price_per_gpu_hour: wish.bid ?? posted.price_per_gpu_hour };
   const { volumes, network, public_address } = form.values;
   const isHosted = offer.product !== "metal";
   const noun = NOUNS[offer.product];

@@ -1,18 +1,17 @@
 // When an order starts and ends: on demand, interruptibly, on a fixed term or for a period.
-import { Checkbox, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Checkbox, SimpleGrid, Stack } from "@mantine/core";
 import { waysToRent } from "../../billing/prices";
 import { isFixedTerm } from "../../billing/terms";
 import { Panel } from "../../display/Panel";
 import { useNow } from "../../display/When";
 import type { ApiForm } from "../../forms/useApiForm";
 import { isShare } from "../../leases/isolation";
-import { INTERRUPTIBLE_MEANS, type Offer } from "../storefront/offers";
+import { priceOn, type Offer } from "../storefront/offers";
+import { TimeField } from "../TimeField";
+import { BidField } from "./BidField";
 import { rentedUnder, type Draft } from "./order";
 import { TermChoices } from "./TermChoices";
 import type { Wished } from "./wish";
-
-const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll("_", " ");
-const TIME = { type: "datetime-local", max: "9999-12-31T23:59" };
 
 interface Props {
   form: ApiForm<Draft>;
@@ -26,10 +25,9 @@ export function WhenPanel({ form, offer, wish: { term, starts_at } }: Props) {
   if (prices.length === 1 && term === "on_demand") return null;
   const whole = !isShare(offer.isolation);
   const start = whole && (
-    <TextInput
+    <TimeField
       label="Start"
-      description={`In your time zone, ${ZONE}.${term === "reserved" ? " Empty means now." : ""}`}
-      {...TIME}
+      description={term === "reserved" ? "Empty means now." : undefined}
       {...form.getInputProps("starts_at")}
     />
   );
@@ -44,16 +42,13 @@ export function WhenPanel({ form, offer, wish: { term, starts_at } }: Props) {
           value={term}
           onChange={(chosen) => form.setFieldValue("term", chosen)}
         />
-        {term === "interruptible" && <Text c="dimmed">{INTERRUPTIBLE_MEANS}</Text>}
+        {term === "interruptible" && (
+          <BidField form={form} floor={priceOn(offer, term).price_per_gpu_hour} />
+        )}
         {term === "reserved" && (
           <SimpleGrid cols={{ base: 1, xs: 2 }}>
             {start}
-            <TextInput
-              label="End"
-              description={`In your time zone, ${ZONE}.`}
-              {...TIME}
-              {...form.getInputProps("ends_at")}
-            />
+            <TimeField label="End" {...form.getInputProps("ends_at")} />
           </SimpleGrid>
         )}
         {isFixedTerm(term) && (

@@ -5,7 +5,7 @@ import { times } from "../../format/decimal";
 import { joinWords, parsePorts, parseVariables, splitWords } from "../../forms/parsing";
 import { userDataOf } from "../../images/UserDataField";
 import type { OnFault } from "../../leases/faults";
-import { isMachine } from "../../leases/products";
+import type { Product } from "../../leases/products";
 import { mountsOf, type MountDraft } from "../storage/mounts";
 import { leastOf, type Offer } from "../storefront/offers";
 import { wishOf, type WishDraft } from "./wish";
@@ -117,12 +117,11 @@ function hostingOf(draft: Draft) {
   };
 }
 
-/** Leaves out what was typed for a field that the offer's product does not have. */
-export function orderOf(draft: Draft, offer: Offer | undefined) {
-  const isMetal = offer?.product === "metal";
+/** All but what is rented. It leaves out what was typed for a field that the product does not have. */
+export function contentsOf(draft: Draft, product: Product) {
+  const isMetal = product === "metal";
   return {
-    ...wishOf(draft, offer),
-    ...(isMachine(offer) ? machineOf(draft, isMetal) : podOf(draft)),
+    ...(product === "pod" ? podOf(draft) : machineOf(draft, isMetal)),
     ...(!isMetal && hostingOf(draft)),
     on_fault: draft.on_fault,
     name: draft.name.trim() || undefined,
@@ -130,6 +129,13 @@ export function orderOf(draft: Draft, offer: Offer | undefined) {
     ssh_public_key: draft.ssh_public_key.trim() || undefined,
     without_ssh_key: true,
     network: draft.network || undefined,
+  };
+}
+
+export function orderOf(draft: Draft, offer: Offer | undefined) {
+  return {
+    ...wishOf(draft, offer),
+    ...contentsOf(draft, offer?.product ?? "pod"),
     network_address: (choosesAddress(draft, offer) && draft.network_address.trim()) || undefined,
   };
 }

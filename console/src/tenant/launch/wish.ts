@@ -1,15 +1,16 @@
 // The part of the launch form that decides where an order goes, when, and at what price.
 import { secondsOfPeriod } from "../../billing/costs";
 import { isFixedTerm, type Term } from "../../billing/terms";
+import { positiveAmount } from "../../forms/rules";
 import { isShare } from "../../leases/isolation";
 import type { Closeness, Wish } from "../../leases/placement";
 import { isMachine } from "../../leases/products";
 import { priceOn, type Offer } from "../storefront/offers";
+import { sent, typed } from "../TimeField";
 
 export const MOST_NODES = 256;
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
+const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
 /** A choice that the offer or the term has no use for is kept, in case a later one has. */
@@ -20,6 +21,7 @@ export interface WishDraft {
   within: Closeness;
   region: string;
   term: Term;
+  bid: string;
   auto_renew: boolean;
   /** Whether a fixed term begins at `starts_at`. */
   later: boolean;
@@ -28,20 +30,15 @@ export interface WishDraft {
   ends_at: string;
 }
 
-/** Rounded up to the minute, so that it is never before a start that the server gave. */
-function typed(time: number): string {
-  const date = new Date(Math.ceil(time / MINUTE_MS) * MINUTE_MS);
-  return new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
-}
-
-function sent(text: string): string | undefined {
-  return Number.isNaN(Date.parse(text)) ? undefined : new Date(text).toISOString();
-}
-
 /** A day, from a whole hour that is at least an hour away. */
 export function usualPeriod(now: number) {
   const start = (Math.ceil(now / HOUR_MS) + 1) * HOUR_MS;
   return { starts_at: typed(start), ends_at: typed(start + DAY_MS) };
+}
+
+/** Nothing, unless it is a price and the term is one that is bid for. */
+export function bidOf({ bid }: Pick<WishDraft, "bid">, term: Term): string | undefined {
+  return term === "interruptible" && !positiveAmount(bid) ? bid.trim() : undefined;
 }
 
 export function wishOf(draft: WishDraft, offer: Offer | undefined) {
@@ -56,6 +53,7 @@ export function wishOf(draft: WishDraft, offer: Offer | undefined) {
     within: nodes > 1 ? draft.within : undefined,
     region: draft.region || undefined,
     term,
+    bid: bidOf(draft, term),
     auto_renew: isFixedTerm(term) && draft.auto_renew,
     starts_at: hasStart ? sent(draft.starts_at) : undefined,
     ends_at: term === "reserved" ? sent(draft.ends_at) : undefined,
@@ -82,6 +80,7 @@ export function draftOf(wish: Wish): Partial<WishDraft> {
     within: wish.within ?? "region",
     region: wish.region ?? "",
     term: wish.term ?? (ends_at ? "reserved" : "on_demand"),
+    bid: wish.bid ?? "",
     later: starts_at !== null,
     ...(starts_at && { starts_at: typed(Date.parse(starts_at)) }),
     ...(ends_at && { ends_at: typed(Date.parse(ends_at)) }),

@@ -5,6 +5,7 @@ import { useStorefront } from "../../brand/storefront";
 import { CopyBlock, Mono } from "../../display/Copy";
 import { Panel } from "../../display/Panel";
 import type { Lease } from "../../leases/lease";
+import { isAtSource } from "../../market/hosts";
 import { useMayRunIn } from "../organisation/access";
 import { PortLinks } from "./PortLinks";
 
@@ -18,7 +19,7 @@ function Way({ label, children }: { label: string; children: ReactNode }) {
 }
 
 export function Connect({ lease }: { lease: Lease }) {
-  const { has_port_links } = useStorefront();
+  const hasLinks = useStorefront().has_port_links && !isAtSource(lease);
   const mayRun = useMayRunIn()(lease.project);
   if (!lease.ssh) return null;
   return (
@@ -31,14 +32,17 @@ export function Connect({ lease }: { lease: Lease }) {
             <Mono>{lease.ssh.host_key}</Mono>
           </Text>
         </Way>
-        {mayRun && has_port_links && (
+        {mayRun && hasLinks && (
           <Way label="HTTP ports">
             <PortLinks lease={lease} />
           </Way>
         )}
-        {!has_port_links && lease.http_ports.length > 0 && (
+        {!hasLinks && lease.http_ports.length > 0 && (
           <Way label="HTTP ports">
-            <Text c="dimmed">This cloud has no links to ports, so forward them over SSH.</Text>
+            <Text c="dimmed">
+              This {isAtSource(lease) ? "host" : "cloud"} has no links to ports, so forward them
+              over SSH.
+            </Text>
             <CopyBlock
               what="forwarding command"
               value={[

@@ -10,6 +10,7 @@ import { useAction } from "../../forms/useAction";
 import { ON_FAULT, ON_FAULT_OPTIONS, type OnFault } from "../../leases/faults";
 import { isDelivered, isEnding, type Lease } from "../../leases/lease";
 import { NOUNS } from "../../leases/products";
+import { isAtSource } from "../../market/hosts";
 import { useMayRunIn } from "../organisation/access";
 
 const BUTTON = { variant: "default", size: "xs" } as const;
@@ -139,7 +140,7 @@ export function FaultPanel({ lease }: { lease: Lease }) {
           }}
         />
         {mayChoose && <Choice lease={lease} />}
-        {mayRun && isDelivered(lease) && !lease.exporting && (
+        {mayRun && isDelivered(lease) && !lease.exporting && !isAtSource(lease) && (
           <Group gap="xs">
             {!lease.share && lease.product !== "metal" && <Reset lease={lease} />}
             <Replace lease={lease} />

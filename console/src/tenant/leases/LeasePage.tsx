@@ -32,6 +32,7 @@ import { ProgramFault } from "../../leases/ProgramFault";
 import { Receipts } from "../../leases/Receipts";
 import { LeaseTimeline } from "../../leases/Timeline";
 import { Topology } from "../../leases/Topology";
+import { isAtSource } from "../../market/hosts";
 import { useProjects } from "../../members/projects";
 import { Page } from "../../shell/Page";
 import { useMayRunIn } from "../organisation/access";
@@ -42,9 +43,11 @@ import { FittingsActions } from "./FittingsActions";
 import { GpuCharts } from "./GpuCharts";
 import { LeaseActions } from "./LeaseActions";
 import { Logs } from "./Logs";
+import { ReplacementOffer } from "./ReplacementOffer";
 import { StopNotice } from "./StopNotice";
 import { TerminalPanel } from "./TerminalPanel";
 import { TermPanel } from "./TermPanel";
+import { ThirdPartyNotice } from "./ThirdPartyNotice";
 import { useLiveLease } from "./useLiveLease";
 
 function Notices({ lease }: { lease: Lease }) {
@@ -60,6 +63,7 @@ function Notices({ lease }: { lease: Lease }) {
           . Its members are stopped, started, extended and terminated together, from that page.
         </Alert>
       )}
+      <ThirdPartyNotice lease={lease} />
       <PlacementNotices lease={lease} />
       {isStarting(lease) && (
         <Alert color="blue" role="status" icon={<Loader size={16} color="blue" />} title="Starting">
@@ -105,6 +109,7 @@ function Details({ lease }: { lease: Lease }) {
         "Billed time": formatDuration(lease.billed_seconds),
         Project: useProjects().nameOf(lease.project),
         ...termsOf(lease),
+        Host: lease.third_party && `${lease.third_party.name}, a third party`,
         Resources: lease.node && describeResources(lease.resources),
         Image: mono(lease.image),
         "Login user": mono(lease.machine?.user ?? null),
@@ -128,6 +133,7 @@ function Inside({ lease }: { lease: Lease }) {
   const hasTerminal =
     useMayRunIn()(lease.project) &&
     lease.product !== "metal" &&
+    !isAtSource(lease) &&
     (isDelivered(lease) || isStarting(lease));
   const [chosen, choose] = useState<string | null>("terminal");
   const tab = hasTerminal ? chosen : "logs";
@@ -177,6 +183,7 @@ export default function LeasePage() {
         {(lease) => (
           <>
             <Notices lease={lease} />
+            <ReplacementOffer lease={lease} />
             <Columns
               aside={
                 <>
@@ -206,7 +213,10 @@ export default function LeasePage() {
                   <Inside key={lease.id} lease={lease} />
                 )}
               </Panel>
-              <Fittings lease={lease} actions={<FittingsActions lease={lease} />} />
+              <Fittings
+                lease={lease}
+                actions={!lease.third_party && <FittingsActions lease={lease} />}
+              />
               {/* A machine's GPUs are under its own driver, so its node cannot read them. */}
               {!isWaiting(lease) && !lease.machine && <GpuCharts lease={lease} />}
               <Outages lease={lease} />

@@ -15,6 +15,7 @@ import { isEnding, type Lease } from "../../leases/lease";
 import { RentalFacts } from "../../leases/RentalFacts";
 import { TermChoices } from "../launch/TermChoices";
 import { useMayRunIn } from "../organisation/access";
+import { Resale } from "./Resale";
 
 interface Props {
   lease: Lease;
@@ -109,6 +110,7 @@ export function TermPanel({ lease }: { lease: Lease }) {
         {mayChange && !rental.ended && isFixedTerm(lease.term) && (
           <Renewal lease={lease} rental={rental} />
         )}
+        <Resale lease={lease} rental={rental} mayChange={mayChange} />
       </Stack>
     </Panel>
   );
