@@ -15,8 +15,11 @@ target_link_libraries(stand-in-engine PRIVATE sublet_host sublet_net)
 add_executable(bench-packing EXCLUDE_FROM_ALL packing.cpp rivals.cpp)
 target_link_libraries(bench-packing PRIVATE sublet_planning)
 
-set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing PROPERTIES
+add_executable(bench-market EXCLUDE_FROM_ALL market.cpp)
+target_link_libraries(bench-market PRIVATE sublet_control_capacity sublet_net)
+
+set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing)
+add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market)
