@@ -279,7 +279,9 @@ TEST(TheExporter, ReadsMigInstancesAndLeavesAGapWhileTheDriverFails) {
   root.run(fmt::format("touch $DRIVER/faults/mismatch; pkill -P {}", exporter.pid()));
   await_output(root, ask, R"(source="driver"} 0)");
   EXPECT_THAT(root.run(ask), Not(HasSubstr("sublet_card")));
-  EXPECT_THAT(exporter.output(), HasSubstr("Driver/library version mismatch"));
+  // The first failure that it logs is only that its child has gone.
+  eventually([&] { return exporter.output().contains("Driver/library version mismatch"); },
+             "the cause in the log");
   root.run("rm $DRIVER/faults/mismatch");
   await_output(root, ask, "sublet_card_capacity_bytes");
 }
