@@ -14,6 +14,7 @@ import { formatSpan, formatTime } from "../../format/time";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
 import { FigureTable } from "../../market/FigureTable";
 import { formatScore } from "../../market/listing";
+import { standingColumns } from "../../market/nodeColumns";
 import { NodeBadge } from "../../market/NodeBadge";
 import { NodeLink } from "../links";
 import { OwnerLink } from "./OwnerLink";
@@ -95,21 +96,7 @@ export function SuppliedNodes({ org }: { org?: string }) {
             </TwoLines>
           ),
         },
-        {
-          header: "Reliability",
-          kind: "number",
-          cell: ({ has_joined, reliability }) => has_joined && formatScore(reliability.score),
-        },
-        {
-          header: "Per GPU-hour",
-          kind: "number",
-          cell: ({ listing }) =>
-            listing && (
-              <TwoLines under={listing.floor && `Floor ${price(listing.floor)}`}>
-                {price(listing.price_per_gpu_hour) ?? "By auction"}
-              </TwoLines>
-            ),
-        },
+        ...standingColumns(price),
         {
           header: "Actions",
           kind: "actions",

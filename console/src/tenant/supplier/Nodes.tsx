@@ -8,7 +8,7 @@ import { Panel } from "../../display/Panel";
 import { TextLink } from "../../display/TextLink";
 import { formatExactMoney } from "../../format/money";
 import { formatGpus } from "../../format/quantity";
-import { formatScore } from "../../market/listing";
+import { standingColumns } from "../../market/nodeColumns";
 import { AddNode } from "./AddNode";
 import { NodeBadge } from "../../market/NodeBadge";
 import { useMaySupply, type SuppliedNode } from "./queries";
@@ -37,21 +37,7 @@ export function Nodes() {
           { header: "State", cell: (node) => <NodeBadge node={node} /> },
           { header: "GPUs", cell: ({ claimed }) => `${claimed.gpus} × ${claimed.gpu_model}` },
           { header: "Leased", kind: "number", cell: ({ leased }) => formatGpus(leased) },
-          {
-            header: "Reliability",
-            kind: "number",
-            cell: ({ has_joined, reliability }) => has_joined && formatScore(reliability.score),
-          },
-          {
-            header: "Per GPU-hour",
-            kind: "number",
-            cell: ({ listing }) =>
-              listing && (
-                <TwoLines under={listing.floor && `Floor ${price(listing.floor)}`}>
-                  {price(listing.price_per_gpu_hour) ?? "By auction"}
-                </TwoLines>
-              ),
-          },
+          ...standingColumns(price),
         ]}
       />
     </Panel>
