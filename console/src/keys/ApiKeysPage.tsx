@@ -3,6 +3,7 @@ import { Stack, Text } from "@mantine/core";
 import { call, isOperatorConsole, sharedApi, tenantApi } from "../api/clients";
 import { CopyBlock } from "../display/Copy";
 import { Panel } from "../display/Panel";
+import { TextLink } from "../display/TextLink";
 import { STAFF_ROLES, TENANT_ROLES } from "../members/roles";
 import { Page } from "../shell/Page";
 import { KeyTable, NewKeyButton, type Keyring } from "./ApiKeys";
@@ -33,7 +34,13 @@ export default function ApiKeysPage() {
       </Panel>
       <Panel title="Using the API">
         <Stack gap="xs">
-          <Text>Send a key with each request. The reference is at /openapi.json.</Text>
+          <Text>
+            Send a key with each request. The{" "}
+            <TextLink href="/api-docs" inline>
+              API reference
+            </TextLink>{" "}
+            has every route.
+          </Text>
           <CopyBlock
             what="curl command"
             value={`curl -H "Authorization: Bearer $KEY" ${location.origin}${path}`}

@@ -1,4 +1,5 @@
 // The operator console.
+import { lazy } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { accountRoutes } from "../accounts/routes";
 import { Needs, SignedIn } from "../accounts/SignedIn";
@@ -7,8 +8,11 @@ import { NotFoundPage } from "../shell/NotFoundPage";
 import { OperatorShell } from "./OperatorShell";
 import { SCREENS } from "./screens";
 
+const ReferencePage = lazy(() => import("../reference/ReferencePage"));
+
 mount(
   <Switch>
+    <Route path="/api-docs/:id?" component={ReferencePage} />
     {accountRoutes}
     <Route>
       <SignedIn>

@@ -10,6 +10,7 @@ import { TermsPage } from "./storefront/TermsPage";
 
 const Console = lazy(() => import("./Console"));
 const OpenPortPage = lazy(() => import("./leases/OpenPortPage"));
+const ReferencePage = lazy(() => import("../reference/ReferencePage"));
 const SignUpPage = lazy(() => import("./joining/SignUpPage"));
 const VerifyPage = lazy(() => import("./joining/VerifyPage"));
 
@@ -19,6 +20,7 @@ mount(
     <Route path="/terms" component={TermsPage} />
     <Route path="/sign-up" component={SignUpPage} />
     <Route path="/verify" component={VerifyPage} />
+    <Route path="/api-docs/:id?" component={ReferencePage} />
     {accountRoutes}
     <Route>
       <SignedIn>

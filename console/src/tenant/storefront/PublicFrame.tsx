@@ -42,7 +42,7 @@ export function PublicFrame({ title, children }: { title: string; children: Reac
               <Anchor href={`mailto:${brand.support_email}`}>{brand.support_email}</Anchor>
             )}
             {brand.terms && <TextLink href="/terms">Terms</TextLink>}
-            <Anchor href="/openapi.json">API reference</Anchor>
+            <TextLink href="/api-docs">API reference</TextLink>
           </Group>
         </Group>
       </footer>

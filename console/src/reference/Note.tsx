@@ -1,0 +1,6 @@
+// A description from the document, whose only markup is backquotes.
+import { Mono } from "../display/Copy";
+
+export function Note({ children }: { children: string }) {
+  return children.split("`").map((part, at) => (at % 2 ? <Mono key={at}>{part}</Mono> : part));
+}

@@ -1,0 +1,51 @@
+// The API reference of the listener that served this page. Anyone may read it.
+import { Button, Group } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "wouter";
+import { HOME } from "../accounts/destinations";
+import { useSession } from "../accounts/session";
+import { BrandMark } from "../brand/BrandMark";
+import { Loaded } from "../display/states";
+import { Page } from "../shell/Page";
+import { SchemeMenu } from "../shell/SchemeMenu";
+import { referenceQuery, type Reference } from "./document";
+import { OperationList } from "./OperationList";
+import { OperationPage } from "./OperationPage";
+import classes from "./Reference.module.css";
+
+function Contents({ reference }: { reference: Reference }) {
+  const { id } = useParams<{ id?: string }>();
+  if (!id) return <OperationList reference={reference} />;
+  const operation = reference.operations.find(({ operationId }) => operationId === id);
+  if (operation) return <OperationPage key={id} operation={operation} reference={reference} />;
+  return (
+    <Page title="No such operation" back={{ href: "/api-docs", label: "API reference" }}>
+      This server has no operation named {id}.
+    </Page>
+  );
+}
+
+export default function ReferencePage() {
+  const query = useQuery(referenceQuery);
+  const { user } = useSession();
+  return (
+    <div className={classes.frame}>
+      <header>
+        <Link href="/">
+          <BrandMark />
+        </Link>
+        <Group gap="xs" wrap="nowrap" flex="none">
+          <SchemeMenu />
+          <Button component={Link} href={user ? HOME : "/sign-in"} variant="default">
+            {user ? "Console" : "Sign in"}
+          </Button>
+        </Group>
+      </header>
+      <main tabIndex={-1}>
+        <Loaded query={query} rows={8}>
+          {(reference) => <Contents reference={reference} />}
+        </Loaded>
+      </main>
+    </div>
+  );
+}
