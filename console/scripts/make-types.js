@@ -1,9 +1,9 @@
-// Turns the two listeners' OpenAPI documents into TypeScript types.
+// Writes the types of the two listeners' APIs where the consoles import them.
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import process from "node:process";
 import { URL } from "node:url";
-import openapiTS, { astToString } from "openapi-typescript";
+import { typesOf } from "./types-of.js";
 
 const folder = process.argv[2];
 if (!folder) {
@@ -15,7 +15,6 @@ const output = new URL("../src/api/generated/", import.meta.url);
 await mkdir(output, { recursive: true });
 for (const listener of ["tenant", "operator"]) {
   const path = resolve(process.env.INIT_CWD ?? ".", folder, `${listener}.json`);
-  const document = JSON.parse(await readFile(path, "utf8"));
-  const types = await openapiTS(document, { defaultNonNullable: false });
-  await writeFile(new URL(`${listener}.ts`, output), astToString(types));
+  const types = await typesOf(await readFile(path, "utf8"));
+  await writeFile(new URL(`${listener}.ts`, output), types);
 }

@@ -3,26 +3,15 @@ import createClient from "openapi-fetch";
 import type * as operator from "./generated/operator";
 import type * as tenant from "./generated/tenant";
 import { problemFrom } from "./problem";
+import type { Paged, Reply } from "./replies";
 import { send } from "./transport";
 
-/** The documents leave out of `required` what a request may omit, but a reply has every field. */
-export type Reply<T> = unknown extends T
-  ? T
-  : T extends (infer Item)[]
-    ? Reply<Item>[]
-    : T extends object
-      ? { [K in keyof T]-?: Reply<Exclude<T[K], undefined>> }
-      : T;
+export type { Paged, Reply };
 
 type TenantSchemas = tenant.components["schemas"];
 type OperatorSchemas = operator.components["schemas"];
 export type Tenant<Name extends keyof TenantSchemas> = Reply<TenantSchemas[Name]>;
 export type Operator<Name extends keyof OperatorSchemas> = Reply<OperatorSchemas[Name]>;
-
-export interface Paged<Item> {
-  items: Item[];
-  next: string | null;
-}
 
 type SharedPaths = {
   [
