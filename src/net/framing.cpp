@@ -120,8 +120,9 @@ std::optional<std::string> ResponseFilter::pass(std::string& bytes) {
   std::string passed;
   while (!answered_) {
     const size_t end = bytes.find("\r\n\r\n");
-    if (end == std::string::npos)
-      return bytes.size() > 4 * kMostHeaderBytes ? std::nullopt : std::optional(passed);
+    if ((end == std::string::npos ? bytes.size() : end + 4) > 4 * kMostHeaderBytes)
+      return std::nullopt;
+    if (end == std::string::npos) return passed;
     const std::optional<std::string> head = pass_head(std::string_view(bytes).substr(0, end + 4));
     if (!head) return std::nullopt;
     passed += *head;

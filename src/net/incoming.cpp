@@ -101,6 +101,10 @@ struct Incoming::State {
   std::optional<Refusal> put(std::string_view& bytes, bool& needs_more) {
     ParseError error;
     const bool in_head = !message.has_head;
+    // Beast 1.81 aborts if it is given an unfinished last chunk twice, in fewer bytes than this.
+    needs_more = in_chunk_header && bytes.size() < std::string_view("0\r\n\r\n").size();
+    if (needs_more) return std::nullopt;
+    const size_t body_before = in_head ? 0 : message.body->size();
     const size_t used =
         with_parser([&](auto& parser) { return parser.put(boost::asio::buffer(bytes), error); });
     bytes.remove_prefix(used);
@@ -109,9 +113,13 @@ struct Incoming::State {
       message.least_length =
           with_parser([](auto& parser) { return parser.content_length().value_or(0); });
     needs_more = error == http::error::need_more;
+    in_chunk_header = needs_more && !in_head;
     // Beast sets no limit on a chunk's extensions or on trailers.
-    if (message.head_bytes > kMostHeaderBytes || error == http::error::header_limit ||
-        (needs_more && bytes.size() > kMostHeaderBytes))
+    const size_t framing_bytes = needs_more ? bytes.size()
+                                 : in_head  ? 0
+                                            : used - (message.body->size() - body_before);
+    if (std::max(message.head_bytes, framing_bytes) > kMostHeaderBytes ||
+        error == http::error::header_limit)
       return too_many_header_bytes();
     if (error && !needs_more) return malformed(error.message());
     return std::nullopt;
@@ -121,6 +129,7 @@ struct Incoming::State {
   Message message;
   std::optional<Parser<true>> requests;
   std::optional<Parser<false>> responses;
+  bool in_chunk_header = false;
 };
 
 Incoming::Incoming(Kind kind) : state_(std::make_unique<State>(kind)) { begin_next(); }
@@ -132,7 +141,7 @@ void Incoming::begin_next() {
   message.ends.clear();
   message.fields.clear();
   message.head_bytes = message.least_length = 0;
-  message.has_head = false;
+  message.has_head = state_->in_chunk_header = false;
   if (state_->kind == Kind::request) {
     state_->requests.emplace(message);
   } else {
