@@ -28,7 +28,9 @@ Result<IpRange> IpRange::parse(std::string_view text) {
   const int width = v6 ? 128 : 32;
   const auto bits = parts.size() == 2 ? text::to_integer(parts[1]) : width;
   Octets octets{};
-  if (parts.size() > 2 || !bits || *bits < 0 || *bits > width ||
+  // inet_pton stops at a NUL, and would take a bare "10" after the prefix for a group of IPv6.
+  const bool is_plain = text::is_word(parts[0], ".:") && (v6 || parts[0].contains('.'));
+  if (!is_plain || parts.size() > 2 || !bits || *bits < 0 || *bits > width ||
       inet_pton(AF_INET6, fmt::format("{}{}", v6 ? "" : "::ffff:", parts[0]).c_str(),
                 octets.data()) != 1) {
     return invalid("\"{}\" is not an address or a range; write it like 192.0.2.7 or 10.0.0.0/8",

@@ -19,6 +19,8 @@ Result<Url> Url::parse(std::string_view text) {
     return std::string(value == nullptr ? "" : value);
   };
   std::string host = text::lower(part(CURLUPART_HOST));
+  // libcurl has undone one layer of escapes, and would undo another in `origin()`.
+  if (host.contains('%')) return invalid("\"{}\" is not a host name", text::printable(host));
   if (host.starts_with('[')) host = host.substr(1, host.size() - 2);
   return Url{
       part(CURLUPART_SCHEME), host,
