@@ -19,6 +19,8 @@ bool is_digest(std::string_view digest) {
 }
 
 bool is_registry(std::string_view host) {
+  // An endpoint may have white space around its port.
+  if (!text::is_word(host, "-.:[]")) return false;
   return host.contains(':') ? Endpoint::parse(host).has_value() : check_host(host).has_value();
 }
 
@@ -38,8 +40,12 @@ Result<ImageName> ImageName::parse(std::string_view text) {
   const std::string_view tag = rest.substr(std::min(rest.find(':'), rest.size()));
   rest.remove_suffix(tag.size());
 
+  const bool official = name.registry == "docker.io" && !rest.contains('/');
+  name.repository = fmt::format("{}{}", official ? "library/" : "", rest);
+  name.version = !digest.empty() ? digest : !tag.empty() ? tag : ":latest";
+
   const bool good_tag = tag.empty() || (tag.size() <= 129 && text::is_word(tag.substr(1), "._-"));
-  if (text.size() > 500 || !is_registry(name.registry) || !good_tag ||
+  if (std::max(text.size(), name.text().size()) > 500 || !is_registry(name.registry) || !good_tag ||
       !(digest.empty() || is_digest(digest)) ||
       !std::ranges::all_of(text::split(rest, '/'), is_path_part)) {
     return invalid(
@@ -47,9 +53,6 @@ Result<ImageName> ImageName::parse(std::string_view text) {
         "ghcr.io/team/app:v1",
         text::printable(text));
   }
-  const bool official = name.registry == "docker.io" && !rest.contains('/');
-  name.repository = fmt::format("{}{}", official ? "library/" : "", rest);
-  name.version = !digest.empty() ? digest : !tag.empty() ? tag : ":latest";
   return name;
 }
 
