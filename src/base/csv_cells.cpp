@@ -95,10 +95,10 @@ Result<Money> value_of(std::string_view cell, std::string_view number, const Hab
   const std::string_view fraction = halves.size() == 2 ? halves[1] : "0";
   const auto value =
       Money::parse(fmt::format("{}.{}", *whole, fraction.substr(0, Money::kDecimals)));
-  if (!value || fraction.find_first_not_of(kDigits) != kNone ||
-      *value > Money::of(10'000'000'000'000))
-    return refuse("is not a number, or is too large");
   const int64_t scale = Money::of(1).count(static_cast<int>(std::abs(*exponent)));
+  if (!value || fraction.find_first_not_of(kDigits) != kNone ||
+      *value > Money::of(10'000'000'000'000 / (*exponent > 0 ? scale : 1)))
+    return refuse("is not a number, or is too large");
   return (*exponent < 0 ? value->scaled(1, scale) : value->scaled(scale, 1))
       .rounded(fraction.size() > Money::kDecimals ? 10 : Money::kDecimals);
 }

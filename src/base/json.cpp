@@ -3,6 +3,7 @@
 #include <boost/json/src.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 
@@ -33,8 +34,11 @@ Result<Value> parse_document(std::string_view text) {
 
 std::string number_text(const Value& value) {
   if (value.is_int64()) return std::to_string(value.get_int64());
-  if (value.is_double()) return fmt::format("{}", value.get_double());
-  return boost::json::serialize(value);
+  if (!value.is_double()) return boost::json::serialize(value);
+  // Boost reads 1e999 as infinity and 0e999 as NaN, and JSON has no word for either.
+  const double number = value.get_double();
+  if (std::isinf(number)) return number > 0 ? "1e999" : "-1e999";
+  return std::isnan(number) ? "0" : fmt::format("{}", number);
 }
 
 void write_string(std::string& out, std::string_view text) {

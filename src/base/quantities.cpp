@@ -57,7 +57,8 @@ Result<Eighths> Eighths::parse(std::string_view gpus) {
   auto [end, error] = std::from_chars(gpus.begin(), gpus.end(), count);
   // People also write "1/4" and "25%".
   if (const std::string_view rest(end, gpus.end()); rest == "%" || rest.starts_with('/')) {
-    count /= static_cast<double>(rest == "%" ? 100 : text::to_integer(rest.substr(1)).value_or(-1));
+    const int64_t parts = rest == "%" ? 100 : text::to_integer(rest.substr(1)).value_or(0);
+    count = parts > 0 ? count / static_cast<double>(parts) : 0;
     end = gpus.end();
   }
   if (error != std::errc() || end != gpus.end() || !(count > 0 && count <= 1e6)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <charconv>
+#include <cmath>
 #include "base/text.hpp"
 
 namespace sublet::shapes {
@@ -62,8 +63,8 @@ Shape describe(const double*) {
   return scalar<double, [](double value) { return fmt::format("{}", value); },
                 [](std::string_view text) -> Result<double> {
                   double value = 0;
-                  const char* end = std::to_address(text.end());
-                  if (std::from_chars(std::to_address(text.begin()), end, value).ptr == end)
+                  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+                  if (error == std::errc() && end == text.end() && std::isfinite(value))
                     return value;
                   return invalid("\"{}\" is not a number", text::printable(text));
                 }>(Shape::Kind::number);

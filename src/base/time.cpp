@@ -12,6 +12,8 @@ namespace chrono = std::chrono;
 
 constexpr std::array<std::pair<std::string_view, Duration>, 5> kTimeUnits{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}}};
+constexpr chrono::sys_days kFirstDay = chrono::year(0) / 1 / 1;
+constexpr chrono::sys_days kLastDay = chrono::year(9999) / 12 / 31;
 
 // Whether `text` has the form of `pattern`, in which 0 stands for any digit.
 bool has_form(std::string_view text, std::string_view pattern) {
@@ -60,7 +62,11 @@ Result<Time> parse_time(std::string_view text) {
   if (has_form(text.substr(0, 10), "0000-00-00")) {
     const auto date = chrono::year(number(text, 0, 4)) / number(text, 5, 2) / number(text, 8, 2);
     const auto span = text.size() == 10 ? 0ms : parse_time_of_day(text::lower(text.substr(10)));
-    if (date.ok() && span) return chrono::sys_days(date) + *span;
+    if (date.ok() && span) {
+      // An offset or a leap second can lead to a year that four digits cannot write.
+      const Time time = chrono::sys_days(date) + *span;
+      if (time >= kFirstDay && time < kLastDay + 24h) return time;
+    }
   }
   return invalid("\"{}\" is not a time; write it like 2026-01-31 or 2026-01-31T09:00:00Z",
                  text::printable(text));
