@@ -34,9 +34,14 @@ bool is_kernels(std::string_view priority) { return text::to_integer(priority).v
 
 bool is_kernel_header(std::string_view prefix) {
   if (prefix.size() > 256) return false;
-  if (const auto fields = text::split(prefix, ',');
-      prefix.find(';') + 1 == prefix.size() && fields.size() >= 4)
-    return is_kernels(fields[0]) && text::to_integer(fields[1]) && text::to_integer(fields[2]);
+  // Only /dev/kmsg's header has a semicolon, and that is where it ends.
+  if (const size_t end = prefix.find(';'); end != std::string_view::npos) {
+    const auto fields = text::split(prefix, ',');
+    return end + 1 == prefix.size() && fields.size() >= 4 && is_kernels(fields[0]) &&
+           text::to_integer(fields[1]) && text::to_integer(fields[2]);
+  }
+  // The end of a program's tag, as in "train[41]:".
+  if (prefix.contains("]:")) return false;
   if (prefix.starts_with('<') && !is_kernels(prefix.substr(1, prefix.find('>') - 1))) return false;
   // `dmesg -T` names days and months in the user's language, so a bracket with a time in it is one.
   std::string rest(prefix);
