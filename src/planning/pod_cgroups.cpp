@@ -43,27 +43,37 @@ std::optional<std::string> container_named_by(std::string_view name) {
   return std::nullopt;
 }
 
-}  // namespace
+struct CgroupPlace {
+  CgroupOwner owner;
+  std::string_view container_name;  // Points into the path, if it has a container.
+};
 
-CgroupOwner owner_of_cgroup(std::string_view path) {
+CgroupPlace place_of_cgroup(std::string_view path) {
   const std::vector<std::string_view> names = text::split(path, '/');
-  CgroupOwner outside;
+  CgroupPlace outside;
   for (size_t at = 0; at < names.size(); ++at) {
     // Where the kubelet's driver is systemd and the runtime's is not: "SLICE:RUNTIME:ID".
     const std::vector<std::string_view> parts = text::split(names[at], ':');
     if (parts.empty()) continue;
     if (auto pod = pod_named_by(at > 0 ? names[at - 1] : "", parts.front())) {
       const std::string_view next = at + 1 < names.size() ? names[at + 1] : "";
-      return {std::move(pod), container_named_by(parts.size() == 3 ? parts.back() : next)};
+      const std::string_view name = parts.size() == 3 ? parts.back() : next;
+      return {{std::move(pod), container_named_by(name)}, name};
     }
-    if (!outside.container_id) outside.container_id = container_named_by(parts.back());
+    if (!outside.owner.container_id)
+      outside = {{.container_id = container_named_by(parts.back())}, parts.back()};
   }
   return outside;
 }
 
+}  // namespace
+
+CgroupOwner owner_of_cgroup(std::string_view path) { return place_of_cgroup(path).owner; }
+
 std::string_view container_cgroup(std::string_view path) {
-  const std::optional<std::string> id = owner_of_cgroup(path).container_id;
-  return id ? path.substr(0, path.find('/', path.find(*id))) : std::string_view();
+  const CgroupPlace place = place_of_cgroup(path);
+  if (!place.owner.container_id) return {};
+  return {path.begin(), place.container_name.end()};
 }
 
 }  // namespace sublet::planning
