@@ -131,7 +131,10 @@ void EventFilter::read_line(std::string_view line, std::string& out) {
   };
   if (line.starts_with("data:")) {
     // Between the lines of one JSON document, a space does as well as a line end.
+    const size_t start = data_.size();
     data_.append(data_.empty() ? "" : " ").append(value_after("data:"));
+    // A client would end the line at a lone carriage return, and read the rest as another field.
+    for (size_t at = start; (at = data_.find('\r', at)) != std::string::npos;) data_[at] = ' ';
   } else if (line.starts_with("event:")) {
     name_ = text::printable(value_after("event:"));
   } else if (line.starts_with("error:")) {
