@@ -14,7 +14,10 @@ namespace {
 using control::inference::Parcel;
 using control::metering::TokenUse;
 
-// It stops at a line that a power cut has torn.
+// Above any request's count, and low enough that no file's sum can overflow.
+constexpr int64_t kMostSpooledCount = int64_t{1} << 38;
+
+// It stops at a line that a power cut has torn, or that no request could have made.
 Result<Parcel> read_parcel(const host::Path& file, int64_t number) {
   const std::string bytes = TRY(host::read_file(file));
   Parcel parcel{number};
@@ -23,7 +26,7 @@ Result<Parcel> read_parcel(const host::Path& file, int64_t number) {
   for (const std::string_view line : lines) {
     if (line.starts_with('{')) {
       auto use = json::parse<TokenUse>(line);
-      if (!use) break;
+      if (!use || use->counts != protocol::TokenCounts()) break;
       parcel.uses.push_back(*std::move(use));
       continue;
     }
@@ -31,6 +34,7 @@ Result<Parcel> read_parcel(const host::Path& file, int64_t number) {
     for (const std::string_view word : text::words(line))
       numbers.push_back(text::to_integer(word).value_or(-1));
     if (numbers.size() != 5 || std::ranges::min(numbers) < 0 ||
+        std::ranges::max(numbers) > kMostSpooledCount || numbers[2] > numbers[1] ||
         numbers[0] >= std::ssize(parcel.uses))
       break;
     parcel.uses[numbers[0]].counts += {1, numbers[1], numbers[2], numbers[3], numbers[4]};
