@@ -53,7 +53,7 @@ void listen_for(Nanoseconds most) {
   for (contract::Message message; sources[1].revents != 0;) {
     const ssize_t got = recv(link_to_agent, &message, sizeof message, 0);
     if (got < 0 && (errno == EAGAIN || errno == EINTR)) return;
-    if (got != sizeof message || message.mark != contract::Message::kMark) return lose_agent();
+    if (!message.is_sound(got)) return lose_agent();
     if (std::exchange(host_pid, message.host_pid) != message.host_pid)
       account::set_host_pid(host_pid);
     pacer::set_grant(message.grant);

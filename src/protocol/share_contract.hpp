@@ -40,6 +40,9 @@ constexpr uint8_t kWaiting = 2;  // It has more to launch.
 struct Message {
   static constexpr uint16_t kMark = 0x5301;
 
+  // `size` is what `recv` returned for it.
+  bool is_sound(int64_t size) const { return size == sizeof(Message) && mark == kMark; }
+
   uint16_t mark = kMark;
   uint8_t activity = 0;  // From the shim.
   Grant grant{};         // From the agent.

@@ -72,7 +72,7 @@ void Door::hear(Nanoseconds now) {
     }
     contract::Message message;
     const ssize_t size = recv(source, &message, sizeof message, MSG_TRUNC);
-    if (size == sizeof message && message.mark == contract::Message::kMark) {
+    if (message.is_sound(size)) {
       callers_.at(source).activity = message.activity;
     } else if (size >= 0 || errno != EAGAIN) {
       // Closing would not be enough while a child that is being started has a copy.
