@@ -45,3 +45,13 @@ if(SUBLET_SANITIZE)
                          -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE})
 endif()
+
+# The fuzzers link the same libraries as the sanitized tests, so that nothing is compiled twice. In
+# any other program the sanitizer's runtime takes these calls, and does nothing.
+function(guide_fuzzers_by target)
+  if(SUBLET_SANITIZE MATCHES "address")
+    string(JOIN "," kinds inline-8bit-counters pc-table ${ARGN})
+    target_compile_options(${target} PRIVATE -fsanitize-coverage=${kinds}
+                           -fsanitize-coverage-allowlist=${PROJECT_SOURCE_DIR}/cmake/fuzz_coverage.txt)
+  endif()
+endfunction()

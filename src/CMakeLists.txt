@@ -33,6 +33,12 @@ foreach(layer IN LISTS layers)
   set(beneath ${targets})
 endforeach()
 
+# Tracing comparisons would make a call of each one, and base is the tests' hot path.
+guide_fuzzers_by(sublet_base)
+foreach(folder net protocol planning)
+  guide_fuzzers_by(sublet_${folder} trace-cmp)
+endforeach()
+
 target_link_libraries(sublet_base PRIVATE PkgConfig::SODIUM OpenSSL::Crypto)
 target_link_libraries(sublet_connectors PRIVATE CURL::libcurl PkgConfig::NGHTTP2)
 target_link_libraries(sublet_control_tickets PRIVATE ${ABSL_TIME_ARCHIVES})

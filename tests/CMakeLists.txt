@@ -37,6 +37,10 @@ target_link_libraries(test-machines PRIVATE sim-redfish installer-parts)
 add_dependencies(test-api render-pdf)
 add_dependencies(test-billing render-pdf)
 
+if(SUBLET_SANITIZE MATCHES "address")
+  add_subdirectory(fuzz)
+endif()
+
 add_library(crash-at-step MODULE e2e/preload/crash_at_step.cpp)
 target_link_options(crash-at-step PRIVATE -nostdlib++)
 target_compile_options(crash-at-step PRIVATE -fno-exceptions)
