@@ -12,7 +12,6 @@ guide_fuzzers_by(fuzzers trace-cmp)
 target_include_directories(fuzzers PRIVATE .. ${PROJECT_SOURCE_DIR}/shim)
 target_precompile_headers(fuzzers REUSE_FROM sublet_host)
 target_link_libraries(fuzzers PRIVATE sublet_planning CURL::libcurl)
-# libFuzzer files what it learns under code addresses, so a run repeats only if they are fixed.
-target_link_options(fuzzers PRIVATE -fsanitize=fuzzer -no-pie)
+target_link_options(fuzzers PRIVATE -fsanitize=fuzzer)
 set_target_properties(fuzzers PROPERTIES OUTPUT_NAME fuzz
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz-bin)

@@ -1,5 +1,7 @@
 // A file of the gateway's spool, as a crash or a failing disk may leave it. An input follows a
 // sound first tab, so that it can be all counts.
+#include <fcntl.h>
+
 #include "fuzz/fuzzer.hpp"
 #include "gateway/spool.hpp"
 
@@ -18,8 +20,11 @@ protocol::TokenCounts spooled_in(std::string_view lines) {
   const std::string bytes = fmt::format("{}\n{}", tab, lines);
   static const SystemClock clock;
   static SystemRandom random;
-  require(host::write_file(scratch_folder() / "1.log", bytes, {.durable = false}).has_value(),
-          "room for a file");
+  // Replacing or emptying a file makes some file systems write it to disk at once.
+  const host::Path path = scratch_folder() / "1.log";
+  unlink(path.c_str());
+  const auto file = host::open_file(path, O_WRONLY | O_CREAT);
+  require(file && host::write_to(*file, bytes), "room for a file");
   auto spool = gateway::Spool::open(scratch_folder(), clock, random);
   expect(spool.has_value(), "no content stops the gateway from starting");
   protocol::TokenCounts sum;
@@ -35,7 +40,7 @@ protocol::TokenCounts spooled_in(std::string_view lines) {
   return sum;
 }
 
-const Fuzzer kGatewaySpool("gateway_spool", 1000, [](std::string_view input) {
+const Fuzzer kGatewaySpool("gateway_spool", 2000, [](std::string_view input) {
   const size_t cut = std::hash<std::string_view>()(input) % (input.size() + 1);
   const protocol::TokenCounts whole = spooled_in(input), torn = spooled_in(input.substr(0, cut));
   expect(torn.requests <= whole.requests && torn.input_tokens <= whole.input_tokens &&
