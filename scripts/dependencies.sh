@@ -23,7 +23,7 @@ declare -A needs=(
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server
     rsync:rsync busybox-static:busybox ca-certificates: dnsmasq-base:dnsmasq restic:restic"
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
-    libtirpc3: libwrap0: netbase: btrfs-progs:mkfs.btrfs s3cmd:s3cmd
+    liblua5.3-0: libopentracing-c-wrapper0: libpcre2-8-0: libtirpc3: libwrap0: netbase: btrfs-progs:mkfs.btrfs s3cmd:s3cmd
     iptables:iptables containernetworking-plugins: procps:ps
     qemu-system-x86:qemu-system-x86_64 cpio:cpio systemd:systemd-id128 tzdata:/usr/share/zoneinfo
     qemu-utils:qemu-img ovmf: genisoimage:genisoimage nvme-cli:nvme hdparm:hdparm fdisk:sfdisk
@@ -31,7 +31,7 @@ declare -A needs=(
     python3-sushy: python3-jsonschema: python3-yaml: python3-configobj: python3-jsonpatch:
     containerd:containerd bubblewrap:bwrap chromium-headless-shell:chromium-headless-shell
     fonts-liberation: poppler-utils:pdftotext"
-  [bench]="chromium:chromium iperf3:iperf3 fio:fio wrk:wrk libpcre2-8-0:"
+  [bench]="chromium:chromium iperf3:iperf3 fio:fio wrk:wrk"
   [lint]="clang-format-LLVM:clang-format-LLVM clang-tidy-LLVM:clang-tidy-LLVM shellcheck:shellcheck
     flake8:flake8"
 )
@@ -155,6 +155,7 @@ fetch_test_tools() {
   [[ $(uname -m) != x86_64 ]] || fetch_kubernetes
   is_debian_12 || return 0
   unpack_package registry "echo docker-registry"
+  unpack_package haproxy "echo haproxy"
   unpack_package prometheus "echo prometheus"
   unpack_package nfs-client "echo nfs-common"
   unpack_package nfs-server "echo nfs-kernel-server"

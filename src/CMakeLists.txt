@@ -53,7 +53,12 @@ include(../cmake/console.cmake)
 # With libstdc++ linked in and arc4random replaced, the program needs only glibc 2.34.
 add_executable(sublet cli/main.cpp)
 target_link_libraries(sublet PRIVATE sublet_cli sublet_console)
-target_link_options(sublet PRIVATE -pie -static-libstdc++ LINKER:--wrap=arc4random)
+target_link_options(sublet PRIVATE -pie LINKER:--wrap=arc4random)
+if(SUBLET_SANITIZE STREQUAL "thread")
+  target_sources(sublet PRIVATE ../tests/e2e/preload/race_reports.cpp)
+else()
+  target_link_options(sublet PRIVATE -static-libstdc++)
+endif()
 
 # store/migrations/NNNN_name.sql becomes an entry of the table in store/migrations.cpp.
 file(GLOB migrations CONFIGURE_DEPENDS store/migrations/*.sql)

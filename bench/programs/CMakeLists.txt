@@ -18,8 +18,11 @@ target_link_libraries(bench-packing PRIVATE sublet_planning)
 add_executable(bench-market EXCLUDE_FROM_ALL market.cpp)
 target_link_libraries(bench-market PRIVATE sublet_control_capacity sublet_net)
 
-set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market PROPERTIES
+add_executable(bench-fleet EXCLUDE_FROM_ALL fleet.cpp fleet_agents.cpp)
+target_link_libraries(bench-fleet PRIVATE sublet_protocol OpenSSL::SSL)
+
+set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market bench-fleet PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market)
+add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market bench-fleet)

@@ -94,3 +94,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The S3 server has not taken a change to a bucket or a key.
+      - alert: SubletServerSilent
+        expr: sublet_servers{state="silent"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A server is silent. Start it, or remove it with `sublet admin servers rm`.
+      - alert: SubletDatabaseBackupOverdue
+        expr: time() - sublet_last_backup_timestamp_seconds >= 2 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The database has not been backed up for two days.
+      - alert: SubletDiskFilling
+        expr: sublet_data_disk_free_ratio < 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Less than a tenth of a server's data disk is free.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "agent/health/tasks.hpp"
+#include "agent/link.hpp"
 #include "agent/pods/container.hpp"
 #include "agent/pods/pod.hpp"
 #include "agent/pods/pre_puller.hpp"
@@ -47,6 +48,7 @@ class Agent {
   Agent(const Layout& layout, const Settings& settings, const Identity& identity,
         const Podman& podman, host::Path toolbox, planning::XidTable xids)
       : identity_(identity),
+        link_(route_of(settings, identity, {})),
         images_(layout, settings, podman, clock_),
         pre_puller_(layout, images_),
         network_(layout, settings),
@@ -78,7 +80,7 @@ class Agent {
     const std::jthread reports([this](const std::stop_token& own) { send_reports(own); });
     const std::jthread output([this](const std::stop_token& own) { send_output(own); });
     const std::jthread eviction([this](const std::stop_token& own) { evict_images(own); });
-    const std::jthread dials([this](const std::stop_token& own) { answer_dials(own); });
+    const std::jthread renewal([this](const std::stop_token& own) { keep_certified(own); });
     const std::jthread patrol([this](const std::stop_token& own) { patrol_.run(own); });
     while (!stop.stop_requested()) {
       look_due_.wait(stop, spool_.report_every());
@@ -125,6 +127,7 @@ class Agent {
   void sample_pods(const Condition& node) {
     for (const auto& [lease, pod] : pods()) pod->sample(node);
     spool_.save();
+    link_.expect_reports(spool_.report_every());
     report_due_.signal();
   }
 
@@ -161,37 +164,37 @@ class Agent {
   }
 
   void follow_orders(const std::stop_token& stop) {
-    protocol::ApiClient client = connect(shop_.settings, identity_, 40s);
     Trouble trouble("get orders from the server");
-    for (int64_t generation = 0; !stop.stop_requested();) {
-      const auto desired = client.get<protocol::Desired>(
-          fmt::format("/agent/v1/desired?generation={}", generation), stop);
-      // After any break the whole state is asked for, since the server may have been restored.
-      generation = desired ? desired->generation : 0;
-      if (trouble.is_over(desired, stop)) {
-        obey(*desired);
-      } else {
-        // A node that has been removed has no leases left.
-        if (desired.error().code == "unknown_node") obey({});
-        pause_for(stop, trouble.pause());
-      }
-    }
-  }
-
-  void answer_dials(const std::stop_token& stop) {
-    protocol::ApiClient client = connect(shop_.settings, identity_, 40s);
-    Trouble trouble("wait for tunnels");
     Tunnels tunnels(shop_.settings, identity_);
-    for (int64_t last = 0; !stop.stop_requested();) {
-      const auto found =
-          client.get<protocol::Dials>(fmt::format("/agent/v1/dials?after={}", last), stop);
+    Duration ordered_at{};
+    for (int64_t generation = 0, last_dial = 0; !stop.stop_requested();) {
+      // Now and then the whole state is asked for, as a safety net.
+      if (monotonic_now() - ordered_at >= std::max<Duration>(19s, 4 * spool_.report_every() - 1s))
+        generation = 0;
+      const auto news = link_.await_news(generation, last_dial, stop);
       tunnels.forget_closed();
-      if (!trouble.is_over(found, stop)) {
+      if (!trouble.is_over(news, stop)) {
+        // So it is after any break, since the server may have been restored.
+        generation = 0;
+        // A node that has been removed has no leases left.
+        if (news.error().code == "unknown_node") obey({});
         pause_for(stop, trouble.pause());
         continue;
       }
-      last = found->last;
-      for (const protocol::Dial& dial : found->dials) tunnels.open(dial, pods()[dial.lease]);
+      last_dial = news->last_dial;
+      for (const protocol::Dial& dial : news->dials) tunnels.open(dial, pods()[dial.lease]);
+      if (!news->desired) continue;
+      generation = news->desired->generation;
+      ordered_at = monotonic_now();
+      obey(*news->desired);
+    }
+  }
+
+  void keep_certified(const std::stop_token& stop) {
+    Trouble trouble("renew the node's certificate");
+    while (!stop.stop_requested()) {
+      const auto rest = renew_if_due(shop_.settings, identity_, clock_.now(), stop);
+      pause_for(stop, trouble.is_over(rest, stop) ? *rest : trouble.pause());
     }
   }
 
@@ -240,12 +243,10 @@ class Agent {
   }
 
   void send_reports(const std::stop_token& stop) {
-    protocol::ApiClient client = connect(shop_.settings, identity_, protocol::kReportTimeout);
     Trouble trouble("report to the server");
     while (!stop.stop_requested()) {
       const protocol::Report report = compose_report();
-      const auto receipt =
-          client.send<protocol::Receipt>("POST", "/agent/v1/reports", report, stop);
+      const auto receipt = link_.report(report, stop);
       if (!trouble.is_over(receipt, stop)) {
         pause_for(stop, trouble.pause());
         continue;
@@ -275,6 +276,7 @@ class Agent {
   }
 
   const Identity& identity_;
+  Link link_;
   SystemClock clock_;
   Images images_;
   PrePuller pre_puller_;

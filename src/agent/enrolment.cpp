@@ -1,5 +1,6 @@
 #include "agent/enrolment.hpp"
 
+#include "base/log.hpp"
 #include "host/files.hpp"
 
 namespace sublet::agent {
@@ -25,13 +26,19 @@ Result<std::string> pinned_authority(const Settings& settings,
               *route.connect_to);
 }
 
+std::string certificate_of(const Identity& identity) {
+  const std::scoped_lock lock(identity.renewed->mutex);
+  return identity.renewed->certificate.empty() ? identity.credential.certificate
+                                               : identity.renewed->certificate;
+}
+
 // A node that its server still knows must not take a second identity and strand its leases.
 Result<> check_may_rejoin(const Settings& settings, const Identity& old) {
   const auto desired = connect(settings, old, 10s).get<protocol::Desired>("/agent/v1/desired");
-  if (!desired &&
-      (desired.error().code == "unknown_node" || desired.error().code == "untrusted_server")) {
+  const std::string code = desired ? "" : desired.error().code;
+  if (code == "unknown_node" || code == "untrusted_server" || code == "revoked_certificate" ||
+      net::expiry_of(old.credential.certificate).value_or(Time::max()) < SystemClock().now())
     return {};
-  }
   return fail(
       ErrorKind::conflict, "already_joined",
       "this machine has already joined as {}. Run `sublet agent` with no token; or, to join "
@@ -72,12 +79,37 @@ Result<Identity> join(const Settings& settings, const protocol::Invitation& invi
   return identity;
 }
 
-protocol::ApiClient connect(const Settings& settings, const Identity& identity, Duration timeout) {
+Result<Duration> renew_if_due(const Settings& settings, const Identity& identity, Time now,
+                              const std::stop_token& stop) {
+  if (net::is_due_for_renewal(certificate_of(identity), now)) {
+    const protocol::CertificateRequest request{
+        TRY(net::make_signing_request(identity.credential.key))};
+    Identity next = identity;
+    next.credential.certificate =
+        TRY(connect(settings, identity, 20s)
+                .send<protocol::JoinReply>("POST", "/agent/v1/certificate", request, stop))
+            .certificate;
+    TRY(host::write_file(file_of(settings), json::print(next)));
+    log::info("certificate renewed");
+    const std::scoped_lock lock(identity.renewed->mutex);
+    identity.renewed->certificate = next.credential.certificate;
+  }
+  return std::clamp<Duration>((TRY(net::expiry_of(certificate_of(identity))) - now) / 10, 1s, 1h);
+}
+
+net::ClientSettings route_of(const Settings& settings, const Identity& identity, Duration timeout) {
   net::ClientSettings route = route_to(settings, identity.server);
   route.authority = identity.authority;
-  route.credential = identity.credential;
+  route.credential = {certificate_of(identity), identity.credential.key};
   route.timeout = timeout;
-  return {route, ""};
+  route.prepare = [identity](net::ClientSettings& next) {
+    next.credential->certificate = certificate_of(identity);
+  };
+  return route;
+}
+
+protocol::ApiClient connect(const Settings& settings, const Identity& identity, Duration timeout) {
+  return {route_of(settings, identity, timeout), ""};
 }
 
 std::string hostname() { return host::read_value("/proc/sys/kernel/hostname"); }

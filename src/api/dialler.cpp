@@ -1,10 +1,20 @@
 #include "api/dialler.hpp"
+#include "base/json.hpp"
 
 namespace sublet::api {
+namespace {
+
+constexpr std::string_view kDialTopic = "dial ";
+
+struct ToldDial {
+  NodeId node;
+  protocol::Dial dial;
+};
+SUBLET_RECORD(ToldDial, node, dial)
+
+}  // namespace
 
 std::vector<Dialler::Waiting>& Dialler::queue_of(const NodeId& node, Time now) {
-  // From the clock, so that numbers go on rising after a restart.
-  if (last_ == 0) last_ = now.time_since_epoch() / 1us;
   std::vector<Waiting>& queue = queues_[node];
   std::erase_if(queue, [&](const Waiting& each) {
     return std::chrono::abs(now - each.at) > net::kMeetingTime;
@@ -12,29 +22,60 @@ std::vector<Dialler::Waiting>& Dialler::queue_of(const NodeId& node, Time now) {
   return queue;
 }
 
+// Numbers follow the clock, so they go on rising after a restart, or at another server.
+void Dialler::enqueue(const NodeId& node, protocol::Dial dial, Time now,
+                      std::function<void()> answered) {
+  last_ = std::max(last_ + 1, now.time_since_epoch() / 1us);
+  queue_of(node, now).push_back({last_, now, std::move(dial), std::move(answered)});
+}
+
+std::string Dialler::announce(Tx& tx, const NodeId& node, protocol::Dial dial,
+                              std::function<void()> answered) {
+  dial.tunnel = prefix_ + tx.random().token(32);
+  tx.notify(std::string(kDialTopic) + json::print(ToldDial{node, dial}));
+  enqueue(node, dial, tx.now(), std::move(answered));
+  return dial.tunnel;
+}
+
 Result<std::string> Dialler::dial(Tx& tx, const control::leases::Lease& lease,
                                   std::optional<int> port) {
   constexpr int kMostWaiting = 256;
   const std::scoped_lock lock(mutex_);
-  std::vector<Waiting>& queue = queue_of(*lease.node, tx.now());
-  if (std::ranges::count(queue, lease.id, [](const Waiting& each) { return each.dial.lease; }) >=
-      kMostWaiting) {
+  if (std::ranges::count_if(queue_of(*lease.node, tx.now()), [&](const Waiting& each) {
+        return each.dial.lease == lease.id && !home_of(each.dial.tunnel);
+      }) >= kMostWaiting) {
     return fail(ErrorKind::rate_limited, "rate_limited",
                 "{} connections are already waiting for this pod", kMostWaiting);
   }
-  queue.push_back({++last_, tx.now(), {tx.random().token(32), lease.id, port}});
-  tx.notify(topic_of(*lease.node));
-  return queue.back().dial.tunnel;
+  return announce(tx, *lease.node, {.lease = lease.id, .port = port});
 }
 
-protocol::Dials Dialler::waiting(const NodeId& node, int64_t after, Time now) {
+void Dialler::knock(Tx& tx, const NodeId& node, std::function<void()> answered) {
   const std::scoped_lock lock(mutex_);
-  protocol::Dials found;
+  announce(tx, node, {.lease = tx.new_id<LeaseId>()}, std::move(answered));
+}
+
+std::optional<NodeId> Dialler::hear(std::string_view topic, Time now) {
+  if (!topic.starts_with(kDialTopic)) return std::nullopt;
+  const auto told = json::parse<ToldDial>(topic.substr(kDialTopic.size()));
+  if (!told) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  if (home_of(told->dial.tunnel)) enqueue(told->node, told->dial, now);
+  return told->node;
+}
+
+protocol::News Dialler::waiting(const NodeId& node, int64_t after, Time now) {
+  const std::scoped_lock lock(mutex_);
+  protocol::News found{.last_dial = last_};
   for (const Waiting& each : queue_of(node, now)) {
     if (each.number > after || after > last_) found.dials.push_back(each.dial);
   }
-  found.last = last_;
   return found;
+}
+
+std::optional<std::string> Dialler::home_of(std::string_view tunnel) const {
+  if (tunnel.starts_with(prefix_)) return std::nullopt;
+  return std::string(tunnel.substr(0, tunnel.find('.')));
 }
 
 Result<bool> Dialler::answer(const NodeId& node, std::string_view tunnel) {
@@ -47,14 +88,6 @@ Result<bool> Dialler::answer(const NodeId& node, std::string_view tunnel) {
   queue.erase(found);
   if (answered) answered();
   return !answered;
-}
-
-void Dialler::knock(Tx& tx, const NodeId& node, std::function<void()> answered) {
-  const std::scoped_lock lock(mutex_);
-  std::vector<Waiting>& queue = queue_of(node, tx.now());
-  queue.push_back(
-      {++last_, tx.now(), {tx.random().token(32), tx.new_id<LeaseId>()}, std::move(answered)});
-  tx.notify(topic_of(node));
 }
 
 }  // namespace sublet::api

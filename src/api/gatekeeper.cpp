@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "control/fleet/nodes.hpp"
 #include "protocol/lambda.hpp"
+#include "protocol/node_link.hpp"
 
 namespace sublet::api {
 namespace {
@@ -10,17 +11,24 @@ namespace {
 using namespace control;
 
 Result<NodeId> certified_node(Tx& tx, const net::Request& request) {
-  if (!NodeId::parse(request.client_name)) {
+  // Only a server has a certificate in this name.
+  const bool is_passed_on = request.client.name == protocol::kAgentListenerName;
+  const std::string_view name =
+      is_passed_on ? request.header(protocol::kForNodeHeader) : request.client.name;
+  if (!NodeId::parse(name)) {
     return fail(ErrorKind::unauthenticated, "missing_certificate",
                 "this route needs a node's certificate; join with `sublet agent --join TOKEN`");
   }
-  const auto node = fleet::node(tx, request.client_name);
+  const auto node = fleet::node(tx, name);
   if (node ? !node->has_agent() : node.error().kind == ErrorKind::not_found) {
     return fail(
         ErrorKind::unauthenticated, "unknown_node",
         "the server does not know this node, or it was removed; join again with a new token");
   }
-  return TRY(node).id;
+  if (is_passed_on || TRY(node).key_digest == request.client.key_digest) return TRY(node).id;
+  return fail(ErrorKind::unauthenticated, "revoked_certificate",
+              "this node's certificate is revoked; join again with the token from `sublet admin "
+              "nodes revoke`");
 }
 
 // Lambda's clients may send it as the user of Basic authentication.

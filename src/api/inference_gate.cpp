@@ -9,7 +9,7 @@ std::string key_name_of(const Caller& caller) {
 }
 
 gateway::Wiring wiring_for(const Service& service, net::Loop& loop, const Clock& clock, Gate gate,
-                           host::Path spool) {
+                           host::Path spool, gateway::Lead lead) {
   const auto gatekeeper =
       std::make_shared<Gatekeeper>(Listener::tenant, service, clock, std::move(gate));
   const auto identify = [&service, gatekeeper](
@@ -39,7 +39,7 @@ gateway::Wiring wiring_for(const Service& service, net::Loop& loop, const Clock&
     });
   };
   return {loop,  service.database, service.policy, service.keys.sealer, *service.placer,
-          clock, identify,         dial,           std::move(spool)};
+          clock, identify,         dial,           std::move(spool),    std::move(lead)};
 }
 
 }  // namespace sublet::api

@@ -10,6 +10,6 @@ namespace sublet::api {
 std::string key_name_of(const Caller& caller);
 
 gateway::Wiring wiring_for(const Service& service, net::Loop& loop, const Clock& clock, Gate gate,
-                           host::Path spool);
+                           host::Path spool, gateway::Lead lead);
 
 }  // namespace sublet::api

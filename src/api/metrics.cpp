@@ -2,6 +2,7 @@
 
 #include "base/version.hpp"
 #include "control/billing/receivables.hpp"
+#include "control/capacity/rooms.hpp"
 #include "control/capacity/spans.hpp"
 #include "control/capacity/stock.hpp"
 #include "control/clusters/cluster.hpp"
@@ -10,6 +11,7 @@
 #include "control/insights/operations.hpp"
 #include "control/insights/schedule.hpp"
 #include "control/leases/asks.hpp"
+#include "control/servers/roll.hpp"
 
 namespace sublet::api {
 namespace {
@@ -35,20 +37,31 @@ std::string by_state(std::string_view name, std::string_view help,
   return text;
 }
 
+struct InState {
+  protocol::LeaseState state{};
+  int64_t leases = 0;
+};
+SUBLET_RECORD(InState, state, leases)
+
 Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
   Counts nodes, gpus, leases, eighths, policed, memory;
-  for (const control::capacity::Stock& stock : TRY(control::capacity::fleet_stock(tx))) {
+  for (const control::capacity::Stock& stock : TRY(control::capacity::sample_fleet(tx))) {
     const bool on_sale = stock.off_sale_reasons(policy).empty();
-    ++nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"];
-    for (const auto& gpu : stock.gpus) ++gpus[name_of(stock.state_of(gpu))];
-    for (const auto& claim : stock.claims) eighths[name_of(claim.isolation)] += claim.eighths.count;
-    for (const auto& lease : stock.leases) {
-      leases[name_of(lease.state)] += lease.rank == 0 ? 1 : 0;
-      if (lease.was_policed_this_run()) ++policed[name_of(lease.incident->sanction)];
-    }
+    nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"] += stock.alike;
+    for (const auto& gpu : stock.gpus) gpus[name_of(stock.state_of(gpu))] += stock.alike;
+    for (const auto& claim : stock.claims)
+      eighths[name_of(claim.isolation)] += claim.eighths.count * stock.alike;
   }
-  leases["queued"] =
-      TRY(tx.value<int64_t>("SELECT COUNT(*) FROM leases WHERE state = 'queued' AND rank = 0"));
+  constexpr std::string_view kOwnLeases =
+      "WHERE ended_at IS NULL AND (node IS NULL OR node NOT IN (SELECT id FROM nodes WHERE "
+      "supplier IS NOT NULL))";
+  for (const InState& each : TRY(tx.select<InState>(fmt::format(
+           "SELECT state, COUNT(*) FROM leases {} AND rank = 0 GROUP BY state", kOwnLeases))))
+    leases[name_of(each.state)] = each.leases;
+  for (const auto& lease : TRY(tx.all<control::leases::Lease>(
+           fmt::format("{} AND incident IS NOT NULL", kOwnLeases)))) {
+    if (lease.was_policed_this_run()) ++policed[name_of(lease.incident->sanction)];
+  }
   for (const auto& [kind, bytes] : TRY(control::fleet::memory_by_kind(tx)))
     memory[name_of(kind)] = bytes;
   constexpr std::string_view kNodeStates[] = {"on_sale", "off_sale", "silent"};
@@ -80,6 +93,16 @@ Result<std::string> render_clusters(Tx& tx) {
                   shape_of<protocol::WorkerState>().choices, workers) +
          gauge("sublet_clusters_failing",
                "Those whose control plane does not answer, or cannot be backed up.", failing);
+}
+
+Result<std::string> render_servers(Tx& tx) {
+  constexpr std::string_view kStates[] = {"online", "silent"};
+  Counts servers;
+  for (const protocol::Server& server : TRY(control::servers::all_servers(tx)))
+    ++servers[server.online ? "online" : "silent"];
+  return by_state("sublet_servers", "Servers that share the database.", kStates, servers) +
+         gauge("sublet_last_backup_timestamp_seconds", "When the database was last backed up.",
+               TRY(control::servers::last_backup(tx)).value_or(Time()).time_since_epoch() / 1s);
 }
 
 Result<std::string> render_queues(Tx& tx) {
@@ -276,10 +299,10 @@ Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
          fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
          TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
          TRY(render_schedule(tx)) + TRY(render_operations(tx, policy)) +
-         TRY(render_networks_and_storage(tx)) + TRY(render_clusters(tx)) +
+         TRY(render_networks_and_storage(tx)) + TRY(render_clusters(tx)) + TRY(render_servers(tx)) +
          gauge("sublet_live_batches", "Batches that have not ended.",
                TRY(tx.value<int64_t>("SELECT COUNT(*) FROM batches WHERE live = 1"))) +
-         (of_gateway ? of_gateway() : "");
+         (of_process ? of_process() : "");
 }
 
 }  // namespace sublet::api

@@ -18,7 +18,7 @@ class Metrics {
   void time_handler(std::string_view listener, double seconds);
   Result<std::string> render(Tx& tx, const control::Policy& policy);
 
-  std::function<std::string()> of_gateway;  // Set it before other threads start.
+  std::function<std::string()> of_process;  // Set it before other threads start.
 
  private:
   static constexpr std::array kBounds{0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0};

@@ -69,6 +69,7 @@ Routes routes_of(Listener listener, const Service& service) {
     add_federation_routes(routes, service);
     add_analytics_routes(routes, service);
     add_setting_routes(routes, service);
+    add_server_routes(routes, service);
     routes.add("GET", "/metrics",
                {.name = "getMetrics",
                 .summary = "Read Prometheus metrics; no key is needed from loopback",

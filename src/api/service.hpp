@@ -100,6 +100,7 @@ void add_repair_routes(Routes& routes, const Service& service);
 void add_federation_routes(Routes& routes, const Service& service);
 void add_analytics_routes(Routes& routes, const Service& service);
 void add_setting_routes(Routes& routes, const Service& service);
+void add_server_routes(Routes& routes, const Service& service);
 
 void add_agent_routes(Routes& routes, const Service& service);
 

@@ -46,7 +46,9 @@ struct Call {
   // The value of one of the path's {placeholders}.
   const std::string& id(size_t index = 0) const { return visit.placeholders[index]; }
   // Holds the reply back, and runs the handler again when the topic is signalled.
-  void wait_for(std::string topic) { visit.response.wait = net::Wait{std::move(topic), 20s}; }
+  void wait_for(std::string topic, Duration most = 20s) {
+    visit.response.wait = net::Wait{std::move(topic), most};
+  }
 
   Tx& tx;
   Visit& visit;

@@ -77,6 +77,7 @@ using RepairId = Id<"repair">;
 using SessionId = Id<"session">;
 using SshKeyId = Id<"sshkey">;
 using TicketId = Id<"ticket">;
+using ServerId = Id<"server">;
 using UsageId = Id<"usage">;
 using UserId = Id<"user">;
 using VolumeId = Id<"volume">;

@@ -102,6 +102,17 @@ Result<> token(Api& api, const Given& given) {
               });
 }
 
+Result<> revoke_certificate(Api& api, const Given& given) {
+  return show(given, api.send<protocol::JoinToken>("POST", node_path(given, "/revoke"), Nothing()),
+              [](const protocol::JoinToken& made) {
+                tell(
+                    fmt::format("Revoked. To bring it back with its leases, stop its agent and run "
+                                "`sublet agent --join TOKEN` before {} UTC.",
+                                clock_time(made.expires_at)));
+                print_line(made.token);
+              });
+}
+
 auto cordoning(bool cordoned) {
   return [cordoned](Api& api, const Given& given) {
     return show(
@@ -186,6 +197,10 @@ Command admin_nodes_command() {
          {"--nvlink-domain", "NAME", "Shared by nodes that NVLink joins"},
          json_flag()},
         admin(&locate)},
+       {"revoke",
+        "Revoke a node's certificate, and print a token for its return",
+        {node, json_flag()},
+        admin(&revoke_certificate)},
        {"rm",
         "Remove a node; its certificate stops working",
         {node, flag("--force", "It is lost for good: end its leases with no confirmed wipe"),

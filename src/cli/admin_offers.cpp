@@ -158,7 +158,8 @@ Command admin_offers_command() {
   const auto with_terms = [](std::vector<Option> options) {
     options.insert(
         options.end(),
-        {{"--term", "TERM=PRICE", "A GPU-hour's price on 3d, 7d, 30d or monthly; or none",
+        {{"--term", "TERM=PRICE",
+          "A GPU-hour's price on 3d, 7d, 30d, monthly, reserved or interruptible; or none",
           kRepeated},
          {"--terms-only", "true|false", "Do not sell it on demand"},
          {"--objective", "PERCENT",

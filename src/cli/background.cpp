@@ -17,6 +17,7 @@
 #include "control/notifications/retries.hpp"
 #include "control/notifications/webhooks.hpp"
 #include "control/repair/automation.hpp"
+#include "control/repair/repairs.hpp"
 #include "control/scheduling/waiting.hpp"
 #include "control/storage/object_steward.hpp"
 
@@ -24,24 +25,24 @@ namespace sublet::cli {
 
 using namespace control;
 
-Background::Background(store::Database& database, const Policy& policy,
-                       const identity::Keyring& keys, const connectors::MailSettings& mail,
-                       scheduling::Placer& placer, const connectors::ImageStore& images,
-                       const host::Path& data, market::Prober prober, Time now)
+Background::Background(store::Database& database, const Outfit& outfit)
     : database_(database),
-      policy_(policy),
-      keys_(keys),
-      mail_(mail),
-      reconciler_(database, policy, now),
-      scheduler_(database, policy, placer),
-      mechanic_(database, policy, now),
-      courier_(database, policy, keys.sealer),
-      data_(data),
-      fetcher_(database, policy, keys.sealer, images),
-      yard_({database, policy, keys.sealer}),
-      keepers_({database, {policy, keys.sealer, placer}, std::filesystem::absolute(data)}),
-      clerk_(database, {policy, placer, keys.sealer}, now),
-      prober_(std::move(prober)) {}
+      policy_(outfit.policy),
+      keys_(outfit.keys),
+      mail_(outfit.mail),
+      reconciler_(database, policy_, outfit.clock.now()),
+      scheduler_(database, policy_, outfit.placer),
+      mechanic_(database, policy_, outfit.clock.now()),
+      courier_(database, policy_, keys_.sealer),
+      data_(outfit.data),
+      fetcher_(database, policy_, keys_.sealer, outfit.images),
+      yard_({database, policy_, keys_.sealer}),
+      clerk_(database, {policy_, outfit.placer, keys_.sealer}, outfit.clock.now()),
+      prober_(outfit.prober) {}
+
+Background::~Background() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+}
 
 void Background::start() {
   constexpr int kCouriers = 4, kFetchers = 2;
@@ -72,10 +73,6 @@ void Background::start() {
     TRY(yard_.muster());
     return false;
   });
-  keep_at(clusters_due_, "look for clusters", [this](const std::stop_token&) -> Result<bool> {
-    TRY(keepers_.muster());
-    return false;
-  });
   if (const auto& objects = policy_.storage.objects) {
     const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
                                        objects->client, data_ / "mc"};
@@ -98,14 +95,12 @@ bool Background::hear(std::string_view topic) {
                                  {repair::kRepairTopic, &repairs_due_},
                                  {storage::kObjectTopic, &objects_due_},
                                  {catalog::kImageTopic, &images_due_},
-                                 {metal::kMetalTopic, &metal_due_},
-                                 {clusters::kClusterTopic, &clusters_due_}}) {
+                                 {metal::kMetalTopic, &metal_due_}}) {
     if (topic != own) continue;
     due->signal();
     return true;
   }
   yard_.hear(topic);
-  keepers_.hear(topic);
   if (topic != notifications::kDeliverTopic) return false;
   mail_due_.signal();
   webhooks_due_.signal();
@@ -161,6 +156,7 @@ Result<> Background::tidy() {
     TRY(database_.write(forget));
   }
   TRY(database_.write([&](Tx& tx) { return leases::forget_old_use(tx, policy_.leases); }));
+  TRY(database_.write([&](Tx& tx) { return repair::forget_old_bundles(tx, policy_.repair); }));
   TRY(database_.write([&](Tx& tx) { return fleet::forget_old_attribution(tx, policy_.fleet); }));
   return database_.write(
       [&](Tx& tx) { return audit::forget_before(tx, tx.now() - policy_.audit.keep); });

@@ -1,4 +1,4 @@
-// The server's work that no request waits for: reconciling, scheduling, bookkeeping, delivering and
+// The lead's work, which no request waits for: reconciling, scheduling, bookkeeping, delivering and
 // tidying.
 #pragma once
 
@@ -6,7 +6,6 @@
 #include "base/wakeup.hpp"
 #include "connectors/smtp.hpp"
 #include "control/catalog/image_fetcher.hpp"
-#include "control/clusters/keepers.hpp"
 #include "control/identity/keyring.hpp"
 #include "control/lifecycle/reconciler.hpp"
 #include "control/market/clerk.hpp"
@@ -19,12 +18,23 @@
 
 namespace sublet::cli {
 
+struct Outfit {
+  const control::Policy& policy;
+  const control::identity::Keyring& keys;
+  const connectors::MailSettings& mail;
+  control::scheduling::Placer& placer;
+  const connectors::ImageStore& images;
+  const Clock& clock;
+  host::Path data;
+  control::market::Prober prober;
+};
+
 class Background {
  public:
-  Background(store::Database& database, const control::Policy& policy,
-             const control::identity::Keyring& keys, const connectors::MailSettings& mail,
-             control::scheduling::Placer& placer, const connectors::ImageStore& images,
-             const host::Path& data, control::market::Prober prober, Time now);
+  Background(store::Database& database, const Outfit& outfit);
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
 
   void start();
   // Returns whether the topic is one of its own.
@@ -48,11 +58,10 @@ class Background {
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
   Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
-      objects_due_, images_due_, metal_due_, clusters_due_, unsignalled_;
+      objects_due_, images_due_, metal_due_, unsignalled_;
   const host::Path data_;
   control::catalog::ImageFetcher fetcher_;
   control::metal::Yard yard_;
-  control::clusters::Keepers keepers_;
   control::market::Clerk clerk_;
   control::market::Prober prober_;
   std::vector<std::jthread> threads_;

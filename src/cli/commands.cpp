@@ -22,7 +22,7 @@ Command all_commands() {
         std::vector{admin_suppliers_command(), payouts_command(Role::operator_),
                     analytics_command()},
         federation_commands(), std::vector{ticket_commands(Role::operator_)},
-        team_commands(Role::operator_)})
+        team_commands(Role::operator_), admin_server_commands()})
     admin.children.insert(admin.children.end(), branch.begin(), branch.end());
   admin.notes =
       "The operator listener and key come from SUBLET_OPERATOR_URL and SUBLET_OPERATOR_KEY, from\n"
@@ -49,7 +49,7 @@ Command all_commands() {
         account_commands(),
         team_commands(Role::tenant),
         std::vector{ticket_commands(Role::tenant), admin, plan_command(), server_command(),
-                    openapi_command()},
+                    openapi_command(), reference_command()},
         node_commands(),
         gpu_commands(),
         kubernetes_commands(),

@@ -63,6 +63,8 @@ std::vector<Command> admin_storefront_commands();
 std::vector<Command> team_commands(Role side);
 Command ticket_commands(Role side);
 Command openapi_command();
+Command reference_command();
+std::vector<Command> admin_server_commands();
 Command server_command();
 std::vector<Command> node_commands();
 std::vector<Command> gpu_commands();

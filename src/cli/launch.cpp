@@ -95,7 +95,8 @@ std::string what_was_ordered(const protocol::Lease& lease) {
 // The staff's own SSH key has no place in a customer's pod.
 Result<> launch_for(Api& api, const Given& given) {
   LeaseOrder order = TRY(order_from(given));
-  if (!order.offer && !order.needs) return invalid("choose an offer with --offer");
+  if (!order.offer && !order.needs)
+    return invalid("choose an offer with --offer; `sublet admin offers ls` lists them");
   if (given.has("--ssh-key")) order.ssh_public_key = TRY(read_public_keys(given.text("--ssh-key")));
   order.without_ssh_key = true;
   return show(
@@ -117,7 +118,8 @@ Result<> launch(Api& api, const Given& given) {
         fmt::format("Its host belongs to {}, a third party that can read what runs there. "
                     "--operator-only avoids such hosts.",
                     lease.third_party->name));
-  if (!order.starts_at || !lease.booking) return await_start(given, lease, 0);
+  if (!lease.booking || (!order.starts_at && order.term != protocol::Term::reserved))
+    return await_start(given, lease, 0);
   return show(given, Result<protocol::Lease>(lease),
               [](const protocol::Lease& reserved) { print_line(reserved.id.text()); });
 }

@@ -25,6 +25,10 @@ Row address_row(const PublicAddress& address) {
           address.lease.value_or(LeaseId()).text(), address.region};
 }
 
+Row held_address_row(const PublicAddress& address) {
+  return side_by_side({address.org.text()}, address_row(address));
+}
+
 Row address_pool_row(const protocol::AddressPool& pool) {
   return {pool.range.text(), pool.region, fmt::format("{} of {}", pool.used, pool.range.size()),
           pool.id.text()};
@@ -246,7 +250,8 @@ std::vector<Command> network_commands(Role side) {
       group("networks", "See customers' private networks",
             {list_command(side, "/networks", "networks", kNetworkHeading, &network_row)}),
       group("addresses", "See who holds public addresses",
-            {list_command(side, "/addresses", "public addresses", kAddressHeading, &address_row)})};
+            {list_command(side, "/addresses", "public addresses",
+                          side_by_side({"ORGANISATION"}, kAddressHeading), &held_address_row)})};
 }
 
 }  // namespace sublet::cli

@@ -12,6 +12,11 @@ namespace sublet::cli {
 
 using Row = std::vector<std::string>;
 
+inline Row side_by_side(Row first, const Row& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 // Columns are padded to line up.
 void print_rows(const std::vector<Row>& rows);
 void print_line(std::string_view line);

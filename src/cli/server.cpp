@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 
 #include <csignal>
-#include <thread>
 
 #include "agent/enrolment.hpp"
 #include "api/boot_door.hpp"
@@ -18,45 +17,20 @@
 #include "api/openapi.hpp"
 #include "api/prober.hpp"
 #include "api/relay.hpp"
-#include "cli/background.hpp"
+#include "base/exposition.hpp"
 #include "cli/console_pack.hpp"
+#include "cli/duties.hpp"
+#include "cli/listener_tls.hpp"
 #include "cli/session.hpp"
 #include "host/process.hpp"
-#include "net/url.hpp"
+#include "store/broadcast.hpp"
 
 namespace sublet::cli {
 namespace {
 
-constexpr const char* kUsualFile = "/etc/sublet/server.toml";
 constexpr size_t kWorkers = 12;
+constexpr size_t kMostAgentConnections = 65536;
 constexpr size_t kMostRelayed = 128;  // Connections to one port.
-
-Result<net::TlsSettings> own_certificate(const control::identity::Keyring& keys,
-                                         std::vector<std::string> hosts, Time now) {
-  hosts.insert(hosts.end(), {"localhost", "127.0.0.1", "::1"});
-  net::Credential credential = TRY(net::make_credential(
-      keys.authority, {"Sublet server", net::Purpose::server, std::move(hosts)}, now));
-  return net::TlsSettings{
-      .credential = [held = std::move(credential)] { return net::Credential(held); }};
-}
-
-net::TlsSettings supplied_certificate(const CertificateFiles& files) {
-  return {.credential = [files]() -> Result<net::Credential> {
-    return net::Credential{TRY(host::read_file(files.certificate)),
-                           TRY(host::read_file(files.key))};
-  }};
-}
-
-Result<std::optional<net::TlsSettings>> tls_for(const ListenerSettings& listener,
-                                                const ServerSettings& settings,
-                                                const control::identity::Keyring& keys, Time now) {
-  if (!listener.uses_tls()) return std::nullopt;
-  if (!settings.tls.key.empty()) return supplied_certificate(settings.tls);
-  std::vector hosts{settings.public_host};
-  if (const auto url = net::Url::parse(listener.public_url)) hosts.push_back(url->host);
-  if (!settings.port_links.domain.empty()) hosts.push_back("*." + settings.port_links.domain);
-  return TRY(own_certificate(keys, hosts, now));
-}
 
 // A folder, for work on the consoles without building the program again.
 api::ConsoleFiles console_files() {
@@ -68,8 +42,36 @@ api::ConsoleFiles console_files() {
   });
 }
 
+std::string process_metrics(const ServerSettings& settings,
+                            const control::servers::Presence& presence) {
+  Exposition all;
+  all.gauge("sublet_leads", "Whether this server is the lead.")
+      .add({}, presence.has(protocol::Duty::lead) ? 1 : 0);
+  std::error_code error;
+  const auto disk = std::filesystem::space(settings.data, error);
+  if (!error && disk.capacity > 0)
+    all.gauge("sublet_data_disk_free_ratio", "The part of the data folder's disk that is free.")
+        .add({}, static_cast<double>(disk.available) / static_cast<double>(disk.capacity));
+  return all.text();
+}
+
+// Until a signal, or until the database says that this server may not go on.
+Result<> stay_present(control::servers::Presence& presence, Duties& duties) {
+  duties.follow();
+  // Renewal hooks send SIGHUP out of habit; the certificate is reloaded without it.
+  while (host::await_stop_signal(control::servers::kBeatEvery).value_or(SIGHUP) == SIGHUP) {
+    // Before the beat too, so that work which has lapsed begins afresh.
+    duties.follow();
+    const Result<> beaten = presence.beat();
+    if (!beaten && beaten.error().kind == ErrorKind::conflict) return beaten;
+    log::succeeded(beaten, "show that this server is alive");
+    duties.follow();
+  }
+  return {};
+}
+
 Result<> serve(const Given& given) {
-  auto settings = TRY(settings_from<ServerSettings>(given, kUsualFile));
+  auto settings = TRY(settings_from<ServerSettings>(given, kUsualServerFile));
   if (!settings.tls.key.empty())
     TRY(about("tls", net::TlsContext::make(supplied_certificate(settings.tls))));
   if (given.has("--check")) {
@@ -88,7 +90,7 @@ Result<> serve(const Given& given) {
   const control::Policy policy = settings.policy();
   const auto& [tenants, operators, agents] = settings.listeners;
   api::Metrics metrics;
-  api::Dialler dialler;
+  api::Dialler dialler(data.self.id);
   const api::Service service{
       database,
       policy,
@@ -99,44 +101,44 @@ Result<> serve(const Given& given) {
       settings.oidc,
       settings.stripe,
       console_files(),
-      connectors::ImageStore(host::Path(settings.data) / "images")};
+      connectors::ImageStore(DataFolder{settings.data}.images())};
   const api::Gate gate{settings.limits, settings.trusted_proxies};
   api::Dispatcher tenant_api(api::Listener::tenant, service, clock, gate);
   api::Dispatcher operator_api(api::Listener::operator_, service, clock, gate);
   // Agents' TLS ends here, so no proxy can have written their headers.
   api::Dispatcher agent_api(api::Listener::agent, service, clock, {settings.limits, {}});
-  net::TlsSettings agent_tls =
-      TRY(own_certificate(data.keys, {std::string(protocol::kAgentListenerName)}, clock.now()));
-  agent_tls.client_authority = data.keys.authority.certificate;
-
   api::Relay relay(service);
   api::BootDoor boot_door(service);
   net::HttpServer http(kWorkers);
+  control::servers::Presence presence(database, clock, data.self);
   const auto gateway = TRY(gateway::Gateway::open(
-      api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool")));
-  metrics.of_gateway = [&] { return gateway->metrics(); };
-  Background background(database, policy, data.keys, settings.mail, *service.placer, service.images,
-                        settings.data, api::prober_for(database, dialler), clock.now());
-  const auto listen = [&](api::Dispatcher& handler, std::string_view name, const Endpoint& address,
-                          std::optional<net::TlsSettings> tls, size_t more = 0) {
-    return about(
-        name, http.listen({.address = address,
-                           .tls = std::move(tls),
-                           .most_connections = net::kMostConnections + more,
-                           .most_from_one_address =
-                               more + static_cast<size_t>(settings.limits.connections_per_address),
-                           .proxies = settings.trusted_proxies,
-                           .lane = &handler == &tenant_api ? gateway.get() : nullptr},
-                          handler));
+      api::wiring_for(service, http.loop(), clock, gate, host::Path(settings.data) / "spool",
+                      {presence.database_for(protocol::Duty::lead),
+                       [&] { return presence.has(protocol::Duty::lead); }})));
+  metrics.of_process = [&] { return gateway->metrics() + process_metrics(settings, presence); };
+
+  const auto usual = [&](const Endpoint& address, std::optional<net::TlsSettings> tls) {
+    return net::ListenerSettings{
+        .address = address,
+        .tls = std::move(tls),
+        .most_from_one_address = static_cast<size_t>(settings.limits.connections_per_address),
+        .proxies = settings.trusted_proxies};
   };
-  TRY(listen(tenant_api, "listeners.tenant", tenants.address,
-             TRY(tls_for(tenants, settings, data.keys, clock.now()))));
-  TRY(listen(operator_api, "listeners.operator", operators.address,
-             TRY(tls_for(operators, settings, data.keys, clock.now()))));
+  auto for_tenants = usual(tenants.address, tls_for(tenants, settings, data.keys.authority, clock));
+  for_tenants.lane = gateway.get();
+  TRY(about("listeners.tenant", http.listen(for_tenants, tenant_api)));
+  TRY(about("listeners.operator",
+            http.listen(
+                usual(operators.address, tls_for(operators, settings, data.keys.authority, clock)),
+                operator_api)));
   // A node makes a connection for each that is relayed, and those must not crowd out its reports.
   const PortRange relayed = policy.relay.ports.value_or(PortRange{1, 0});
-  TRY(listen(agent_api, "listeners.agent", agents.address, agent_tls,
-             kMostRelayed * static_cast<size_t>(relayed.size())));
+  const size_t for_relays = kMostRelayed * static_cast<size_t>(relayed.size());
+  auto for_agents = usual(agents.address, tls_for_agents(settings, data.keys.authority, clock));
+  for_agents.most_connections = kMostAgentConnections + for_relays;
+  for_agents.most_from_one_address += for_relays;
+  for_agents.proxy_protocol = agents.proxy_protocol;
+  TRY(about("listeners.agent", http.listen(for_agents, agent_api)));
   for (int port = relayed.first; port <= relayed.last; ++port)
     TRY(about("relay.ports", http.listen({.address = {policy.relay.listen, port},
                                           .most_connections = kMostRelayed,
@@ -145,24 +147,37 @@ Result<> serve(const Given& given) {
                                          relay)));
   if (policy.metal.listen)
     TRY(about("metal.listen", http.listen({*policy.metal.listen}, boot_door)));
+
+  TRY(presence.sign_in());
+  Duties duties(presence, {policy, data.keys, settings.mail, *service.placer, service.images, clock,
+                           settings.data, api::prober_for(database, dialler)});
+  const auto hear = [&](const std::string& topic) {
+    if (const auto node = dialler.hear(topic, clock.now()))
+      return http.signal(control::fleet::topic_of(*node));
+    if (!duties.hear(topic) && !gateway->hear(topic)) http.signal(topic);
+  };
+  std::optional<store::Broadcast> others;
+  if (!settings.database.empty()) others.emplace(settings.database, hear);
   database.listen([&](const std::string& topic) {
-    if (!background.hear(topic) && !gateway->hear(topic)) http.signal(topic);
+    hear(topic);
+    if (others) others->send(topic);
   });
-  background.start();
   http.start();
   log::info("server started", {{"version", version()},
+                               {"server", data.self.id},
                                {"tenants", tenants.address},
                                {"tenant_url", policy.site.tenant_url},
                                {"operator", operators.address},
                                {"operator_url", policy.site.operator_url},
                                {"agents", agents.address}});
-
-  // Renewal hooks send SIGHUP out of habit; the certificate is reloaded without it.
-  while (host::await_stop_signal(1h).value_or(SIGHUP) == SIGHUP) {
-  }
+  const Result<> ended = stay_present(presence, duties);
+  duties.stop();
+  log::succeeded(presence.sign_out(), "sign out");
   http.stop();
+  // The gateway's last posting comes after those who would hear of it have gone.
+  database.listen({});
   log::info("server stopped");
-  return {};
+  return ended;
 }
 
 // The routes are only described, so nothing behind them is opened.
@@ -192,7 +207,7 @@ Command openapi_command() {
 }
 
 Command server_command() {
-  std::vector<Option> options = settings_options(kUsualFile);
+  std::vector<Option> options = settings_options(kUsualServerFile);
   options.push_back(flag("--check", "Check the configuration and exit"));
   return {"server", "Run the control plane", options, &serve,
           "The first start writes an operator key to operator.key in the data folder."};

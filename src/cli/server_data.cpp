@@ -1,6 +1,8 @@
 #include "cli/server_data.hpp"
 
+#include "agent/enrolment.hpp"
 #include "base/log.hpp"
+#include "base/version.hpp"
 #include "store/migrations.hpp"
 
 namespace sublet::cli {
@@ -19,10 +21,31 @@ Result<std::string> master_key(const Path& file, store::Database& database, Rand
     }
     TRY(host::write_file(file, crypto::to_base64(random.bytes(crypto::kKeyBytes)) + "\n"));
   }
-  std::string key = crypto::from_base64(host::read_value(file)).value_or("");
-  if (key.size() != crypto::kKeyBytes)
-    return internal("{} is damaged or unreadable", file.native());
-  return key;
+  return read_master_key(file);
+}
+
+// The first value that was ever written there.
+Result<std::string> lasting_value(const Path& file, const std::string& fresh) {
+  if (!host::exists(file)) TRY(host::write_file(file, fresh + "\n"));
+  return host::read_value(file);
+}
+
+Result<control::servers::Server> identify(const ServerSettings& settings, Time now,
+                                          Random& random) {
+  const DataFolder folder{settings.data};
+  const AgentListenerSettings& agents = settings.listeners.agent;
+  const bool is_everywhere = agents.address.host == "0.0.0.0" || agents.address.host == "::";
+  const Path id_file = folder.path / "server.id";
+  TRY(host::make_folder(folder.images()));
+  return control::servers::Server{
+      TRY(about(id_file.native(),
+                ServerId::parse(TRY(lasting_value(id_file, ServerId::make(now, random).text()))))),
+      random.token(20),
+      agent::hostname(),
+      std::string(version()),
+      agents.peer_address.value_or(
+          Endpoint{is_everywhere ? agent::hostname() : agents.address.host, agents.address.port}),
+      TRY(lasting_value(folder.images() / "folder.id", random.token(20)))};
 }
 
 // Deleting the file and restarting is how an operator who has lost every key gets back in.
@@ -39,22 +62,37 @@ Result<> ensure_operator_key(const Path& file, store::Database& database) {
 
 }  // namespace
 
+std::string database_location(const ServerSettings& settings) {
+  return settings.database.empty() ? DataFolder{settings.data}.sqlite().native()
+                                   : settings.database;
+}
+
+Result<std::string> read_master_key(const Path& file) {
+  std::string key = crypto::from_base64(host::read_value(file)).value_or("");
+  if (key.size() != crypto::kKeyBytes)
+    return internal("{} is damaged or unreadable", file.native());
+  return key;
+}
+
 Result<ServerData> open_server_data(const ServerSettings& settings, const Clock& clock,
                                     Random& random) {
-  const Path folder = settings.data;
-  TRY(host::make_folder(folder));
-  host::Descriptor lock = TRY(host::lock_file(folder / "lock"));
+  const DataFolder folder{settings.data};
+  TRY(host::make_folder(folder.path));
+  host::Descriptor lock = TRY(host::lock_file(folder.lock()));
+  if (settings.database.empty() && !host::exists(folder.sqlite()) &&
+      host::exists(folder.moved_sqlite()))
+    return invalid(
+        "the database has been moved to PostgreSQL; set `database` in the configuration");
   auto database = std::make_unique<store::Database>(
-      TRY(store::open_engine(settings.database.empty() ? (folder / "sublet.db").native()
-                                                       : settings.database)),
-      clock, random);
+      TRY(store::open_engine(database_location(settings))), clock, random);
   TRY(store::migrate(*database));
-  const std::string master = TRY(master_key(folder / "master.key", *database, random));
+  const std::string master = TRY(master_key(folder.master_key(), *database, random));
   identity::Keyring keys = TRY(database->write(
       [&](Tx& tx) { return identity::open_keyring(tx, master, settings.billing); }));
-  TRY(host::write_file(folder / "authority.crt", keys.authority.certificate, {.mode = 0644}));
-  TRY(ensure_operator_key(folder / "operator.key", *database));
-  return ServerData{std::move(lock), std::move(database), std::move(keys)};
+  TRY(host::write_file(folder.path / "authority.crt", keys.authority.certificate, {.mode = 0644}));
+  TRY(ensure_operator_key(folder.path / "operator.key", *database));
+  return ServerData{std::move(lock), std::move(database), std::move(keys),
+                    TRY(identify(settings, clock.now(), random))};
 }
 
 }  // namespace sublet::cli

@@ -56,6 +56,8 @@ Result<> check(const ServerSettings& settings) {
     return invalid("database: give a postgres:// URL, or leave it out to use SQLite");
   }
   if (!settings.public_host.empty()) TRY(about("public_host", check_host(settings.public_host)));
+  if (settings.listeners.agent.proxy_protocol && settings.trusted_proxies.empty())
+    return invalid("listeners.agent.proxy_protocol: list the load balancer in trusted_proxies too");
   if (settings.tls.certificate.empty() != settings.tls.key.empty()) {
     return invalid("tls: give both `certificate` and `key`, or neither");
   }

@@ -7,6 +7,8 @@
 
 namespace sublet::cli {
 
+constexpr const char* kUsualServerFile = "/etc/sublet/server.toml";
+
 struct ListenerSettings {
   bool uses_tls() const { return tls.value_or(!is_loopback(address.host)); }
 
@@ -20,8 +22,10 @@ SUBLET_RECORD(ListenerSettings, address, tls, public_url)
 struct AgentListenerSettings {
   Endpoint address{"0.0.0.0", 8472};
   std::optional<Endpoint> public_address;
+  std::optional<Endpoint> peer_address;  // For the other servers.
+  bool proxy_protocol = false;
 };
-SUBLET_RECORD(AgentListenerSettings, address, public_address)
+SUBLET_RECORD(AgentListenerSettings, address, public_address, peer_address, proxy_protocol)
 
 struct Listeners {
   ListenerSettings tenant{{"0.0.0.0", 8470}};

@@ -42,7 +42,9 @@ Result<std::string> path_of(Api& api, const std::string& collection, const Given
     if (item.email == wanted || item.id.text() == wanted)
       return path_to(collection, item.id.text());
   }
-  return not_found("there is no \"{}\" in the list", text::printable(wanted));
+  return not_found(
+      "there is no \"{}\" in the list; someone who is invited is a member only once they accept",
+      text::printable(wanted));
 }
 
 Result<> read_audit_log(Api& api, const Given& given, const std::string& path) {

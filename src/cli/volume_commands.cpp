@@ -34,6 +34,11 @@ Row volume_row(const Volume& volume) {
       volume.failure.value_or("")};
 }
 
+Row owned_volume_row(const Volume& volume) {
+  return side_by_side({volume.org.text(), volume.node.value_or(NodeId()).text()},
+                      volume_row(volume));
+}
+
 Row copy_row(const VolumeCopy& copy) {
   return {copy.id.text(),
           copy.volume_name,
@@ -161,7 +166,11 @@ Result<protocol::MountRequest> mount_from(std::string_view typed) {
 
 Command volumes_command(Role side) {
   const Command list = list_command(side, "/volumes", "volumes", kVolumeHeading, &volume_row);
-  if (side == Role::operator_) return group("volumes", "See customers' volumes", {list});
+  if (side == Role::operator_)
+    return group(
+        "volumes", "See customers' volumes",
+        {list_command(side, "/volumes", "volumes",
+                      side_by_side({"ORGANISATION", "NODE"}, kVolumeHeading), &owned_volume_row)});
   const Option name = argument("NAME", "The volume's name or id"),
                copy = argument("ID", "From `sublet volumes copies`"),
                size{"--size", "SIZE", "Such as 200GiB"},

@@ -72,7 +72,7 @@ std::vector<Option> needs_options() {
           {"--min-rocm", "VERSION", "Only AMD's GPUs, with this ROCm or a later one"},
           {"--max-price", "PRICE", "For a GPU-hour"},
           {"--min-reliability", "PERCENT", "The host's score"},
-          {"--isolation", "CLASS", "dedicated, mig, cooperative or team"},
+          {"--isolation", "CLASS", "dedicated, mig, enforced, cooperative or team"},
           {"--product", "KIND", "pod, vm or metal (pod)"},
           flag("--operator-only", "Leave out hosts that belong to third parties")};
 }

@@ -14,6 +14,7 @@ constexpr int kMostRunsOfOneOrg = 4;
 }  // namespace
 
 void BatchDesk::tend(Duration now) {
+  if (!hall_.lead.is_here()) return stop_runs();
   for (const auto& [id, run] : runs_) {
     run->tend(now);
     is_due_ |= run->is_over();
@@ -25,7 +26,7 @@ void BatchDesk::tend(Duration now) {
   listed_at_ = now;
   using Listing = std::pair<std::vector<control::inference::StoredBatch>, Time>;
   hall_.loop.ask(
-      [&database = hall_.database] {
+      [&database = hall_.lead.database] {
         return database.read([](Tx& tx) -> Result<Listing> {
           return Listing(TRY(control::inference::live_batches(tx)), tx.now());
         });
@@ -53,10 +54,10 @@ void BatchDesk::review(const std::vector<control::inference::StoredBatch>& batch
       is_due_ = true;
     } else if (status == BatchStatus::validating) {
       work_on(batch.id, "validate a batch",
-              [&hall = hall_, batch] { return validate(hall.database, hall.context, batch); });
+              [&hall = hall_, batch] { return validate(hall.lead.database, hall.context, batch); });
     } else if (status != BatchStatus::in_progress || run != runs_.end()) {
       work_on(batch.id, "finish a batch", [&hall = hall_, id = batch.id] {
-        return control::inference::finish_batch(hall.database, hall.context, id);
+        return control::inference::finish_batch(hall.lead.database, hall.context, id);
       });
       runs_.erase(batch.id);
     } else if (has_expired || running[batch.org] <= kMostRunsOfOneOrg) {
@@ -91,6 +92,10 @@ void BatchDesk::work_on(const BatchId& id, std::string_view what, std::function<
 
 void BatchDesk::halt() {
   halted_ = true;
+  stop_runs();
+}
+
+void BatchDesk::stop_runs() {
   for (const auto& [id, run] : std::exchange(runs_, {})) run->stop();
 }
 

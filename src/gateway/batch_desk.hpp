@@ -15,6 +15,7 @@ class BatchDesk {
   void halt();
 
  private:
+  void stop_runs();
   void review(const std::vector<control::inference::StoredBatch>& batches, Time now);
   void begin_run(const control::inference::StoredBatch& batch, bool has_expired);
   // Long work on a worker. A batch has one piece at a time.

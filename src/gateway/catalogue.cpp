@@ -36,6 +36,7 @@ void Catalogue::when_fresh_for(const OrgId& org, net::Loop::Action action) {
 
 void Catalogue::reload() {
   if (halted_ || std::exchange(is_loading_, true)) return;
+  reloaded_at_ = monotonic_now();
   loop_.ask(
       [this] {
         return database_.read([&](Tx& tx) -> Result<std::vector<Loaded>> {
@@ -88,8 +89,9 @@ void Catalogue::record(const Activities& activities) {
                  "record how the models do");
 }
 
-void Catalogue::tend(Duration now) {
-  if (loaded_ < changed_) reload();
+void Catalogue::tend(const std::string& gateway, Duration now) {
+  // Word of another server's change can be lost.
+  if (loaded_ < changed_ || now - reloaded_at_ >= 10s) reload();
   bool is_urgent = false;
   for (const auto& [id, pool] : pools_) {
     pool->tend(now);
@@ -100,6 +102,11 @@ void Catalogue::tend(Duration now) {
   round_at_ = now;
   control::inference::Loads loads;
   for (const auto& [id, pool] : pools_) loads[id] = pool->take_load();
+  if (!lead_.is_here()) {
+    for (const std::string& topic : topics_of(gateway, std::exchange(loads, {})))
+      database_.announce(topic);
+  }
+  heard_.add_to(loads, now);
   const bool records = now - recorded_at_ >= 5s;
   if (records) recorded_at_ = now;
   loop_.offload(

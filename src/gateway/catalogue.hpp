@@ -1,19 +1,22 @@
 // The models in memory, kept in step with the database, and the rounds that tell it how they do.
 #pragma once
 
+#include "gateway/lead.hpp"
 #include "gateway/pool.hpp"
+#include "gateway/shared_loads.hpp"
 
 namespace sublet::gateway {
 
 class Catalogue {
  public:
   Catalogue(net::Loop& loop, store::Database& database, const control::inference::Context& context,
-            control::scheduling::Placer& placer, Dial dial)
+            control::scheduling::Placer& placer, Dial dial, const Lead& lead)
       : loop_(loop),
         database_(database),
         context_(context),
         dial_(std::move(dial)),
-        steward_(database, context, placer) {}
+        lead_(lead),
+        steward_(lead.database, context, placer) {}
 
   // Null if the tenant has no model of that name.
   std::shared_ptr<Pool> find(const control::identity::Tenant& tenant, std::string_view name) const;
@@ -24,7 +27,8 @@ class Catalogue {
   bool is_stale_for(const OrgId& org) const { return last_change_for(org) > loaded_; }
   void when_fresh_for(const OrgId& org, net::Loop::Action action);
 
-  void tend(Duration now);
+  void hear_of_load(std::string_view topic) { heard_.hear(topic, monotonic_now()); }
+  void tend(const std::string& gateway, Duration now);
   void halt();
   // It blocks, so it is for when the loop is not running.
   void record_last_activity();
@@ -47,6 +51,8 @@ class Catalogue {
   store::Database& database_;
   control::inference::Context context_;
   Dial dial_;
+  Lead lead_;
+  HeardLoads heard_;
   control::inference::Steward steward_;  // Used on a worker, one round at a time.
   PrefixTable table_;
   std::map<ModelId, std::shared_ptr<Pool>> pools_;
@@ -55,7 +61,7 @@ class Catalogue {
   std::multimap<int64_t, net::Loop::Action> waiting_;
   int64_t generation_ = 0;
   bool is_loading_ = false, in_round_ = false, halted_ = false;
-  Duration round_at_{}, recorded_at_{};
+  Duration round_at_{}, recorded_at_{}, reloaded_at_{};
 };
 
 }  // namespace sublet::gateway

@@ -24,7 +24,9 @@ class Lanes final : public Gateway {
                wiring.database,
                {wiring.policy, wiring.sealer},
                wiring.placer,
-               wiring.dial}} {}
+               wiring.dial,
+               wiring.lead},
+              wiring.lead} {}
 
   ~Lanes() override {
     hall_.catalogue.record_last_activity();
@@ -82,6 +84,8 @@ class Lanes final : public Gateway {
           [this, org = std::string(topic.substr(control::inference::kModelsTopic.size()))] {
             hall_.catalogue.note_change(org);
           });
+    } else if (topic.starts_with(kLoadTopic)) {
+      hall_.loop.post([this, told = std::string(topic)] { hall_.catalogue.hear_of_load(told); });
     } else if (topic == control::inference::kBatchesTopic) {
       hall_.loop.post([this] { batches_.wake(); });
     } else if (topic.starts_with(control::audit::kChangedTopic)) {
@@ -110,7 +114,7 @@ class Lanes final : public Gateway {
     if (halted_) return;
     const Duration now = monotonic_now();
     for (const auto& client : all_clients()) client->check_time(now);
-    hall_.catalogue.tend(now);
+    hall_.catalogue.tend(hall_.teller.gateway(), now);
     if (!is_winding_down_) batches_.tend(now);
     if (now - round_at_ >= 1s) {
       round_at_ = now;

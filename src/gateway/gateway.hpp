@@ -3,6 +3,7 @@
 #pragma once
 
 #include "control/identity/keyring.hpp"
+#include "gateway/lead.hpp"
 #include "gateway/passes.hpp"
 
 namespace sublet::gateway {
@@ -17,6 +18,7 @@ struct Wiring {
   Identify identify;
   Dial dial;
   host::Path spool;
+  Lead lead;
 };
 
 // Stop the server that runs its loop before it is destroyed.

@@ -18,6 +18,7 @@ struct Hall {
   Memory memory;
   Teller teller;
   Catalogue catalogue;
+  Lead lead;
   Passes passes{loop, database, teller, catalogue};
   std::string id_prefix = SystemRandom().token(10);
   uint64_t requests = 0;

@@ -9,8 +9,6 @@
 namespace sublet::net {
 namespace {
 
-constexpr Duration kConnectTime = 5s;
-
 // A task that has thrown has left its caller waiting for ever, so the server must not go on.
 void rethrow(const std::exception_ptr& thrown) {
   if (thrown) std::rethrow_exception(thrown);
@@ -61,29 +59,17 @@ void AsioLoop::meet(const std::string& tunnel, Connected connected) {
 }
 
 Task<Result<std::shared_ptr<Wire>>> AsioLoop::open(Url url) {
-  using asio::ip::tcp;
   const bool secure = url.scheme == "https";
-  const auto port = static_cast<uint16_t>(url.port != 0 ? url.port : secure ? 443 : 80);
-  boost::system::error_code error;
-  std::vector<tcp::endpoint> places{{asio::ip::make_address(url.host, error), port}};
-  if (error) {
-    places.clear();
-    co_await offload_([&] {
-      for (const auto& found : tcp::resolver(io_).resolve(url.host, std::to_string(port), error))
-        places.push_back(found.endpoint());
-    });
-  }
-  std::string why = error.message();
-  for (const tcp::endpoint& place : places) {
-    Stream stream{Socket(io_)};
-    stream.expire_after(kConnectTime);
-    why = co_await stream.connect(place);
-    if (!why.empty()) continue;
-    if (!secure || co_await stream.handshake(new_client_connection(url.host), true))
-      co_return std::make_shared<Wire>(stream, "");
-    why = "the TLS handshake failed; check its certificate";
-  }
-  co_return fail(ErrorKind::unavailable, "unreachable", "cannot reach {}: {}", url.origin(), why);
+  std::function<ssl_st*()> new_tls;
+  if (secure) new_tls = [&] { return new_client_connection(url.host); };
+  const auto stream = co_await connect_to(io_, offload_,
+                                          {url.host, url.port != 0 ? url.port
+                                                     : secure      ? 443
+                                                                   : 80},
+                                          new_tls);
+  if (stream) co_return std::make_shared<Wire>(**stream, "");
+  co_return fail(ErrorKind::unavailable, "unreachable", "cannot reach {}: {}", url.origin(),
+                 stream.error().detail);
 }
 
 Task<Result<std::shared_ptr<Wire>>> AsioLoop::take(std::string tunnel) {

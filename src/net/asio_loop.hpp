@@ -8,7 +8,7 @@ namespace sublet::net {
 
 class AsioLoop final : public Loop {
  public:
-  AsioLoop(asio::io_context& io, Switchboard& switchboard, Switchboard::Offload offload)
+  AsioLoop(asio::io_context& io, Switchboard& switchboard, Offload offload)
       : io_(io), switchboard_(switchboard), offload_(std::move(offload)) {}
 
   void post(Action action) override;
@@ -25,7 +25,7 @@ class AsioLoop final : public Loop {
 
   asio::io_context& io_;
   Switchboard& switchboard_;
-  Switchboard::Offload offload_;
+  Offload offload_;
 };
 
 }  // namespace sublet::net

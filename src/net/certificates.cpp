@@ -55,7 +55,9 @@ std::vector<std::pair<int, std::string>> extensions_for(const Subject& subject) 
       {NID_basic_constraints, "critical,CA:FALSE"},
       {NID_key_usage, "critical,digitalSignature"},
       {NID_authority_key_identifier, "keyid"},
-      {NID_ext_key_usage, subject.purpose == Purpose::server ? "serverAuth" : "clientAuth"}};
+      {NID_ext_key_usage, subject.purpose == Purpose::peer     ? "serverAuth,clientAuth"
+                          : subject.purpose == Purpose::server ? "serverAuth"
+                                                               : "clientAuth"}};
   std::vector<std::string> hosts;
   hosts.reserve(subject.hosts.size());
   for (const std::string& host : subject.hosts) {
@@ -63,6 +65,19 @@ std::vector<std::pair<int, std::string>> extensions_for(const Subject& subject) 
   }
   if (!hosts.empty()) extensions.emplace_back(NID_subject_alt_name, text::join(hosts, ","));
   return extensions;
+}
+
+// Certificates begin this much early, for nodes whose clocks are behind.
+constexpr Duration kBackdating = 24h;
+
+Result<std::pair<Time, Time>> life_of(std::string_view pem) {
+  const Certificate certificate(
+      PEM_read_bio_X509(bio_of(pem).get(), nullptr, &no_password, nullptr));
+  std::tm from{}, to{};
+  if (!certificate || ASN1_TIME_to_tm(X509_get0_notBefore(certificate.get()), &from) != 1 ||
+      ASN1_TIME_to_tm(X509_get0_notAfter(certificate.get()), &to) != 1)
+    return openssl_failure("read a certificate");
+  return std::pair(Time(1s * timegm(&from)) + kBackdating, Time(1s * timegm(&to)));
 }
 
 // With no issuer, the certificate is its own.
@@ -80,16 +95,15 @@ Result<std::string> sign(EVP_PKEY* key, const Subject& subject, X509* issuer, EV
                                       reinterpret_cast<const unsigned char*>(name.c_str()), -1, -1,
                                       0) == 1;
   };
-  bool made = X509_set_version(certificate, X509_VERSION_3) == 1 &&
-              BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
-              BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) != nullptr &&
-              // A day early, for nodes whose clocks are behind.
-              ASN1_TIME_set(X509_getm_notBefore(certificate), seconds(now - 24h)) != nullptr &&
-              ASN1_TIME_set(X509_getm_notAfter(certificate), seconds(now + life)) != nullptr &&
-              (subject.group.empty() || add_name("O", subject.group)) &&
-              add_name("CN", subject.name) &&
-              X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1 &&
-              X509_set_pubkey(certificate, key) == 1;
+  bool made =
+      X509_set_version(certificate, X509_VERSION_3) == 1 &&
+      BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
+      BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) != nullptr &&
+      ASN1_TIME_set(X509_getm_notBefore(certificate), seconds(now - kBackdating)) != nullptr &&
+      ASN1_TIME_set(X509_getm_notAfter(certificate), seconds(now + life)) != nullptr &&
+      (subject.group.empty() || add_name("O", subject.group)) && add_name("CN", subject.name) &&
+      X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1 &&
+      X509_set_pubkey(certificate, key) == 1;
   X509V3_CTX context{};
   X509V3_set_ctx(&context, issuer, certificate, nullptr, nullptr, 0);
   for (const auto& [id, value] : extensions_for(subject)) {
@@ -144,6 +158,13 @@ Result<std::string> requested_key_digest(std::string_view request) {
   return crypto::sha256_hex(
       TRY(to_pem([&](BIO* out) { return PEM_write_bio_PUBKEY(out, key.get()); })));
 }
+
+bool is_due_for_renewal(std::string_view certificate, Time now) {
+  const auto life = life_of(certificate);
+  return !life || now >= life->first + (life->second - life->first) / 3;
+}
+
+Result<Time> expiry_of(std::string_view certificate) { return TRY(life_of(certificate)).second; }
 
 Result<Credential> make_authority(std::string_view name, Time now) {
   Credential authority{.key = TRY(make_key())};

@@ -17,7 +17,8 @@ struct Credential {
 };
 SUBLET_RECORD(Credential, certificate, key)
 
-enum class Purpose { authority, server, client };
+// A peer is both a server and a client.
+enum class Purpose { authority, server, client, peer };
 
 struct Subject {
   std::string name;
@@ -36,6 +37,10 @@ Result<std::string> public_point_of(std::string_view key);
 Result<std::string> make_signing_request(std::string_view key);
 // The SHA-256 of the public key in a request whose signature holds.
 Result<std::string> requested_key_digest(std::string_view request);
+
+// Whether a third of its life has passed, or it cannot be read.
+bool is_due_for_renewal(std::string_view certificate, Time now);
+Result<Time> expiry_of(std::string_view certificate);
 
 Result<Credential> make_authority(std::string_view name, Time now);
 // Takes only the public key from the request.

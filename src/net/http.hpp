@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <functional>
+#include "base/addresses.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"
 
@@ -15,6 +16,12 @@ namespace sublet::net {
 
 // Names are in lower case, and repeated headers are joined with commas.
 using Headers = std::map<std::string, std::string, std::less<>>;
+
+// What a verified client certificate says.
+struct ClientIdentity {
+  std::string name;        // Its common name.
+  std::string key_digest;  // As `requested_key_digest` gives it.
+};
 
 struct Request {
   std::string_view header(std::string_view name) const {
@@ -28,8 +35,8 @@ struct Request {
   Headers headers;
   std::string body;
   std::string peer_address;
-  std::string client_name;  // The common name of a verified client certificate, if any.
-  int repeats = 0;          // How often the handler has already asked to wait.
+  ClientIdentity client;
+  int repeats = 0;  // How often the handler has already asked to wait.
   bool may_wait = true;
 };
 
@@ -51,6 +58,8 @@ struct Tunnel {
     proxy,      // One request and its response, of any size, or whatever they upgrade to.
     plain,      // Bytes as they come, until either side closes.
     upgraded,   // The same, after a 101.
+    onward,     // A far end whose client is at a peer. `forwarded` is sent there, and all is passed
+                // on.
   };
 
   End end = End::far;
@@ -61,6 +70,9 @@ struct Tunnel {
   // For a proxy: the head to send, and which headers of the response to pass back.
   Request forwarded;
   std::function<bool(std::string_view name, std::string_view value)> keeps_header;
+  // For an onward end: where the peer is, and the name in its certificate.
+  Endpoint peer;
+  std::string peer_name;
 };
 
 struct Response {

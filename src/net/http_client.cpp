@@ -192,6 +192,7 @@ HttpClient::HttpClient(ClientSettings settings)
     : settings_(std::move(settings)), pool_(new_connection_pool()) {}
 
 Result<Response> HttpClient::send(const Request& request, const std::stop_token& stop) {
+  if (settings_.prepare) settings_.prepare(settings_);
   Download download{.most_bytes = settings_.most_body_bytes};
   Guard guard{settings_};
   StringList headers, route;

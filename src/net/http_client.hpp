@@ -27,6 +27,8 @@ struct ClientSettings {
   std::function<bool(const IpRange&)> may_connect;
   // The SHA-256 of the server's public key, in base64, which is trusted in place of any authority.
   std::string pinned_key;
+  // If set, it may change these settings before each request.
+  std::function<void(ClientSettings&)> prepare;
 };
 
 class HttpClient {

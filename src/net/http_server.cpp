@@ -39,7 +39,10 @@ struct Listener {
     const auto held = connections_from.find(peer);
     return connections < settings.most_connections &&
            (held == connections_from.end() || held->second < settings.most_from_one_address ||
-            any_contains(settings.proxies, IpRange::parse(peer).value_or(IpRange())));
+            is_proxy(peer));
+  }
+  bool is_proxy(const std::string& peer) const {
+    return any_contains(settings.proxies, IpRange::parse(peer).value_or(IpRange()));
   }
 };
 
@@ -119,7 +122,9 @@ class HttpServer::Core {
     listener.count(peer, 1);
     open_.insert(&stream);
     stream.expire_after(kTransferTime);
-    bool usable = !listener.tls || co_await stream.handshake(listener.tls->new_connection());
+    bool usable = !listener.settings.proxy_protocol || !listener.is_proxy(peer) ||
+                  co_await stream.read_proxy_line();
+    if (usable && listener.tls) usable = co_await stream.handshake(listener.tls->new_connection());
     std::string bytes;
     if (listener.settings.is_plain) co_await relay(listener, stream);
     while (usable && !stopping_ && !listener.settings.is_plain)
@@ -166,7 +171,7 @@ class HttpServer::Core {
     Request request = reader.take();
     request.id = "req-" + random_.token(16);
     request.peer_address = stream.peer_address();
-    request.client_name = stream.client_name();
+    request.client = stream.client();
     if (refusal) {
       co_await stream.write(serialise(handler.refuse(request, *refusal), false));
       co_await stream.drain();
@@ -176,12 +181,17 @@ class HttpServer::Core {
     const Response response = co_await respond(handler, request);
     if (response.tunnel) {
       // A far end is counted at its client's end, so that tunnels cannot lock their node out.
-      const int uncounted = response.tunnel->end == Tunnel::End::far ? 1 : 0;
+      const Tunnel& tunnel = *response.tunnel;
+      const int uncounted =
+          tunnel.end == Tunnel::End::far || tunnel.end == Tunnel::End::onward ? 1 : 0;
       listener.count(peer, -uncounted);
       // A tunnel may never end, so shutting down does not wait for it.
       idle_.insert(&stream);
-      if (!stopping_)
-        co_await switchboard_.carry(stream, request, std::move(bytes), *response.tunnel);
+      if (!stopping_ && tunnel.end == Tunnel::End::onward && listener.tls) {
+        co_await switchboard_.pass_on(stream, tunnel, *listener.tls);
+      } else if (!stopping_) {
+        co_await switchboard_.carry(stream, request, std::move(bytes), tunnel);
+      }
       idle_.erase(&stream);
       listener.count(peer, uncounted);
       co_return false;
@@ -249,9 +259,7 @@ class HttpServer::Core {
 
   asio::io_context io_{1};
   asio::thread_pool workers_;
-  Switchboard::Offload offload_ = [this](std::function<void()> work) {
-    return offload(std::move(work));
-  };
+  Offload offload_ = [this](std::function<void()> work) { return offload(std::move(work)); };
   Switchboard switchboard_{io_, offload_};
   AsioLoop loop_{io_, switchboard_, offload_};
   std::thread thread_;

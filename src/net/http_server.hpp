@@ -39,6 +39,7 @@ struct ListenerSettings {
   // tunnel or has the connection closed.
   bool is_plain = false;
   Lane* lane = nullptr;
+  bool proxy_protocol = false;  // Whether `proxies` may begin with a PROXY line.
 };
 
 class HttpServer {

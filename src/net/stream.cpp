@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "net/tls.hpp"
 
 namespace sublet::net {
@@ -51,6 +52,8 @@ struct Stream::State {
   Socket socket;
   Timer deadline;
   std::optional<asio::ssl::stream<Socket&>> tls;
+  std::string proxied_address;
+  ClientIdentity client;
 };
 
 Stream::Stream(Socket socket) : state_(std::make_shared<State>(std::move(socket))) {
@@ -85,6 +88,7 @@ Task<bool> Stream::handshake(ssl_st* tls, bool as_client) {
   state_->tls.emplace(state_->socket, tls);
   const auto [error] = co_await state_->tls->async_handshake(
       as_client ? asio::ssl::stream_base::client : asio::ssl::stream_base::server, kAwait);
+  if (!error && !as_client) state_->client = client_identity(state_->tls->native_handle());
   co_return !error;
 }
 
@@ -137,15 +141,63 @@ Task<> Stream::drain() {
 
 void Stream::close() { state_->close(); }
 
+// Byte by byte, since what follows the line is for TLS to read.
+Task<bool> Stream::read_proxy_line() {
+  constexpr size_t kLongestLine = 107;
+  char next = 0;
+  const auto [failed, peeked] =
+      co_await state_->socket.async_receive(asio::buffer(&next, 1), Socket::message_peek, kAwait);
+  if (failed || next != 'P') co_return !failed;
+  std::string line;
+  while (next != '\n' && line.size() < kLongestLine) {
+    if (std::get<0>(co_await state_->socket.async_receive(asio::buffer(&next, 1), kAwait)))
+      co_return false;
+    line += next;
+  }
+  const auto words = text::words(line);
+  if (next != '\n' || words.size() < 2 || words[0] != "PROXY") co_return false;
+  if (words[1] == "UNKNOWN") co_return true;
+  const auto source = IpRange::parse(words.size() == 6 && !words[2].contains('/') ? words[2] : "");
+  if (source) state_->proxied_address = source->text();
+  co_return source.has_value();
+}
+
 std::string Stream::peer_address() const {
+  if (!state_->proxied_address.empty()) return state_->proxied_address;
   ErrorCode ignored;
   const std::string address = state_->socket.remote_endpoint(ignored).address().to_string();
   const auto plain = IpRange::parse(address);  // Gives IPv4 for an IPv4-mapped address.
   return plain ? plain->text() : address;
 }
 
-std::string Stream::client_name() const {
-  return state_->tls ? net::client_name(state_->tls->native_handle()) : "";
+const ClientIdentity& Stream::client() const { return state_->client; }
+
+Task<Result<std::unique_ptr<Stream>>> connect_to(asio::io_context& io, const Offload& offload,
+                                                 Endpoint server,
+                                                 std::function<ssl_st*()> new_tls) {
+  using asio::ip::tcp;
+  constexpr Duration kConnectTime = 5s;
+  ErrorCode error;
+  std::vector<tcp::endpoint> places{
+      {asio::ip::make_address(server.host, error), static_cast<uint16_t>(server.port)}};
+  if (error) {
+    places.clear();
+    co_await offload([&] {
+      for (const auto& found :
+           tcp::resolver(io).resolve(server.host, std::to_string(server.port), error))
+        places.push_back(found.endpoint());
+    });
+  }
+  std::string why = error.message();
+  for (const tcp::endpoint& place : places) {
+    auto stream = std::make_unique<Stream>(Socket(io));
+    stream->expire_after(kConnectTime);
+    why = co_await stream->connect(place);
+    if (!why.empty()) continue;
+    if (!new_tls || co_await stream->handshake(new_tls(), true)) co_return stream;
+    why = "the TLS handshake failed; check its certificate";
+  }
+  co_return fail(ErrorKind::unavailable, "unreachable", "{}", why);
 }
 
 }  // namespace sublet::net

@@ -14,6 +14,7 @@
 #include <functional>
 #include "base/addresses.hpp"
 #include "base/time.hpp"
+#include "net/http.hpp"
 
 struct ssl_st;
 
@@ -68,7 +69,10 @@ class Stream {
   void close();
 
   std::string peer_address() const;
-  std::string client_name() const;
+  // Takes a load balancer's PROXY line, version 1, if one comes first, and believes it from then
+  // on.
+  Task<bool> read_proxy_line();
+  const ClientIdentity& client() const;
 
  private:
   struct State;
@@ -76,5 +80,12 @@ class Stream {
 
   std::shared_ptr<State> state_;
 };
+
+// Runs a function that may block on some other thread.
+using Offload = std::function<Task<>(std::function<void()>)>;
+
+// Tries each of the host's addresses. With `new_tls`, it also shakes hands.
+Task<Result<std::unique_ptr<Stream>>> connect_to(asio::io_context& io, const Offload& offload,
+                                                 Endpoint server, std::function<ssl_st*()> new_tls);
 
 }  // namespace sublet::net

@@ -2,6 +2,7 @@
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
+#include "base/log.hpp"
 #include "net/framing.hpp"
 #include "net/websocket.hpp"
 
@@ -95,6 +96,17 @@ Task<> Switchboard::carry(Stream& stream, const Request& request, std::string ea
     co_await borrow(stream, request, std::move(early), tunnel, *meeting);
   }
   meetings_.erase(tunnel.id);
+}
+
+Task<> Switchboard::pass_on(Stream& stream, const Tunnel& tunnel, TlsContext& tls) {
+  const auto peer = co_await connect_to(io_, offload_, tunnel.peer,
+                                        [&] { return tls.new_peer_connection(tunnel.peer_name); });
+  if (!log::succeeded(about(tunnel.peer.text(), peer ? Result<>() : std::unexpected(peer.error())),
+                      "pass a tunnel to another server"))
+    co_return;
+  (*peer)->never_expire();
+  co_await both(io_, forward_request(stream, **peer, serialise_head(tunnel.forwarded)),
+                return_bytes(**peer, stream));
 }
 
 Task<std::unique_ptr<Stream>> Switchboard::take(std::string id) {

@@ -7,18 +7,18 @@
 #include <memory>
 #include "net/http.hpp"
 #include "net/stream.hpp"
+#include "net/tls.hpp"
 
 namespace sublet::net {
 
 class Switchboard {
  public:
-  // Runs a function that may block on some other thread.
-  using Offload = std::function<Task<>(std::function<void()>)>;
-
   Switchboard(asio::io_context& io, Offload offload) : io_(io), offload_(std::move(offload)) {}
 
   // Returns once the connection is of no further use. `early` is what followed the request's head.
   Task<> carry(Stream& stream, const Request& request, std::string early, const Tunnel& tunnel);
+  // Joins a far end to the peer that has its client.
+  Task<> pass_on(Stream& stream, const Tunnel& tunnel, TlsContext& tls);
   // The far end itself, for the server's own use. Null if it does not come.
   Task<std::unique_ptr<Stream>> take(std::string id);
   // Stops waiting for the ends that have not come.

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/addresses.hpp"
+#include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/openssl.hpp"
 
@@ -17,7 +18,7 @@ Owned<X509, X509_free> next_certificate(const Bio& pem) {
 
 Result<std::shared_ptr<SSL_CTX>> make_context(const Credential& credential,
                                               const std::string& client_authority) {
-  std::shared_ptr<SSL_CTX> owned(SSL_CTX_new(TLS_server_method()), &SSL_CTX_free);
+  std::shared_ptr<SSL_CTX> owned(SSL_CTX_new(TLS_method()), &SSL_CTX_free);
   SSL_CTX* context = owned.get();
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20");
@@ -73,6 +74,14 @@ ssl_st* TlsContext::new_connection() {
   return SSL_new(context_.get());
 }
 
+ssl_st* TlsContext::new_peer_connection(const std::string& name) {
+  Owned<SSL, SSL_free> connection(new_connection());
+  if (settings_.client_authority.empty() || !connection ||
+      SSL_set1_host(connection.get(), name.c_str()) != 1)
+    return nullptr;
+  return connection.release();
+}
+
 ssl_st* new_client_connection(const std::string& host) {
   static const Owned<SSL_CTX, SSL_CTX_free> context = [] {
     Owned<SSL_CTX, SSL_CTX_free> made(SSL_CTX_new(TLS_client_method()));
@@ -87,13 +96,17 @@ ssl_st* new_client_connection(const std::string& host) {
   return connection.release();
 }
 
-std::string client_name(ssl_st* connection) {
+ClientIdentity client_identity(ssl_st* connection) {
   X509* certificate = SSL_get0_peer_certificate(connection);
   if (certificate == nullptr || SSL_get_verify_result(connection) != X509_V_OK) return {};
   std::array<char, 128> name{};
   X509_NAME_get_text_by_NID(X509_get_subject_name(certificate), NID_commonName, name.data(),
                             name.size());
-  return name.data();
+  const Bio key(BIO_new(BIO_s_mem()));
+  if (PEM_write_bio_X509_PUBKEY(key.get(), X509_get_X509_PUBKEY(certificate)) != 1) return {};
+  char* bytes = nullptr;
+  const size_t size = BIO_get_mem_data(key.get(), &bytes);
+  return {name.data(), crypto::sha256_hex({bytes, size})};
 }
 
 }  // namespace sublet::net

@@ -8,6 +8,7 @@
 #include "base/result.hpp"
 #include "base/time.hpp"
 #include "net/certificates.hpp"
+#include "net/http.hpp"
 
 struct ssl_ctx_st;
 struct ssl_st;
@@ -17,7 +18,7 @@ namespace sublet::net {
 struct TlsSettings {
   // Asked again when a connection arrives, at most once a second.
   std::function<Result<Credential>()> credential;
-  // If set, clients may present a certificate from this authority.
+  // If set, clients may present a certificate from this authority, and it vouches for peers.
   std::string client_authority;
 };
 
@@ -28,6 +29,8 @@ class TlsContext {
   // A new connection's state, which the caller frees. A replacement certificate that cannot be
   // used is logged, and the one before it stays in service.
   ssl_st* new_connection();
+  // The same for a connection to a peer of that name, which is shown this listener's certificate.
+  ssl_st* new_peer_connection(const std::string& name);
 
  private:
   explicit TlsContext(TlsSettings settings) : settings_(std::move(settings)) {}
@@ -43,7 +46,7 @@ class TlsContext {
 // authorities.
 ssl_st* new_client_connection(const std::string& host);
 
-// The common name in the client's certificate, if it gave one that was verified.
-std::string client_name(ssl_st* connection);
+// Empty unless the client gave a certificate that was verified.
+ClientIdentity client_identity(ssl_st* connection);
 
 }  // namespace sublet::net

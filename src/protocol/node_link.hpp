@@ -13,6 +13,8 @@ namespace sublet::protocol {
 
 // The name in the agent listener's certificate, whatever address leads to it.
 constexpr std::string_view kAgentListenerName = "sublet-server";
+// By which a server says for which node it passes a tunnel on to another.
+constexpr std::string_view kForNodeHeader = "x-sublet-node";
 // An agent gives up on a report after this long, so none arrives later than this.
 constexpr Duration kReportTimeout = 20s;
 
@@ -45,6 +47,11 @@ struct JoinReply {
   std::string certificate;
 };
 SUBLET_RECORD(JoinReply, node, name, certificate)
+
+struct CertificateRequest {
+  std::string signing_request;  // For the key that the node has.
+};
+SUBLET_RECORD(CertificateRequest, signing_request)
 
 constexpr int kSshPort = 22;
 
@@ -98,11 +105,6 @@ struct WorkloadOrder {
   std::optional<Failure> pause;  // Its container is to stay down for a repair, and this is why.
 };
 SUBLET_RECORD(WorkloadOrder, lease, org, run, goal, gpus, has_disk, pod, share, pause)
-
-struct DesiredQuery {
-  std::optional<int64_t> generation;  // Waits while this is the current one.
-};
-SUBLET_RECORD(DesiredQuery, generation)
 
 struct Desired {
   int64_t generation = 0;
@@ -190,15 +192,20 @@ struct Dial {
 };
 SUBLET_RECORD(Dial, tunnel, lease, port)
 
-struct DialQuery {
-  std::optional<int64_t> after;  // The `last` of the reply before. Waits while there is none newer.
-};
-SUBLET_RECORD(DialQuery, after)
+constexpr Duration kLongestWaitForNews = 1min;
 
-struct Dials {
-  std::vector<Dial> dials;
-  int64_t last = 0;
+struct NewsQuery {
+  std::optional<int64_t> generation;  // Of the desired state that the agent has.
+  std::optional<int64_t> after;       // The `last_dial` of the reply before.
+  std::optional<Duration> wait;       // For as long as there is nothing new.
 };
-SUBLET_RECORD(Dials, dials, last)
+SUBLET_RECORD(NewsQuery, generation, after, wait)
+
+struct News {
+  std::optional<Desired> desired;  // Unless the agent has this generation.
+  std::vector<Dial> dials;
+  int64_t last_dial = 0;
+};
+SUBLET_RECORD(News, desired, dials, last_dial)
 
 }  // namespace sublet::protocol

@@ -3,6 +3,12 @@
 namespace sublet::store {
 
 Result<> Database::run(Access access, const std::function<Result<>(Tx&)>& work) {
+  if (whole_ != nullptr) {
+    return whole_->run(access, [&](Tx& tx) -> Result<> {
+      TRY(fence_(tx, access));
+      return work(tx);
+    });
+  }
   constexpr int kMostAttempts = 20;
   Effects effects;
   const Engine::Work attempt = [&](Connection& connection) -> Result<> {
@@ -22,10 +28,13 @@ Result<> Database::run(Access access, const std::function<Result<>(Tx&)>& work) 
     if (result.error().kind != ErrorKind::contention || attempts == kMostAttempts) return result;
   }
   for (const auto& action : effects.actions) action();
-  for (const std::string& topic : effects.topics) {
-    if (listener_) listener_(topic);
-  }
+  for (const std::string& topic : effects.topics) announce(topic);
   return {};
+}
+
+void Database::announce(const std::string& topic) const {
+  if (whole_ != nullptr) whole_->announce(topic);
+  if (listener_) listener_(topic);
 }
 
 }  // namespace sublet::store

@@ -23,15 +23,26 @@ bool is_postgres_url(std::string_view location);
 // `location` is a postgres:// URL or the path of a SQLite file.
 Result<std::unique_ptr<Engine>> open_engine(const std::string& location);
 
+// A SQLite file that nothing else uses. It has no log beside it, so it can be read where nothing
+// can be written.
+Result<std::unique_ptr<Engine>> open_file_engine(const std::string& path, Access access);
+
 class Database {
  public:
   using Listener = std::function<void(const std::string& topic)>;
+  using Fence = std::function<Result<>(Tx&, Access)>;
 
   Database(std::unique_ptr<Engine> engine, const Clock& clock, Random& random)
       : engine_(std::move(engine)), clock_(clock), random_(random) {}
 
+  // The same database, in which each transaction must first pass the fence.
+  Database(Database& whole, Fence fence)
+      : whole_(&whole), fence_(std::move(fence)), clock_(whole.clock_), random_(whole.random_) {}
+
   // Hears of each topic after its transaction commits. Set it before other threads start.
   void listen(Listener listener) { listener_ = std::move(listener); }
+  // For a topic that no transaction is behind.
+  void announce(const std::string& topic) const;
 
   // Sees one snapshot.
   template <class F>
@@ -60,6 +71,8 @@ class Database {
     return result;
   }
 
+  Database* whole_ = nullptr;
+  Fence fence_;
   std::unique_ptr<Engine> engine_;
   const Clock& clock_;
   Random& random_;

@@ -64,8 +64,23 @@ class PostgresEngine final : public Engine {
     return pool_.transact("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work);
   }
   Result<> write(const Work& work) override {
-    return pool_.transact("BEGIN ISOLATION LEVEL READ COMMITTED", work);
+    // A server that is paused would otherwise keep its locks from the others for ever.
+    return pool_.transact(
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = "
+        "'10s'",
+        work);
   }
+
+ private:
+  Pool pool_;
+};
+
+class FileEngine final : public Engine {
+ public:
+  explicit FileEngine(Pool::Opener open) : pool_(std::move(open), 1) {}
+
+  Result<> read(const Work& work) override { return pool_.transact("BEGIN", work); }
+  Result<> write(const Work& work) override { return read(work); }
 
  private:
   Pool pool_;
@@ -132,6 +147,14 @@ class SqliteEngine final : public Engine {
 
 bool is_postgres_url(std::string_view location) {
   return location.starts_with("postgres://") || location.starts_with("postgresql://");
+}
+
+Result<std::unique_ptr<Engine>> open_file_engine(const std::string& path, Access access) {
+  return std::make_unique<FileEngine>([path, access]() -> Result<std::unique_ptr<Connection>> {
+    auto connection = TRY(connect_sqlite(path, access));
+    if (access == Access::read_write) TRY(connection->script("PRAGMA journal_mode = DELETE"));
+    return connection;
+  });
 }
 
 Result<std::unique_ptr<Engine>> open_engine(const std::string& location) {

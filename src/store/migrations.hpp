@@ -16,7 +16,11 @@ struct Migration {
 // The files in store/migrations/, in order.
 std::span<const Migration> migrations();
 
+// The number of the last that was applied. One from a newer version is an error.
+Result<int64_t> format_of(Tx& tx, std::span<const Migration> known = migrations());
+
 // Applies those that are missing, all or none. A database from a newer version is refused.
+Result<> migrate(Tx& tx, std::span<const Migration> known = migrations());
 Result<> migrate(Database& database, std::span<const Migration> known = migrations());
 
 }  // namespace sublet::store

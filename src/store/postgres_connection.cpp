@@ -4,11 +4,11 @@
 
 #include "base/text.hpp"
 #include "store/connection.hpp"
+#include "store/postgres.hpp"
 
 namespace sublet::store {
 namespace {
 
-using PostgresHandle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 using Reply = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 std::string number_parameters(std::string_view sql) {
@@ -92,7 +92,8 @@ class PostgresConnection final : public Connection {
     if (state.starts_with("40") || state == "23505") {
       return fail(ErrorKind::contention, "contention", "PostgreSQL: {}", message);
     }
-    if (state.starts_with("08") || state.starts_with("5")) {
+    // The last two are a transaction that stood idle for too long, and a standby.
+    if (state.starts_with("08") || state.starts_with("5") || state == "25P03" || state == "25006") {
       return fail(ErrorKind::unavailable, "database_unavailable", "PostgreSQL: {}", message);
     }
     return internal("PostgreSQL: {}", message);
@@ -104,21 +105,37 @@ class PostgresConnection final : public Connection {
 
 }  // namespace
 
-Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url) {
+Result<PostgresHandle> open_postgres(const std::string& url) {
   // libpq's own complaint about a URL quotes it, password included.
   PQconninfoOption* parsed = PQconninfoParse(url.c_str(), nullptr);
   if (parsed == nullptr) return invalid("the PostgreSQL URL is malformed");
   PQconninfoFree(parsed);
-  const char* const keys[] = {"connect_timeout", "fallback_application_name", "client_encoding",
-                              "dbname", nullptr};
-  const char* const values[] = {"10", "sublet", "UTF8", url.c_str(), nullptr};
+  // The URL comes last, so that it has the last word.
+  const char* const keys[] = {"connect_timeout",
+                              "fallback_application_name",
+                              "client_encoding",
+                              "keepalives_idle",
+                              "keepalives_interval",
+                              "tcp_user_timeout",
+                              "target_session_attrs",
+                              "dbname",
+                              nullptr};
+  const char* const values[] = {"10",    "sublet",     "UTF8",      "4",    "2",
+                                "10000", "read-write", url.c_str(), nullptr};
   PostgresHandle handle(PQconnectdbParams(keys, values, 1), &PQfinish);
   if (PQstatus(handle.get()) != CONNECTION_OK) {
     return fail(ErrorKind::unavailable, "database_unavailable", "cannot connect to PostgreSQL: {}",
                 text::printable(text::trim(PQerrorMessage(handle.get())), 400));
   }
   PQsetNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);
-  return std::make_unique<PostgresConnection>(std::move(handle));
+  PQclear(PQexec(handle.get(),
+                 "SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 2; SET "
+                 "tcp_user_timeout = 10000"));
+  return handle;
+}
+
+Result<std::unique_ptr<Connection>> connect_postgres(const std::string& url) {
+  return std::make_unique<PostgresConnection>(TRY(open_postgres(url)));
 }
 
 }  // namespace sublet::store

@@ -102,7 +102,8 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
         path,
         connection->script(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = "
+            "134217728;"
             // Usage lands on pages all over the file. These keep a group's pages and its
             // savepoints' journal in memory, and copy a page out of the log once for many changes.
             "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "

@@ -94,6 +94,12 @@ Result<> Tx::lock(std::string_view table, const std::string& id) {
   return {};
 }
 
+Result<> Tx::pin(std::string_view table, const std::string& id) {
+  if (connection_.dialect() == Dialect::postgres)
+    TRY(execute(fmt::format("SELECT 1 FROM {} WHERE id = ? FOR KEY SHARE", table), id));
+  return {};
+}
+
 Result<> Tx::lock_placement() {
   if (connection_.dialect() == Dialect::postgres)
     TRY(execute("SELECT pg_advisory_xact_lock(8471)"));

@@ -114,6 +114,8 @@ class Tx {
   // Holds a row until the transaction ends. Lock organisations, then nodes, each in id order,
   // before reading what a decision rests on. SQLite's single writer needs no locks.
   Result<> lock(std::string_view table, const std::string& id);
+  // Keeps a row from being deleted until the transaction ends. Any number can pin it at once.
+  Result<> pin(std::string_view table, const std::string& id);
   // Lets one placement at a time choose among the nodes. Take it before any row.
   Result<> lock_placement();
 

@@ -54,6 +54,8 @@ TEST_F(Alerts, AreQuietForASoundCloudAndEachFiresForItsOwnFigure) {
       sound[std::string(line.substr(0, space))] =
           line.ends_with("NaN") ? "0" : line.substr(space + 1);
   }
+  sound.at("sublet_last_backup_timestamp_seconds") = "86400";
+  sound["sublet_data_disk_free_ratio"] = "0.5";  // Only a real server has a data folder.
   EXPECT_EQ(firing_differs(sound, {}), "");
 
   const std::map<std::string, std::map<std::string, std::string>> causes{
@@ -71,6 +73,9 @@ TEST_F(Alerts, AreQuietForASoundCloudAndEachFiresForItsOwnFigure) {
       {"SubletDetectionSlow", {{R"(sublet_time_to_detect_seconds{percentile="95"})", "300"}}},
       {"SubletRestorationSlow", {{R"(sublet_time_to_restore_seconds{percentile="50"})", "7200"}}},
       {"SubletSupportLoadHigh", {{"sublet_support_per_customer_seconds", "3600"}}},
+      {"SubletServerSilent", {{R"(sublet_servers{state="silent"})", "1"}}},
+      {"SubletDatabaseBackupOverdue", {{"sublet_last_backup_timestamp_seconds", "0"}}},
+      {"SubletDiskFilling", {{"sublet_data_disk_free_ratio", "0.05"}}},
       {"SubletWipeFailing", {{"sublet_failed_wipes", "1"}}},
       {"SubletBackupFailed", {{"sublet_failed_backups", "1"}}},
       {"SubletObjectStoreBehind", {{"sublet_object_changes_waiting", "1"}}},

@@ -98,12 +98,13 @@ TEST_P(PortLinks, OpenTunnelsEndWithTheRightToThem) {
 TEST_P(PortLinks, OnlyThePodsOwnNodeCanAnswerAndOnlyOnce) {
   const std::string path = "/agent/v1/tunnels/" + open(alice, origin + "/").tunnel.value().id;
   const auto agent_of = [&](const FakeNode& each) {
-    return Party{.cloud = &cloud, .listener = api::Listener::agent, .certified_as = each.id.text()};
+    return Party{
+        .cloud = &cloud, .listener = api::Listener::agent, .certified_as = each.certificate};
   };
   const Party other = agent_of(cloud.add_node("gpu-2"));
-  EXPECT_THAT(other.get<protocol::Dials>("/agent/v1/dials").dials, IsEmpty());
+  EXPECT_THAT(other.get<protocol::News>("/agent/v1/news").dials, IsEmpty());
   EXPECT_EQ(other.raw("GET", path).status, 404);
-  EXPECT_EQ(agent_of(node).get<protocol::Dials>("/agent/v1/dials").dials.at(0).port, 80);
+  EXPECT_EQ(agent_of(node).get<protocol::News>("/agent/v1/news").dials.at(0).port, 80);
   EXPECT_TRUE(agent_of(node).raw("GET", path).tunnel);
   EXPECT_EQ(agent_of(node).raw("GET", path).status, 404);
 }

@@ -15,6 +15,23 @@ class Metering : public CloudTest {
 };
 ON_BOTH_DATABASES(Metering);
 
+// Sixteen GPUs cost 0.64 a minute.
+TEST_P(Metering, ALargeCustomerIsStoppedWhenItsCreditRunsOutAndWithinAMinuteOfItsWithdrawal) {
+  for (const char* name : {"gpu-2", "gpu-3", "gpu-4"}) cloud.add_node(name);
+  const Party carol = cloud.add_tenant("carol", "12.80");
+  LeaseId alices, carols;
+  for (int count = 0; count < 16; ++count)
+    alices = cloud.launch(alice), carols = cloud.launch(carol);
+  cloud.run_until(cloud.clock.now() + 1190s, 10s);
+  EXPECT_EQ(cloud.state(carols), protocol::LeaseState::active);
+  cloud.run_for(20s);
+  EXPECT_EQ(cloud.state(carols), protocol::LeaseState::stopped);
+
+  cloud.add_credit(alice, "-1000");
+  cloud.run_for(70s);
+  EXPECT_EQ(cloud.state(alices), protocol::LeaseState::stopped);
+}
+
 TEST_P(Metering, RunsFromHandOverToTheRequestToEnd) {
   node.stuck_at = protocol::Phase::checking;
   const LeaseId lease = must(cloud.place(alice, Cloud::order(2))).id;

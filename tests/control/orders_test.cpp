@@ -2,6 +2,7 @@
 #include <latch>
 #include <set>
 
+#include "control/capacity/rooms.hpp"
 #include "support/cloud.hpp"
 
 namespace sublet {
@@ -43,6 +44,22 @@ class Orders : public CloudTest {
 ON_BOTH_DATABASES(Orders);
 
 using Outcomes = std::map<std::string, int>;
+
+TEST_P(Orders, NodesThatAreAlikeAreReadOnceAndAllCounted) {
+  for (int number = 2; number <= 6; ++number) cloud.add_node(fmt::format("gpu-{}", number));
+  must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-6", R"({"cordoned": true})"));
+  for (const int gpus : {8, 8, 3}) cloud.launch(alice, Cloud::order(gpus));
+  cloud.join("mute",
+             must(cloud.admin.send<protocol::JoinToken>("POST", "/operator/v1/join-tokens")).token,
+             8, [](FakeNode& mute) { mute.powered = false; });
+
+  // Full, partly sold, free, cordoned, and never heard from.
+  EXPECT_THAT(must(cloud.database().read(&control::capacity::sample_fleet)), SizeIs(5));
+  EXPECT_EQ(cloud.free_gpus(), 5 + 16);
+  const auto counts = cloud.admin.get<protocol::Capacity>("/operator/v1/capacity");
+  EXPECT_EQ(json::print(std::vector{counts.delivered, counts.healthy, counts.active}),
+            R"([{"nodes":7,"gpus":48},{"nodes":6,"gpus":48},{"nodes":3,"gpus":19}])");
+}
 
 TEST_P(Orders, FiftyAtOnceOnEightGpusGiveExactlyEightLeases) {
   EXPECT_EQ(stampede(many_tenants(), 50),

@@ -16,6 +16,7 @@ class OnlyInTheSandbox : public testing::Environment {
     require(host::exists("/run/sublet-sandbox"),
             "to be run by ./dev test, or under scripts/sandbox");
   }
+  void TearDown() override { EXPECT_EQ(sh("cat /dev/shm/race.* 2>/dev/null | head -n 200"), ""); }
 };
 const testing::Environment* const kGuard = testing::AddGlobalTestEnvironment(new OnlyInTheSandbox);
 
@@ -92,6 +93,9 @@ std::string User::ssh_options(const protocol::Lease& lease, const std::string& k
 
 Daemon::Daemon(host::Arguments arguments, std::vector<std::string> environment)
     : command_{.arguments = std::move(arguments), .environment = std::move(environment)} {
+  const char* other = std::getenv("SUBLET_DAEMON");
+  if (other != nullptr && command_.arguments.front().ends_with("/bin/sublet"))
+    command_.arguments.front() = other;
   start();
 }
 

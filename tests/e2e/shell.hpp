@@ -39,7 +39,8 @@ class User {
   std::map<std::string, std::string> environment;
 };
 
-// A program in the background, whose output is shown if the test fails.
+// A program in the background, whose output is shown if the test fails. $SUBLET_DAEMON names
+// another build to run in place of `sublet`.
 class Daemon {
  public:
   explicit Daemon(host::Arguments arguments, std::vector<std::string> environment = {});

@@ -33,9 +33,9 @@ class Counter : public OnBothDatabases {
 
   void open() {
     http_.emplace(4);
-    gateway_ = must(gateway::Gateway::open(
-        api::wiring_for(cloud.service(), http_->loop(), cloud.clock,
-                        {{1'000'000, 1'000'000, 1024, 1'000'000}}, scratch / "spool")));
+    gateway_ = must(gateway::Gateway::open(api::wiring_for(
+        cloud.service(), http_->loop(), cloud.clock, {{1'000'000, 1'000'000, 1024, 1'000'000}},
+        scratch / "spool", {cloud.database()})));
     port = must(http_->listen({.address = {"127.0.0.1", 0}, .lane = gateway_.get()},
                               cloud.dispatcher(api::Listener::tenant)));
     cloud.database().listen([this](const std::string& topic) {

@@ -2,6 +2,7 @@
 // installer, and a script is the switch.
 #include "api/boot_door.hpp"
 #include "base/text.hpp"
+#include "control/metal/enrolment.hpp"
 #include "control/metal/foreman.hpp"
 #include "machines/rack.hpp"
 #include "protocol/repairs.hpp"
@@ -186,6 +187,21 @@ class MetalNodes : public OnBothDatabases {
   std::string seed, job_path;
 };
 ON_BOTH_DATABASES(MetalNodes);
+
+TEST_P(MetalNodes, AreLeftAloneAfterARestoreUntilTheOperatorHasLooked) {
+  put_on_sale();
+  const LeaseId lease = rent(alice);
+  EXPECT_EQ(must(cloud.database().write(&control::metal::hold_all)), 1);
+  const size_t boots = rack.boots.size();
+  must(cloud.ask(alice, lease, "terminate"));
+  run_for(5min);
+  EXPECT_THAT(await_ticket(), HasSubstr("restored from a backup"));
+  EXPECT_EQ(rack.boots.size(), boots);
+  EXPECT_TRUE(answers());
+
+  retry();
+  run_until([&] { return cloud.state(lease) == LeaseState::ended; });
+}
 
 TEST_P(MetalNodes, AreSoldWholeBilledFromHandOverAndSoldAgainOnlyOnceClean) {
   put_on_sale();

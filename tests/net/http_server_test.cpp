@@ -37,7 +37,7 @@ class HttpServer : public testing::Test, public net::Handler {
   const net::Credential authority = must(net::make_authority("first", SystemClock().now()));
   const net::Credential stranger = must(net::make_authority("second", SystemClock().now()));
   std::function<net::Response(const net::Request&)> on_request = [](const net::Request& request) {
-    return net::Response{.body = request.client_name + request.body};
+    return net::Response{.body = request.client.name + request.body};
   };
   std::string url;
   net::HttpServer server{2};

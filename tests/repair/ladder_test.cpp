@@ -1,4 +1,5 @@
 // From a fault back to sale. The tests named for failure cases give the case's number.
+#include "control/repair/repairs.hpp"
 #include "repair/shop.hpp"
 
 namespace sublet {
@@ -31,6 +32,17 @@ TEST_P(Repairs, SaveABundleThenResetAndValidateAnIdleGpu) {
   EXPECT_THAT(
       must(cloud.admin.fetch("GET", fmt::format("/operator/v1/repairs/{}/bundle", repair().id))),
       AllOf(HasSubstr("Xid 48"), HasSubstr("The kernel's log")));
+
+  for (const auto& [wait, is_kept] : {std::pair{89 * 24h, true}, {48h, false}}) {
+    cloud.clock.advance(wait);
+    must(cloud.database().write(
+        [&](Tx& tx) { return control::repair::forget_old_bundles(tx, cloud.policy.repair); }));
+    EXPECT_EQ(repair().has_bundle, is_kept);
+    EXPECT_EQ(
+        must(cloud.admin.fetch("GET", fmt::format("/operator/v1/repairs/{}/bundle", repair().id)))
+            .contains("The kernel's log"),
+        is_kept);
+  }
 }
 
 TEST_P(Repairs, LeaveAnImpairedPodItsGraceAndStartItAgainOnTheSameGpu) {

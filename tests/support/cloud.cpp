@@ -173,7 +173,7 @@ net::Response Party::raw(std::string method, std::string target, std::string bod
                                                                .headers = std::move(headers),
                                                                .body = std::move(body),
                                                                .peer_address = address,
-                                                               .client_name = certified_as});
+                                                               .client = certified_as});
   if (!browser) return response;
   for (const auto& [name, rest] : response.cookies)
     browser->cookies[name] = rest.substr(0, rest.find(';'));
@@ -195,7 +195,7 @@ Result<std::string> Party::fetch(std::string method, std::string target, std::st
 
 Cloud::Cloud(store::Dialect dialect, control::Policy policy, api::Gate gate)
     : policy(std::move(policy)),
-      location_(empty_database(dialect, scratch_)),
+      location_(unused_database(dialect, scratch_)),
       gate_(std::move(gate)) {
   this->policy.site = {"https://cloud.example.com", "https://ops.example.com", "pods.example.net"};
   restart_server();
@@ -324,10 +324,11 @@ FakeNode& Cloud::join(const std::string& name, const std::string& token, int gpu
                                       must(net::make_signing_request(must(net::make_key())))};
   Party link{this, Listener::agent};
   const NodeId id = must(link.send<protocol::JoinReply>("POST", "/agent/v1/join", request)).node;
-  link.certified_as = id.text();
+  link.certified_as = {id.text(), must(net::requested_key_digest(request.signing_request))};
   FakeNode& node = nodes_.emplace_back(id, name, gpus, [link](auto method, auto target, auto body) {
     return link.fetch(std::move(method), std::move(target), std::move(body));
   });
+  node.certificate = link.certified_as;
   if (fit_out) fit_out(node);
   node.sync();
   return node;

@@ -46,7 +46,7 @@ struct Party {
   api::Listener listener;
   std::string key;
   OrgId org;
-  std::string certified_as;
+  net::ClientIdentity certified_as;
   std::string address = "192.0.2.7";
   std::shared_ptr<BrowserState> browser;
 };

@@ -8,6 +8,8 @@ namespace sublet {
 
 // What `open_engine` takes for a new, empty database.
 std::string empty_database(store::Dialect dialect, const Scratch& scratch);
+// The same for one that is to be migrated, which may have been done already to save time.
+std::string unused_database(store::Dialect dialect, const Scratch& scratch);
 // Ends every connection, as a restart of PostgreSQL would.
 void drop_postgres_connections();
 

@@ -80,7 +80,7 @@ bool FakeNode::do_tasks() {
 void FakeNode::advance(const protocol::WorkloadOrder& order, protocol::Observed& pod) {
   if (order.goal != Goal::running) {
     const Phase end = order.goal == Goal::wiped ? Phase::wiped : Phase::stopped;
-    if (pod.phase == end || pod.phase == stuck_at) return;
+    if ((pod.phase == end && pod.run == order.run) || pod.phase == stuck_at) return;
     pod = {.lease = order.lease, .run = order.run, .phase = end};
     if (end == Phase::wiped) pod.erasures = {{"Its scratch disk", "Simulated"}};
     for (const std::string& gpu : order.gpus) {

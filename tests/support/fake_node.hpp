@@ -6,6 +6,7 @@
 
 #include "agent/health/fault_log.hpp"
 #include "agent/spool.hpp"
+#include "net/http.hpp"
 #include "support/fake_volumes.hpp"
 #include "support/scratch.hpp"
 
@@ -27,6 +28,7 @@ class FakeNode {
 
   NodeId id;
   Link link;
+  net::ClientIdentity certificate;
   protocol::HostFacts host;
   std::vector<protocol::GpuFacts> gpus;
   Duration uptime = 1000s;

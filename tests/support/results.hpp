@@ -40,9 +40,10 @@ inline Money money(std::string_view text) { return must(Money::parse(text)); }
 // The time limit only keeps a broken test from hanging; nothing is asserted about speed.
 inline void eventually(const std::function<bool()>& holds, std::string_view what,
                        std::source_location where = std::source_location::current()) {
-  for (const Duration deadline = monotonic_now() + 90s; !holds();
-       std::this_thread::sleep_for(40ms)) {
-    if (monotonic_now() > deadline) {
+  // Looking often starts a program, so a long wait looks less often.
+  for (const Duration began = monotonic_now(); !holds(); std::this_thread::sleep_for(
+           std::clamp<Duration>((monotonic_now() - began) / 5, 40ms, 500ms))) {
+    if (monotonic_now() > began + 90s) {
       throw std::runtime_error(
           fmt::format("{}:{}: never saw {}", where.file_name(), where.line(), what));
     }

@@ -144,7 +144,9 @@ void Pod::work(const std::stop_token& stop) {
     const bool told = told_;
     const std::optional<WorkloadOrder> order = order_;
     lock.unlock();
-    const Result<> done = !told ? Result<>() : order ? converge(*order, stop) : fence();
+    const Result<> done = !told                           ? Result<>()
+                          : order && !is_ahead_of(*order) ? converge(*order, stop)
+                                                          : fence();
     if (!done && done.error().code == "superseded") continue;
     if (!done)
       log::error("a pod could not be moved on",
@@ -152,6 +154,12 @@ void Pod::work(const std::stop_token& stop) {
     failures_ = done ? 0 : std::min(failures_ + 1, 6);
     wakeup_.wait(stop, 1s * (1 << failures_));
   }
+}
+
+// The server has been restored from before this run. The operator's order to wipe names no run.
+bool Pod::is_ahead_of(const WorkloadOrder& order) const {
+  const auto last = observed();
+  return order.run != 0 && order.run < record_.run && !(last && last->phase == Phase::wiped);
 }
 
 Result<> Pod::converge(const WorkloadOrder& order, const std::stop_token& stop) {

@@ -43,6 +43,7 @@ class Pod {
 
  private:
   void work(const std::stop_token& stop);
+  bool is_ahead_of(const protocol::WorkloadOrder& order) const;
   Result<> converge(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> begin_run(const protocol::WorkloadOrder& order, const std::stop_token& stop);
   Result<> start(const protocol::WorkloadOrder& order, const std::stop_token& stop);

@@ -3,6 +3,7 @@
 #include "control/fleet/joining.hpp"
 #include "control/lifecycle/reports.hpp"
 #include "control/market/verification.hpp"
+#include "control/servers/roll.hpp"
 
 namespace sublet::api {
 
@@ -10,6 +11,38 @@ using namespace control;
 using protocol::Nothing;
 
 namespace {
+
+Result<protocol::News> news_for(Call& call, const Service& service,
+                                const protocol::NewsQuery& query) {
+  const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
+  protocol::News news = service.dialler.waiting(node.id, query.after.value_or(0), call.tx.now());
+  if (query.generation != node.generation) {
+    news.desired = TRY(market::desired_state(call.tx, service.policy, service.keys.sealer, node));
+  } else if (news.dials.empty()) {
+    call.wait_for(fleet::topic_of(node.id), std::clamp<Duration>(query.wait.value_or(20s), 1s,
+                                                                 protocol::kLongestWaitForNews));
+  }
+  return news;
+}
+
+// A load balancer may give a node's connection to any server.
+Result<net::Tunnel> onward_to(const std::string& home, const Visit& visit) {
+  if (visit.request.client.name == protocol::kAgentListenerName)
+    return not_found("nobody is waiting for this tunnel; two servers may have one peer_address");
+  const servers::Server peer =
+      TRY(visit.database.read([&](Tx& tx) { return servers::server(tx, home); }));
+  return net::Tunnel{.end = net::Tunnel::End::onward,
+                     .forwarded = {.method = "GET",
+                                   .target = "/agent/v1/tunnels/" +
+                                             net::percent_encode(visit.placeholders.front()),
+                                   .headers = {{"host", std::string(protocol::kAgentListenerName)},
+                                               {"connection", "upgrade"},
+                                               {"upgrade", "tcp"},
+                                               {std::string(protocol::kForNodeHeader),
+                                                visit.caller.node->text()}}},
+                     .peer = peer.peer_address,
+                     .peer_name = std::string(protocol::kAgentListenerName)};
+}
 
 // A node is given only those of its own leases.
 Result<ImageId> image_in(Visit& visit) {
@@ -29,21 +62,29 @@ void add_agent_routes(Routes& routes, const Service& service) {
              [&](Call&, const Nothing&) -> Result<protocol::Authority> {
                return protocol::Authority{service.keys.authority.certificate};
              });
-  routes.add("POST", "/agent/v1/join",
-             {"join", "Exchange a token for a certificate", Needs::nothing, 201},
-             [&](Call& call, const protocol::JoinRequest& request) {
-               Result<protocol::JoinReply> joined =
-                   fleet::join(call.tx, service.keys, request, call.caller.client.address);
-               if (joined) call.visit.trail.resource = joined->node.text();
-               return joined;
-             });
+  routes.add(
+      "POST", "/agent/v1/join", {"join", "Exchange a token for a certificate", Needs::nothing, 201},
+      [&](Call& call, const protocol::JoinRequest& request) {
+        Result<protocol::JoinReply> joined = fleet::join(
+            call.tx, service.policy.fleet, service.keys, request, call.caller.client.address);
+        if (joined) call.visit.trail.resource = joined->node.text();
+        return joined;
+      });
+  routes.add(
+      "POST", "/agent/v1/certificate",
+      {"renewCertificate", "Get a new certificate for the same key", Needs::node_certificate, 201},
+      [&](Call& call, const protocol::CertificateRequest& request) {
+        return fleet::renew(call.tx, service.policy.fleet, service.keys, *call.caller.node,
+                            request);
+      });
+
   routes.add("GET", "/agent/v1/desired",
-             {"getDesired", "Wait for new orders", Needs::node_certificate},
-             [&](Call& call, const protocol::DesiredQuery& query) -> Result<protocol::Desired> {
-               const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
-               if (query.generation == node.generation) call.wait_for(fleet::topic_of(node.id));
-               return market::desired_state(call.tx, service.policy, service.keys.sealer, node);
+             {"getDesired", "Read the node's orders", Needs::node_certificate},
+             [&](Call& call, const Nothing&) -> Result<protocol::Desired> {
+               return market::desired_state(call.tx, service.policy, service.keys.sealer,
+                                            TRY(fleet::node(call.tx, call.caller.node->text())));
              });
+
   routes.add("POST", "/agent/v1/reports",
              {"report", "Report state and evidence", Needs::node_certificate},
              [&](Call& call, const protocol::Report& report) {
@@ -51,32 +92,32 @@ void add_agent_routes(Routes& routes, const Service& service) {
                                             call.caller.client.address);
              });
   // These two follow tenants' requests, which are paced already, and must not crowd out reports.
-  routes.add("GET", "/agent/v1/dials",
-             {.name = "getDials",
-              .summary = "Wait for requests for a tunnel to a pod",
-              .needs = Needs::node_certificate,
-              .paced = false},
-             [&](Call& call, const protocol::DialQuery& query) -> Result<protocol::Dials> {
-               protocol::Dials found = service.dialler.waiting(
-                   *call.caller.node, query.after.value_or(0), call.tx.now());
-               if (found.dials.empty()) call.wait_for(Dialler::topic_of(*call.caller.node));
-               return found;
-             });
-  routes.add("GET", "/agent/v1/tunnels/{id}",
-             {.name = "joinTunnel",
-              .summary = "Become the far end of a tunnel",
-              .needs = Needs::node_certificate,
-              .status = 101,
-              .paced = false},
-             [&](Visit& visit, const Nothing&) -> Result<Content> {
-               if (TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()))) {
-                 visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
-               } else {
-                 visit.response.status = 200;
-                 visit.response.headers["connection"] = "close";
-               }
-               return Content();
-             });
+  routes.add(
+      "GET", "/agent/v1/news",
+      {.name = "getNews",
+       .summary = "Wait for new orders, or for requests for a tunnel to a pod",
+       .needs = Needs::node_certificate,
+       .paced = false},
+      [&](Call& call, const protocol::NewsQuery& query) { return news_for(call, service, query); });
+
+  routes.add(
+      "GET", "/agent/v1/tunnels/{id}",
+      {.name = "joinTunnel",
+       .summary = "Become the far end of a tunnel",
+       .needs = Needs::node_certificate,
+       .status = 101,
+       .paced = false},
+      [&](Visit& visit, const Nothing&) -> Result<Content> {
+        if (const auto home = service.dialler.home_of(visit.placeholders.front())) {
+          visit.response.tunnel = TRY(onward_to(*home, visit));
+        } else if (TRY(service.dialler.answer(*visit.caller.node, visit.placeholders.front()))) {
+          visit.response.tunnel = net::Tunnel{.id = visit.placeholders.front()};
+        } else {
+          visit.response.status = 200;
+          visit.response.headers["connection"] = "close";
+        }
+        return Content();
+      });
   routes.add("GET", "/agent/v1/images/{id}",
              {"getImageMap", "List an image's pieces", Needs::node_certificate},
              [&](Visit& visit, const Nothing&) -> Result<protocol::ImageMap> {

@@ -1,6 +1,7 @@
 // Lambda's instances are leases of VMs and servers, and its types are their offers at each size.
 #include "api/lambda/dialect.hpp"
 #include "base/text.hpp"
+#include "control/capacity/rooms.hpp"
 #include "control/catalog/images.hpp"
 #include "control/contracts/accounts.hpp"
 #include "control/identity/ssh_keys.hpp"
@@ -47,7 +48,7 @@ struct Type {
 Result<std::map<std::string, Type>> types_for(Call& call, const Policy& policy) {
   std::map<std::string, Type> types;
   std::map<std::string, std::vector<capacity::Stock>> regions;
-  for (capacity::Stock& stock : TRY(capacity::fleet_stock(call.tx)))
+  for (capacity::Stock& stock : TRY(capacity::sample_fleet(call.tx)))
     regions[stock.node.region].push_back(std::move(stock));
   const protocol::Contract contract = TRY(contracts::account(call.tx, *call.caller.org)).contract;
   for (const catalog::Offer& offer :

@@ -1,6 +1,7 @@
 // What the fleet's hours went to, and whether they pay.
 #include "api/service.hpp"
 #include "control/bookkeeping/reconciliation.hpp"
+#include "control/capacity/rooms.hpp"
 #include "control/capacity/stock.hpp"
 #include "control/fleet/deliveries.hpp"
 #include "control/insights/capacity_accounts.hpp"
@@ -17,7 +18,7 @@ void add_capacity_routes(Routes& routes, const Service& service) {
   routes.add("GET", "/operator/v1/capacity", {"getCapacity", "Count nodes and GPUs", read_cloud},
              [](Call& call, const Nothing&) -> Result<protocol::Capacity> {
                protocol::Capacity capacity =
-                   capacity::capacity_of(TRY(capacity::fleet_stock(call.tx)));
+                   capacity::capacity_of(TRY(capacity::sample_fleet(call.tx)));
                for (const protocol::InventoryEntry& entry : TRY(fleet::not_joined(call.tx))) {
                  ++capacity.delivered.nodes;
                  capacity.delivered.gpus += entry.gpus;

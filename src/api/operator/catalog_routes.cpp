@@ -1,5 +1,6 @@
 // What the operator sells: offers, templates and support tiers.
 #include "api/service.hpp"
+#include "control/capacity/rooms.hpp"
 #include "control/catalog/templates.hpp"
 #include "control/orders/offer_view.hpp"
 #include "control/products/pod.hpp"
@@ -24,7 +25,7 @@ void add_offer_routes(Routes& routes, const Service& service) {
   const auto view = [&](Tx& tx, const Result<catalog::Offer>& offer) -> Result<protocol::Offer> {
     return orders::view_of(service.policy, TRY(offer),
                            TRY(catalog::prices_at(tx, TRY(offer).id, tx.now())),
-                           TRY(capacity::fleet_stock(tx)));
+                           TRY(capacity::sample_fleet(tx)));
   };
   routes.add(
       "POST", "/operator/v1/offers",

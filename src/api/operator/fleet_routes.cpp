@@ -67,6 +67,15 @@ void add_fleet_routes(Routes& routes, const Service& service) {
                TRY(capacity::observe(call.tx, service.policy, node.id));
                return capacity::view_of(call.tx, service.policy, node);
              });
+  routes.add("POST", "/operator/v1/nodes/{id}/revoke",
+             {"revokeNode", "Revoke a node's certificate, and make a token for its return",
+              administer_cloud},
+             [&](Call& call, const Nothing&) -> Result<protocol::JoinToken> {
+               const NodeId node = TRY(fleet::node(call.tx, call.id())).id;
+               TRY(lifecycle::revoke_node(call.tx, service.policy, node));
+               return fleet::invite_back(call.tx, service.keys, service.agent_endpoint, node, 24h);
+             });
+
   routes.add("DELETE", "/operator/v1/nodes/{id}",
              {"removeNode", "Remove a node", administer_cloud, 200, Trace::with_input},
              [&](Call& call, const protocol::NodeRemoval& removal) -> Result<Nothing> {

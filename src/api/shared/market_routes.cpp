@@ -36,7 +36,7 @@ void add_market_routes(Routes& routes, const Service& service) {
   routes.add("GET", routes.v1("/market/prices"),
              {"listPriceGuides", "Suggest prices for each GPU model",
               routes.either(read_invoices, read_cloud)},
-             [](Call& call, const Nothing&) -> Result<Page<protocol::PriceGuide>> {
+             [](Call& call, const protocol::PageQuery&) -> Result<Page<protocol::PriceGuide>> {
                if (!call.caller.is_staff)
                  TRY(catalog::approved_supplier(call.tx, *call.caller.org));
                return Page<protocol::PriceGuide>{TRY(insights::market::price_guides(call.tx))};

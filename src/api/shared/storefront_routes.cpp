@@ -1,6 +1,7 @@
 // What is shown to buyers: the brand, offers, templates and support tiers.
 #include <mutex>
 #include "api/service.hpp"
+#include "control/capacity/rooms.hpp"
 #include "control/catalog/templates.hpp"
 #include "control/contracts/accounts.hpp"
 #include "control/metering/till.hpp"
@@ -16,7 +17,7 @@ using protocol::Nothing;
 using protocol::PageQuery;
 using protocol::Permission;
 
-// Counting stock reads the whole fleet, so browsers and strangers share a recent count.
+// Counting stock reads a node of each kind, so browsers and strangers share a recent count.
 struct RecentOffers {
   static constexpr Duration kLife = 2s;
 
@@ -48,7 +49,7 @@ Result<protocol::Page<protocol::Offer>> list_offers(Call& call, const Policy& po
             TRY(catalog::prices_at(call.tx, offer.id, call.tx.now()));
         protocol::Offer& known = recent.views[json::print(offer) + std::to_string(priced.version)];
         if (known.id.empty()) {
-          if (!fleet) fleet = TRY(capacity::fleet_stock(call.tx));
+          if (!fleet) fleet = TRY(capacity::sample_fleet(call.tx));
           known = orders::view_of(policy, offer, priced, *fleet);
         }
         protocol::Offer view = known;

@@ -85,6 +85,7 @@ Result<net::Response> Session::send_once(net::Request request) {
         "Basic " + crypto::to_base64(access_.user + ":" + access_.password);
   for (int tries = 1;; ++tries) {
     request.target = own_path(request.target);
+    if (request.method != "GET" && access_.may_change) TRY(access_.may_change());
     net::Response response = TRY(http_.send(request, stop_));
     const bool has_moved = response.status / 100 == 3 && request.method == "GET";
     if (tries == kMostTries || !(has_moved || is_passing(request, response))) return response;

@@ -15,8 +15,9 @@ struct Access {
   std::string password;
   std::optional<std::string> pin;
   bool unverified = false;
-  Duration timeout = 20s;      // Of one request. Every other wait is in proportion.
-  bool may_use_basic = false;  // If the BMC has no sessions.
+  Duration timeout = 20s;                // Of one request. Every other wait is in proportion.
+  bool may_use_basic = false;            // If the BMC has no sessions.
+  std::function<Result<>()> may_change;  // If set, it is asked just before each change.
 };
 
 class Session {

@@ -46,6 +46,17 @@ Result<> announce(Tx& tx, const BillingPolicy& policy, const protocol::Invoice& 
 
 }  // namespace
 
+Result<int64_t> highest_number(Tx& tx) {
+  return tx.value<int64_t>(
+      "SELECT MAX(value) FROM counters WHERE name IN ('invoice', 'credit_note', 'payout')");
+}
+
+Result<> number_after(Tx& tx, int64_t number) {
+  TRY(tx.execute("UPDATE counters SET value = ? WHERE name IN ('invoice', 'credit_note', 'payout')",
+                 number));
+  return {};
+}
+
 Result<int64_t> next_number(Tx& tx, std::string_view series) {
   TRY(tx.execute("UPDATE counters SET value = value + 1 WHERE name = ?", series));
   return tx.value<int64_t>("SELECT value FROM counters WHERE name = ?", series);

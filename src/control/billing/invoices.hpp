@@ -27,6 +27,9 @@ SUBLET_RECORD(StoredInvoice, id, org, number, body, signature, period, customer,
 
 // The counter's row stays locked until the commit, so numbers have no gaps.
 Result<int64_t> next_number(Tx& tx, std::string_view series);
+// Both are of invoices, credit notes and payouts alike.
+Result<int64_t> highest_number(Tx& tx);
+Result<> number_after(Tx& tx, int64_t number);
 
 // Covers every event since the last invoice. With a period, charges of later months are carried
 // forward, and there is no invoice unless it has a line.

@@ -1,5 +1,6 @@
 #include "control/capacity/rooms.hpp"
 
+#include <fmt/ranges.h>
 #include "base/crypto.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -79,6 +80,42 @@ planning::DiskUse disk_of(const Policy& policy, const Lease& lease, Time now) {
           is_stopped};
 }
 
+std::string digest_of(std::string_view text) { return crypto::sha256_hex(text).substr(0, 20); }
+
+// What the outline leaves out, and a reader of `sample_fleet` may look at.
+std::string likeness_of(const Policy& policy, const Stock& stock, const planning::Room& room,
+                        const std::string& outline) {
+  if (stock.node.removed) return "";
+  if (std::ranges::any_of(stock.holds,
+                          [](const leases::Hold& hold) { return hold.lease.has_value(); }))
+    return stock.node.id.text();
+  std::multiset<std::string> parts;
+  for (const fleet::Gpu& gpu : stock.gpus) {
+    std::multiset<std::string> holders;
+    for (const leases::Claim& claim : stock.claims) {
+      const Lease* lease = claim.gpu == gpu.uuid ? stock.lease(claim.lease) : nullptr;
+      if (lease != nullptr)
+        holders.insert(fmt::format("{} {} {} {}", claim.eighths.count, name_of(claim.isolation),
+                                   lease->state == protocol::LeaseState::active,
+                                   lease->terms.interruptible));
+    }
+    parts.insert(fmt::format("{} {} {} {} {} {}", name_of(stock.state_of(gpu)),
+                             stock.is_under_repair(gpu.uuid), gpu.facts.cpu_millis,
+                             gpu.facts.host_memory_bytes, gpu.facts.bytes_per_eighth.value_or(0),
+                             fmt::join(holders, ",")));
+  }
+  return digest_of(
+      fmt::format("{} {} {} {} {} {} {} {}", outline, stock.node.online, stock.node.is_healthy(),
+                  stock.node.host.simulated, stock.off_sale_reasons(policy).empty(), room.off_sale,
+                  free_disk(room, {.disk_period = {stock.now}}) / kGiB, fmt::join(parts, ";")));
+}
+
+struct Sample {
+  NodeId node;
+  int64_t alike = 0;
+};
+SUBLET_RECORD(Sample, node, alike)
+
 }  // namespace
 
 planning::Room Stock::room(const Policy& policy) const {
@@ -136,17 +173,41 @@ Result<bool> file_room(Tx& tx, const Policy& policy, const Stock& stock) {
   const bool in_doubt = std::ranges::any_of(stock.holds, [&](const leases::Hold& hold) {
     return stock.doubt_about(policy, hold).has_value();
   });
+  const std::string outline = digest_of(json::print(room.outline()));
   return TRY(tx.execute(
-             "INSERT INTO rooms (node, outline, place, evictable, in_doubt, room) VALUES (?, ?, ?, "
-             "?, ?, ?) "
-             "ON CONFLICT (node) DO UPDATE SET outline = excluded.outline, place = excluded.place, "
+             "INSERT INTO rooms (node, outline, likeness, place, evictable, in_doubt, room) VALUES "
+             "(?, ?, ?, ?, ?, ?, ?) "
+             "ON CONFLICT (node) DO UPDATE SET outline = excluded.outline, likeness = "
+             "excluded.likeness, place = excluded.place, "
              "evictable = excluded.evictable, in_doubt = excluded.in_doubt, room = excluded.room "
              "WHERE rooms.room <> excluded.room OR rooms.in_doubt <> excluded.in_doubt OR "
-             "rooms.outline <> excluded.outline",
-             stock.node.id, crypto::sha256_hex(json::print(room.outline())).substr(0, 20),
+             "rooms.outline <> excluded.outline OR rooms.likeness <> excluded.likeness",
+             stock.node.id, outline, likeness_of(policy, stock, room, outline),
              fmt::format("{}/{}", room.location.block.value_or(""),
                          text::join(room.location.switches, "/")),
              evictable, in_doubt, json::print(room, json::Writing::skip_empty))) > 0;
+}
+
+Result<std::vector<Stock>> sample_fleet(Tx& tx) {
+  constexpr std::string_view kOwn = "FROM nodes WHERE supplier IS NULL AND removed = 0";
+  auto samples = TRY(tx.select<Sample>(
+      "SELECT MIN(node), COUNT(*) FROM rooms WHERE likeness > '' GROUP BY likeness"));
+  int64_t roomless = TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) {}", kOwn)));
+  for (const Sample& sample : samples) roomless -= sample.alike;
+  // Those that have never reported.
+  if (roomless > 0)
+    std::ranges::copy(
+        TRY(tx.select<Sample>(fmt::format(
+            "SELECT id, 1 {} AND NOT EXISTS (SELECT 1 FROM rooms WHERE node = id)", kOwn))),
+        std::back_inserter(samples));
+  std::ranges::sort(samples, {}, &Sample::node);
+  std::vector<Stock> fleet;
+  for (const Sample& sample : samples) {
+    fleet.push_back(
+        TRY(stock_of(tx, TRY(tx.find<fleet::Node>("WHERE id = ?", sample.node)).value())));
+    fleet.back().alike = sample.alike;
+  }
+  return fleet;
 }
 
 Result<std::vector<planning::Room>> rooms(Tx& tx, Rooms which) {

@@ -11,6 +11,10 @@ namespace sublet::control::capacity {
 // shelf instead, since only an order for its own listing can have it.
 Result<bool> file_room(Tx& tx, const Policy& policy, const Stock& stock);
 
+// The operator's own nodes, with one standing for all that offers and counts of capacity cannot
+// tell from it. So the cost grows with the number of kinds, and not with the fleet.
+Result<std::vector<Stock>> sample_fleet(Tx& tx);
+
 enum class Rooms { all, evictable };
 Result<std::vector<planning::Room>> rooms(Tx& tx, Rooms which = Rooms::all);
 

@@ -24,9 +24,9 @@ void deal(std::vector<Row> rows, std::span<Stock> fleet, std::vector<Row> Stock:
   }
 }
 
-void add(protocol::CapacityCount& count, int64_t gpus) {
-  count.nodes += gpus > 0 ? 1 : 0;
-  count.gpus += gpus;
+void add(protocol::CapacityCount& count, int64_t gpus, int64_t nodes) {
+  count.nodes += gpus > 0 ? nodes : 0;
+  count.gpus += gpus * nodes;
 }
 
 }  // namespace
@@ -179,13 +179,6 @@ Result<Stock> stock_of(Tx& tx, fleet::Node node) {
   return stock;
 }
 
-Result<std::vector<Stock>> fleet_stock(Tx& tx) {
-  std::vector<Stock> fleet = TRY(gpu_stock(tx, TRY(fleet::all_nodes(tx))));
-  deal(TRY(tx.all<leases::Lease>("WHERE ended_at IS NULL")), fleet, &Stock::leases);
-  deal(TRY(tx.all<fleet::DiskClaim>("")), fleet, &Stock::volumes);
-  return fleet;
-}
-
 Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node) {
   const Stock stock = TRY(stock_of(tx, node));
   protocol::Node view{.id = node.id,
@@ -235,11 +228,11 @@ protocol::Capacity capacity_of(std::span<const Stock> fleet) {
         return holder != nullptr && holder->state == protocol::LeaseState::active;
       });
     }
-    ++capacity.delivered.nodes;
-    capacity.delivered.gpus += std::ssize(stock.gpus);
-    add(capacity.healthy, healthy);
-    add(capacity.reserved, reserved);
-    add(capacity.active, active);
+    capacity.delivered.nodes += stock.alike;
+    capacity.delivered.gpus += std::ssize(stock.gpus) * stock.alike;
+    add(capacity.healthy, healthy, stock.alike);
+    add(capacity.reserved, reserved, stock.alike);
+    add(capacity.active, active, stock.alike);
   }
   return capacity;
 }

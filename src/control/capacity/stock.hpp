@@ -41,13 +41,12 @@ struct Stock {
   std::vector<leases::Hold> holds;
   std::vector<leases::Lease> leases;
   std::vector<fleet::DiskClaim> volumes;
+  int64_t alike = 1;  // How many nodes it stands for.
 };
 
 // Takes the node's lock.
 Result<Stock> lock_stock(Tx& tx, const NodeId& node);
 Result<Stock> stock_of(Tx& tx, fleet::Node node);
-// Of the operator's own nodes.
-Result<std::vector<Stock>> fleet_stock(Tx& tx);
 // The same without `leases` and `volumes`, for nodes that are in the order of their ids, either
 // way.
 Result<std::vector<Stock>> gpu_stock(Tx& tx, std::vector<fleet::Node> nodes);

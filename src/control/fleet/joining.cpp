@@ -82,7 +82,7 @@ Result<> withdraw_tokens(Tx& tx, const NodeId& node) {
   return {};
 }
 
-Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
+Result<protocol::JoinReply> join(Tx& tx, const FleetPolicy& policy, const identity::Keyring& keys,
                                  const protocol::JoinRequest& request, std::string_view seen_from) {
   const auto refuse = [](std::string_view why) {
     return fail(ErrorKind::unauthenticated, "invalid_token",
@@ -98,17 +98,38 @@ Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
       token->node
           ? TRY(lock(tx, *token->node))
           : TRY(add_node(tx, token->name.value_or(request.hostname), key_digest, seen_from));
-  if (!joined.has_agent() && !joined.removed) {
-    TRY(disown_agent(tx, joined.id));
+  if (!joined.removed &&
+      (!joined.has_agent() || (joined.is_revoked() && !joined.key_digest.ends_with(key_digest)))) {
+    if (!joined.has_agent()) TRY(disown_agent(tx, joined.id));
     TRY(tx.execute("UPDATE nodes SET key_digest = ? WHERE id = ?", key_digest, joined.id));
     joined.key_digest = key_digest;
   }
   if (joined.key_digest != key_digest || joined.removed) return refuse("has already been used");
   token->node = joined.id;
   TRY(tx.update(*token));
-  return protocol::JoinReply{joined.id, joined.name,
-                             TRY(net::certify(keys.authority, request.signing_request,
-                                              {.name = joined.id.text()}, tx.now()))};
+  return renew(tx, policy, keys, joined.id, {request.signing_request});
+}
+
+Result<protocol::JoinReply> renew(Tx& tx, const FleetPolicy& policy, const identity::Keyring& keys,
+                                  const NodeId& id, const protocol::CertificateRequest& request) {
+  const Node known = TRY(node(tx, id.text()));
+  if (TRY(net::requested_key_digest(request.signing_request)) != known.key_digest)
+    return invalid("signing_request: it is not for the key that the node joined with");
+  return protocol::JoinReply{
+      id, known.name,
+      TRY(net::certify(keys.authority, request.signing_request,
+                       {.name = id.text(), .life = policy.certificate_life}, tx.now()))};
+}
+
+Result<> revoke(Tx& tx, const Node& node) {
+  if (!node.has_agent())
+    return fail(ErrorKind::conflict, "no_agent", "{} has no agent, and so no certificate",
+                node.name);
+  TRY(withdraw_tokens(tx, node.id));
+  if (node.is_revoked()) return {};
+  TRY(tx.execute("UPDATE nodes SET key_digest = ?, online = 0 WHERE id = ?",
+                 fmt::format("{}{}", Node::kRevoked, node.key_digest), node.id));
+  return desired_changed(tx, node.id);
 }
 
 }  // namespace sublet::control::fleet

@@ -14,9 +14,13 @@ Result<protocol::JoinToken> create_join_token(Tx& tx, const identity::Keyring& k
                                               const protocol::NewJoinToken& request);
 
 // A token works for one key. That key may ask again, in case the first reply was lost.
-Result<protocol::JoinReply> join(Tx& tx, const identity::Keyring& keys,
+Result<protocol::JoinReply> join(Tx& tx, const FleetPolicy& policy, const identity::Keyring& keys,
                                  const protocol::JoinRequest& request, std::string_view seen_from);
 
+Result<protocol::JoinReply> renew(Tx& tx, const FleetPolicy& policy, const identity::Keyring& keys,
+                                  const NodeId& id, const protocol::CertificateRequest& request);
+// No certificate for its key is believed again. Needs the node's lock.
+Result<> revoke(Tx& tx, const Node& node);
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
                       std::string_view seen_from,
                       const std::optional<OrgId>& supplier = std::nullopt);

@@ -113,7 +113,11 @@ Result<std::string> region_for(Tx& tx, const std::optional<std::string>& asked) 
 
 std::vector<std::string> off_sale_reasons(const Node& node, const Policy& policy) {
   std::vector<std::string> reasons = node.problems;
-  if (!node.online) reasons.emplace_back("its agent is not reporting");
+  if (node.is_revoked()) {
+    reasons.emplace_back("its certificate is revoked");
+  } else if (!node.online) {
+    reasons.emplace_back("its agent is not reporting");
+  }
   if (node.online && node.is_out_of_reach())
     reasons.push_back(node.host.behind_nat
                           ? "it does not answer the server's relay"

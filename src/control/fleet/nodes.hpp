@@ -9,10 +9,12 @@ namespace sublet::control::fleet {
 
 struct Node {
   static constexpr std::string_view kTable = "nodes";
+  static constexpr std::string_view kRevoked = "revoked ";  // Put before the digest of its key.
   bool is_healthy() const { return online && problems.empty(); }
   bool is_out_of_reach() const { return supplier && !reachable_since; }
   // A metal node has none.
   bool has_agent() const { return !key_digest.empty(); }
+  bool is_revoked() const { return key_digest.starts_with(kRevoked); }
   bool has(protocol::Feature feature) const {
     return std::ranges::count(host.features, feature) > 0;
   }

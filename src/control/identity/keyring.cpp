@@ -20,6 +20,7 @@ Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const Billin
     return invalid("billing.currency: the database's currency and decimals are {}, not {}", stored,
                    currency);
   }
+  TRY(check_master_key(tx, master_key));
   const crypto::Sealer sealer(master_key);
   const auto first_secret = [&](std::string_view name,
                                 const std::string& fresh) -> Result<std::string> {
@@ -29,6 +30,17 @@ Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const Billin
   const net::Credential fresh = TRY(net::make_authority("Sublet authority", tx.now()));
   const std::string authority = TRY(first_secret("authority", json::print(fresh)));
   return Keyring{sealer, crypto::Signer(seed), TRY(json::parse<net::Credential>(authority))};
+}
+
+Result<> check_master_key(Tx& tx, const std::string& master_key) {
+  for (const std::string& sealed : TRY(tx.select<std::string>(
+           "SELECT value FROM deployment WHERE name IN ('invoice_key', 'authority')"))) {
+    if (!crypto::Sealer(master_key).open(sealed))
+      return fail(ErrorKind::conflict, "wrong_master_key",
+                  "master.key is not the one that this database was made with; copy that one from "
+                  "its server or its backup");
+  }
+  return {};
 }
 
 Result<bool> has_keyring(Tx& tx) {

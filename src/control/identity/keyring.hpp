@@ -17,5 +17,6 @@ struct Keyring {
 // Makes the keys on first use. Also fixes the currency, which can never change afterwards.
 Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const BillingPolicy& billing);
 Result<bool> has_keyring(Tx& tx);
+Result<> check_master_key(Tx& tx, const std::string& master_key);
 
 }  // namespace sublet::control::identity

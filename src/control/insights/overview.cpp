@@ -1,6 +1,7 @@
 #include "control/insights/overview.hpp"
 
 #include <algorithm>
+#include "control/capacity/rooms.hpp"
 #include "control/capacity/stock.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/leases/holds.hpp"
@@ -14,8 +15,9 @@ namespace {
 struct Running {
   Money price_per_gpu_hour;
   Eighths eighths;
+  int64_t meters = 0;
 };
-SUBLET_RECORD(Running, price_per_gpu_hour, eighths)
+SUBLET_RECORD(Running, price_per_gpu_hour, eighths, meters)
 
 struct Holding {
   std::string gpu;
@@ -40,19 +42,10 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
   const auto count = [&](std::string_view rows) {
     return tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows));
   };
-  auto held = TRY(tx.select<NodeId>(
-      "SELECT node FROM holds WHERE gpu IS NULL AND kind IN ('repair', 'drift', 'reboot')"));
-  std::ranges::sort(held);
   protocol::Overview view{
       .has_brand = TRY(storefront::has_brand(tx)),
       .staff = TRY(count("members WHERE org IS NULL")),
       .offers_on_sale = TRY(count("offers WHERE on_sale = 1")),
-      .nodes_on_sale =
-          std::ranges::count_if(TRY(fleet::all_nodes(tx)),
-                                [&](const fleet::Node& node) {
-                                  return fleet::off_sale_reasons(node, policy).empty() &&
-                                         !std::ranges::binary_search(held, node.id);
-                                }),
       .organisations = TRY(count("organisations")),
       .pending_organisations = TRY(count("organisations WHERE standing = 'pending'")),
       .live_leases = TRY(count("leases WHERE ended_at IS NULL AND rank = 0")),
@@ -64,13 +57,16 @@ Result<protocol::Overview> overview(Tx& tx, const Policy& policy) {
       .repairs_for_staff = TRY(count(
           "repairs WHERE closed_at IS NULL AND (overdue = 1 OR state IN ('inspection', 'rma'))")),
       .automation_halted = TRY(repair::automation(tx)).halted};
+  for (const capacity::Stock& stock : TRY(capacity::sample_fleet(tx)))
+    view.nodes_on_sale += stock.off_sale_reasons(policy).empty() ? stock.alike : 0;
   for (const std::string& until :
        TRY(tx.select<std::string>("SELECT value FROM deployment WHERE name = 'simulated_until'")))
     view.simulated_until = TRY(parse_time(until));
-  for (const Running& meter :
-       TRY(tx.select<Running>("SELECT price_per_gpu_hour, eighths FROM meters WHERE settled = 0 "
-                              "AND closed_at IS NULL"))) {
-    view.revenue_per_hour += planning::charge(meter.price_per_gpu_hour, meter.eighths, 3600);
+  for (const Running& meter : TRY(tx.select<Running>(
+           "SELECT price_per_gpu_hour, eighths, COUNT(*) FROM meters WHERE settled = 0 "
+           "AND closed_at IS NULL GROUP BY price_per_gpu_hour, eighths"))) {
+    view.revenue_per_hour +=
+        planning::charge(meter.price_per_gpu_hour, meter.eighths, 3600).scaled(meter.meters, 1);
   }
   return view;
 }

@@ -16,8 +16,9 @@ Result<protocol::Desired> desired_state(Tx& tx, const Policy& policy, const cryp
   protocol::Desired desired{.generation = node.generation,
                             .pre_pull = TRY(catalog::images_to_pre_pull(tx)),
                             .volumes = TRY(storage::volume_orders(tx, policy, sealer, node.id))};
+  const auto strays = TRY(fleet::strays_on(tx, node.id));
   for (const leases::Lease& lease : TRY(leases::live_on(tx, node.id))) {
-    if (!lease.goal) continue;
+    if (!lease.goal || std::ranges::count(strays, lease.id, &fleet::Stray::lease) > 0) continue;
     protocol::WorkloadOrder order{lease.id,
                                   lease.org,
                                   lease.run,
@@ -31,7 +32,7 @@ Result<protocol::Desired> desired_state(Tx& tx, const Policy& policy, const cryp
     if (!lease.exporting) order.share = lease.hardware.share;
     desired.workloads.push_back(std::move(order));
   }
-  for (const fleet::Stray& stray : TRY(fleet::strays_on(tx, node.id))) {
+  for (const fleet::Stray& stray : strays) {
     if (stray.condemned)
       desired.workloads.push_back({.lease = stray.lease, .goal = protocol::Goal::wiped});
   }

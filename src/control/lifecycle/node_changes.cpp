@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "control/capacity/spans.hpp"
+#include "control/fleet/joining.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/holds.hpp"
 #include "control/leases/wipe_receipts.hpp"
@@ -39,6 +40,13 @@ Result<> reconsider(Tx& tx, Tenancy& tenancy) {
     if (is_delivered(lease.state)) TRY(leases::save(tx, lease));
   }
   return {};
+}
+
+Result<> revoke_node(Tx& tx, const Policy& policy, const NodeId& node) {
+  Tenancy tenancy = TRY(lock_tenancy(tx, node));
+  TRY(fleet::revoke(tx, tenancy.node));
+  TRY(capacity::observe(tx, policy, node));
+  return reconsider(tx, tenancy);
 }
 
 Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force) {

@@ -18,6 +18,8 @@ Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node);
 // Has the reconciler look again at each running lease.
 Result<> reconsider(Tx& tx, Tenancy& tenancy);
 
+// Its leases run on, impaired and unbilled, until it joins again with a new key.
+Result<> revoke_node(Tx& tx, const Policy& policy, const NodeId& node);
 // Its certificate stops working. A node with leases or volumes is removed only by force.
 Result<> remove_node(Tx& tx, const Policy& policy, const NodeId& node, bool force);
 

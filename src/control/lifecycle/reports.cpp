@@ -25,6 +25,7 @@
 #include "control/metering/holdings.hpp"
 #include "control/metering/limits.hpp"
 #include "control/metering/meters.hpp"
+#include "control/metering/solvency.hpp"
 #include "control/networks/links.hpp"
 
 namespace sublet::control::lifecycle {
@@ -127,17 +128,22 @@ Result<> observe(Tx& tx, const Policy& policy, Lease& lease, const Observed& see
 }
 
 // A workload whose lease is known to be over, or to have moved away, is wiped. Any other may be a
-// customer's, from after the last backup, so it waits for the operator.
+// customer's, from after the last backup, so it waits for the operator. So does a run that is later
+// than its lease's, even once the lease has caught up, for it may have other GPUs.
 Result<> record_strays(Tx& tx, Tenancy& tenancy, const Report& report) {
+  const NodeId& node = tenancy.node.id;
+  const auto before = TRY(fleet::strays_on(tx, node));
   std::set<LeaseId> unique;
   for (const Observed& seen : report.workloads) {
-    if (seen.phase != Phase::wiped && tenancy.find(seen.lease) == nullptr)
+    const Lease* lease = tenancy.find(seen.lease);
+    if (seen.phase != Phase::wiped &&
+        (lease == nullptr || seen.run > lease->run ||
+         std::ranges::count(before, seen.lease, &fleet::Stray::lease) > 0))
       unique.insert(seen.lease);
   }
-  const NodeId& node = tenancy.node.id;
+  if (before.empty() && unique.empty()) return {};
   TRY(fleet::record_strays(tx, node, std::vector(unique.begin(), unique.end())));
   const auto strays = TRY(fleet::strays_on(tx, node));
-  if (strays.empty()) return {};
   const auto claims = TRY(leases::claims_on(tx, node));
   for (const fleet::Stray& stray : strays) {
     const auto lease = TRY(leases::find(tx, stray.lease));
@@ -197,11 +203,13 @@ Result<> record_standbys(Tx& tx, const Policy& policy, const Tenancy& tenancy,
 }
 
 Result<> stop_the_unfunded(Tx& tx, const Policy& policy, Tenancy& tenancy) {
-  std::map<OrgId, metering::Funds> funds;
+  std::map<OrgId, std::optional<metering::Funds>> funds;
   for (Lease& lease : tenancy.leases) {
     if (!is_delivered(lease.state)) continue;
-    if (!funds.contains(lease.org)) funds[lease.org] = TRY(metering::Funds::of(tx, lease.org));
-    if (const auto why = TRY(metering::reason_to_stop(tx, policy.billing, funds[lease.org], lease)))
+    if (!funds.contains(lease.org)) funds[lease.org] = TRY(metering::funds_to_check(tx, lease.org));
+    if (!funds[lease.org]) continue;
+    if (const auto why =
+            TRY(metering::reason_to_stop(tx, policy.billing, *funds[lease.org], lease)))
       TRY(cut_off(tx, policy, lease, *why));
   }
   return {};
@@ -214,7 +222,8 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
                                         const std::function<Result<>(Tenancy&)>& triage) {
   TRY(check(report));
   Tenancy tenancy = TRY(lock_tenancy(tx, node));
-  if (report.sequence <= tenancy.node.sequence || tenancy.node.removed) {
+  if (report.sequence <= tenancy.node.sequence || tenancy.node.removed ||
+      tenancy.node.is_revoked()) {
     return protocol::Receipt{false, tenancy.node.sequence, policy.fleet.report_every};
   }
   if (!tenancy.node.online) {

@@ -6,6 +6,7 @@
 #include "control/fleet/joining.hpp"
 #include "control/identity/public_keys.hpp"
 #include "control/leases/holds.hpp"
+#include "control/metal/jobs.hpp"
 #include "control/repair/ladder.hpp"
 #include "control/storage/volume_reports.hpp"
 #include "net/url.hpp"
@@ -223,6 +224,22 @@ Result<> change_use(Tx& tx, const Policy& policy, const identity::Keyring& keys,
       metal.host->authorized_keys.push_back(key.line);
   }
   return tx.update(metal);
+}
+
+Result<int64_t> hold_all(Tx& tx) {
+  int64_t held = 0;
+  for (Enrolled& metal : TRY(tx.all<Enrolled>(""))) {
+    if (metal.course.stage == MetalStage::hosting) continue;
+    metal.course.trouble = {std::string(Course::kRestored), protocol::Component::server,
+                            "the database was restored from a backup, and the server may have been "
+                            "let since; check who has it, and then retry it",
+                            tx.now()};
+    metal.course.retries = metal.retries;
+    TRY(tx.update(metal));
+    TRY(withdraw_job(tx, metal.id));
+    ++held;
+  }
+  return held;
 }
 
 Result<protocol::MetalBaseline> set_baseline(Tx& tx, protocol::MetalBaseline baseline) {

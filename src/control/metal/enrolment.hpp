@@ -19,6 +19,8 @@ Result<> change_use(Tx& tx, const Policy& policy, const identity::Keyring& keys,
                     const Endpoint& server, const NodeId& node,
                     const protocol::MetalUseChange& change);
 
+// After a restore. Each is left alone until the operator retries it. Returns how many there are.
+Result<int64_t> hold_all(Tx& tx);
 // With neither firmware nor settings, it is removed.
 Result<protocol::MetalBaseline> set_baseline(Tx& tx, protocol::MetalBaseline baseline);
 

@@ -89,6 +89,7 @@ void Foreman::put_up_with(Shift& shift, const Error& error) {
 // A server that only has to be watched is looked at now and then, even when it is out of reach.
 void Foreman::work(Shift& shift) {
   Course& course = shift.metal.course;
+  if (course.is_held()) return;
   const bool was_out_of_reach = is_out_of_reach(course);
   if (course.trouble && !(was_out_of_reach && only_watches(course.stage))) {
     if (must_be_shut_out(course) && course.attached != shift.ports_on(connectors::Segment::none))

@@ -90,6 +90,7 @@ void heed_use(Shift& shift) {
 
 void heed(Shift& shift) {
   heed_retry(shift);
+  if (shift.metal.course.is_held()) return;
   std::optional<Tenure>& tenure = shift.metal.course.tenure;
   const protocol::WorkloadOrder* order = shift.order();
   if (tenure && tenure->is_wiped && order == nullptr) tenure.reset();

@@ -47,6 +47,11 @@ SUBLET_RECORD(Trouble, code, component, detail, since)
 
 // Only the node's foreman writes it.
 struct Course {
+  bool is_held() const { return trouble && trouble->code == kRestored; }
+
+  // The server may have had another tenant since the backup, so not even its lease is heeded.
+  static constexpr std::string_view kRestored = "restored";
+
   MetalStage stage{};
   Time since;
   bool has_begun = false;  // What the stage does first is done.

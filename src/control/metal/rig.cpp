@@ -10,11 +10,17 @@ namespace sublet::control::metal {
 
 namespace redfish = connectors::redfish;
 
+// A server that wakes from a pause must not act on what it read before.
+Result<> Rig::check_duty() const {
+  return works_.database.read([](Tx&) { return Result<>(); });
+}
+
 Result<> Rig::open(const Enrolled& metal, const std::string& sealed_password) {
   const protocol::MetalSettings& settings = metal.settings;
   session_.emplace(
       redfish::Access{settings.bmc, settings.bmc_user, TRY(works_.sealer.open(sealed_password)),
-                      settings.bmc_pin, settings.bmc_unverified, works_.policy.metal.bmc_timeout},
+                      settings.bmc_pin, settings.bmc_unverified, works_.policy.metal.bmc_timeout,
+                      false, [this] { return check_duty(); }},
       stop_);
   return {};
 }
@@ -83,6 +89,7 @@ Result<connectors::SwitchSettings> Rig::switch_of(const Enrolled& metal) const {
 }
 
 Result<> Rig::attach(const Enrolled& metal, const connectors::PortOrder& order) const {
+  TRY(check_duty());
   return connectors::attach(TRY(switch_of(metal)), order, stop_);
 }
 

@@ -43,6 +43,7 @@ class Rig {
   void close_console() { console_.reset(); }
 
  private:
+  Result<> check_duty() const;
   Result<> open(const Enrolled& metal, const std::string& sealed_password);
   Result<> keep_password(const Enrolled& metal, const std::string& sealed) const;
   Result<connectors::SwitchSettings> switch_of(const Enrolled& metal) const;

@@ -99,7 +99,7 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
         offer.disk_gib_per_gpu ? *offer.disk_gib_per_gpu * kGiB : disk_for(room, demand);
     const int64_t free =
         least * count_room(room, demand, Eighths::gpus(least), offer) / offer.lot * offer.lot;
-    view.available_gpus += free;
+    view.available_gpus += free * stock.alike;
     const int64_t together = room.refuses(free, 1) ? free - offer.lot : free;
     view.largest_available = std::max(
         view.largest_available, is_share(offer.isolation) ? std::min<int64_t>(free, 1) : together);
@@ -112,7 +112,8 @@ protocol::Offer view_of(const Policy& policy, const catalog::Offer& offer,
       for (const ShareSize& size : capacity::sizes_of(gpu.facts, offer.isolation))
         promise(sizes, size);
     }
-    for (auto& [eighths, size] : sizes) size.available += count_room(room, demand, eighths, offer);
+    for (auto& [eighths, size] : sizes)
+      size.available += count_room(room, demand, eighths, offer) * stock.alike;
   }
   view.gpu_counts.assign(counts.begin(), counts.end());
   for (const auto& [eighths, size] : sizes) view.sizes.push_back(size);

@@ -74,10 +74,10 @@ Result<Payment> record_transfer(Tx& tx, const BillingPolicy& policy, const OrgId
   for (const Payment& earlier :
        TRY(tx.all<Payment>("WHERE reference = ? AND org = ?", payment.reference, org))) {
     if (earlier.posted == Money()) continue;
-    return fail(
-        ErrorKind::conflict, "already_recorded",
-        "reference: {} was recorded with it on {}; if this is another transfer, add its date",
-        describe(policy, earlier.amount), format_date(earlier.created_at));
+    return fail(ErrorKind::conflict, "already_recorded",
+                "reference: {} was recorded with it on {}; if this is another transfer, add its "
+                "date to the reference",
+                describe(policy, earlier.amount), format_date(earlier.created_at));
   }
   TRY(tx.insert(payment));
   TRY(settle(tx, policy, payment));

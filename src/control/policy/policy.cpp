@@ -80,6 +80,8 @@ Result<> check_metal(const MetalPolicy& metal) {
 Result<> check(const Policy& policy) {
   const auto& [billing, leases, fleet, nodes, audit, webhooks, site, placement, repair, network,
                relay, storage, inference, images, metal, lambda, clusters, market] = policy;
+  if (fleet.certificate_life < 10s || fleet.certificate_life > 3650 * 24h)
+    return invalid("fleet.certificate_life: it is from 10s to 3650d");
   if (clusters.backup_every < 1min || clusters.keep_backups < 2 || clusters.keep_backups > 1000 ||
       std::min({clusters.join_timeout, clusters.unhealthy_after, clusters.drain_timeout}) < 1s)
     return invalid(

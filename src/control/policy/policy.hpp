@@ -45,9 +45,10 @@ struct FleetPolicy {
   IpRange pod_network = *IpRange::parse("10.208.0.0/12");
   PortRange ports{20000, 20999};
   Duration keep_attribution = 35 * 24h;
+  Duration certificate_life = 365 * 24h;  // Of nodes and listeners.
 };
 SUBLET_RECORD(FleetPolicy, report_every, silent_after, sell_simulated, pod_network, ports,
-              keep_attribution)
+              keep_attribution, certificate_life)
 
 struct PlacementPolicy {
   Duration turnaround = 10min;  // Planned between two leases of a GPU.
@@ -76,10 +77,11 @@ struct RepairPolicy {
   int64_t halt_nodes = 3;
   int64_t halt_percent = 10;
   Duration halt_window = 10min;
+  Duration keep_bundles = 90 * 24h;  // After the repair is closed.
 };
 SUBLET_RECORD(RepairPolicy, grace, notice, move_after, most_resets, most_reboots, most_repairs,
               most_failed_starts, task_timeout, patience, validate_every, halt_nodes, halt_percent,
-              halt_window)
+              halt_window, keep_bundles)
 
 struct NetworkPolicy {
   std::vector<IpRange> reserved;  // No private network may overlap these.

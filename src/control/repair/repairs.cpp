@@ -87,4 +87,15 @@ Result<std::string> bundle_of(Tx& tx, const Repair& repair) {
                      collected.empty() ? "The node has sent no logs.\n" : collected.front());
 }
 
+Result<> forget_old_bundles(Tx& tx, const RepairPolicy& policy) {
+  for (Repair& repair : TRY(tx.all<Repair>(
+           "WHERE id IN (SELECT repair FROM repair_bundles) AND closed_at < ? LIMIT 100",
+           tx.now() - policy.keep_bundles))) {
+    repair.course.has_bundle = false;
+    TRY(tx.execute("UPDATE repairs SET course = ? WHERE id = ?", repair.course, repair.id));
+    TRY(tx.execute("DELETE FROM repair_bundles WHERE repair = ?", repair.id));
+  }
+  return {};
+}
+
 }  // namespace sublet::control::repair

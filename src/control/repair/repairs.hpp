@@ -1,6 +1,7 @@
 // The record of one part's way from a fault back to sale. A part has one open repair at most.
 #pragma once
 
+#include "control/policy/policy.hpp"
 #include "protocol/repairs.hpp"
 #include "store/paging.hpp"
 
@@ -85,5 +86,6 @@ Result<store::PageOf<Repair>> list(Tx& tx, const protocol::RepairListQuery& quer
 Result<protocol::Repair> view_of(Tx& tx, const Repair& repair);
 // The server's own account, and what the node collected.
 Result<std::string> bundle_of(Tx& tx, const Repair& repair);
+Result<> forget_old_bundles(Tx& tx, const RepairPolicy& policy);
 
 }  // namespace sublet::control::repair

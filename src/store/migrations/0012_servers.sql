@@ -1,0 +1,35 @@
+-- control/servers
+
+CREATE TABLE servers (
+  id TEXT PRIMARY KEY,
+  run TEXT NOT NULL,
+  name TEXT NOT NULL,
+  version TEXT NOT NULL,
+  peer_address TEXT NOT NULL,
+  images_folder TEXT NOT NULL,
+  started_at BIGINT NOT NULL,
+  seen_at BIGINT NOT NULL
+);
+
+CREATE TABLE duties (
+  id TEXT PRIMARY KEY,
+  server TEXT NOT NULL,
+  run TEXT NOT NULL
+);
+
+CREATE TABLE backups (
+  at BIGINT PRIMARY KEY
+);
+
+-- control/capacity
+
+ALTER TABLE rooms ADD COLUMN likeness TEXT NOT NULL DEFAULT '';
+UPDATE rooms SET likeness = node WHERE node IN (SELECT id FROM nodes WHERE removed = 0);
+CREATE INDEX rooms_by_likeness ON rooms (likeness, node);
+
+-- control/metering
+
+CREATE TABLE solvency (
+  org TEXT PRIMARY KEY REFERENCES organisations,
+  found_at BIGINT NOT NULL
+);
