@@ -19,13 +19,14 @@ Result<NodeId> certified_node(Tx& tx, const net::Request& request) {
     return fail(ErrorKind::unauthenticated, "missing_certificate",
                 "this route needs a node's certificate; join with `sublet agent --join TOKEN`");
   }
-  const auto node = fleet::node(tx, name);
-  if (node ? !node->has_agent() : node.error().kind == ErrorKind::not_found) {
+  const auto key = TRY(
+      tx.select<std::string>("SELECT key_digest FROM nodes WHERE id = ? AND removed = 0", name));
+  if (key.empty() || key.front().empty()) {
     return fail(
         ErrorKind::unauthenticated, "unknown_node",
         "the server does not know this node, or it was removed; join again with a new token");
   }
-  if (is_passed_on || TRY(node).key_digest == request.client.key_digest) return TRY(node).id;
+  if (is_passed_on || key.front() == request.client.key_digest) return NodeId::parse(name);
   return fail(ErrorKind::unauthenticated, "revoked_certificate",
               "this node's certificate is revoked; join again with the token from `sublet admin "
               "nodes revoke`");

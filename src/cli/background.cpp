@@ -57,8 +57,13 @@ void Background::start() {
     return market::probe_nodes(database_, policy_, prober_);
   });
   threads_.emplace_back([this](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); books_due_.wait(stop, 15s))
+    // A round reads every live lease, so a large fleet has them less often.
+    for (Duration took{}; !stop.stop_requested();
+         pause_for(stop, std::clamp<Duration>(30 * took, 15s, 2min))) {
+      const Duration began = monotonic_now();
       bookkeeping::make_round(database_, policy_, keys_, stop);
+      took = monotonic_now() - began;
+    }
   });
   threads_.emplace_back([this](const std::stop_token& stop) {
     for (; !stop.stop_requested(); repairs_due_.wait(stop, 1s)) mechanic_.make_round();

@@ -57,8 +57,8 @@ class Background {
   control::scheduling::Scheduler scheduler_;
   control::repair::Mechanic mechanic_;
   control::notifications::Courier courier_;
-  Wakeup leases_due_, mail_due_, webhooks_due_, books_due_, schedule_due_, repairs_due_,
-      objects_due_, images_due_, metal_due_, unsignalled_;
+  Wakeup leases_due_, mail_due_, webhooks_due_, schedule_due_, repairs_due_, objects_due_,
+      images_due_, metal_due_, unsignalled_;
   const host::Path data_;
   control::catalog::ImageFetcher fetcher_;
   control::metal::Yard yard_;

@@ -28,7 +28,7 @@
 namespace sublet::cli {
 namespace {
 
-constexpr size_t kWorkers = 12;
+constexpr size_t kWorkers = 12, kAgentWorkers = 8;
 constexpr size_t kMostAgentConnections = 65536;
 constexpr size_t kMostRelayed = 128;  // Connections to one port.
 
@@ -137,6 +137,7 @@ Result<> serve(const Given& given) {
   auto for_agents = usual(agents.address, tls_for_agents(settings, data.keys.authority, clock));
   for_agents.most_connections = kMostAgentConnections + for_relays;
   for_agents.most_from_one_address += for_relays;
+  for_agents.own_workers = kAgentWorkers;
   for_agents.proxy_protocol = agents.proxy_protocol;
   TRY(about("listeners.agent", http.listen(for_agents, agent_api)));
   for (int port = relayed.first; port <= relayed.last; ++port)

@@ -20,6 +20,7 @@ namespace sublet::net {
 namespace {
 
 constexpr Duration kShutdownTime = 10s;
+constexpr size_t kMostInLine = 128;
 
 struct Listener {
   Acceptor acceptor;
@@ -28,6 +29,8 @@ struct Listener {
   ListenerSettings settings;
   size_t connections = 0;
   std::map<std::string, size_t> connections_from;
+  std::optional<asio::thread_pool> workers;
+  size_t in_line = 0;  // Requests that a worker has yet to finish.
 
   void count(const std::string& peer, int change) {
     connections += change;
@@ -59,6 +62,7 @@ class HttpServer::Core {
     Acceptor acceptor = TRY(open_acceptor(io_, settings.address));
     Listener& listener =
         listeners_.emplace_back(std::move(acceptor), std::move(tls), handler, std::move(settings));
+    if (listener.settings.own_workers > 0) listener.workers.emplace(listener.settings.own_workers);
     asio::co_spawn(io_, accept(listener), asio::detached);
     return listener.acceptor.local_endpoint().port();
   }
@@ -83,6 +87,9 @@ class HttpServer::Core {
     asio::co_spawn(io_, wind_down(), asio::detached);
     thread_.join();
     workers_.join();
+    for (Listener& listener : listeners_) {
+      if (listener.workers) listener.workers->join();
+    }
   }
 
  private:
@@ -112,6 +119,9 @@ class HttpServer::Core {
   Task<> accept(Listener& listener) {
     while (auto socket = co_await next_connection(io_, listener.acceptor)) {
       asio::co_spawn(io_, serve(listener, *std::move(socket)), asio::detached);
+      // A handshake takes this thread's time, so other connections have a turn after each.
+      if (listener.workers) co_await sleep_for(io_, 1ms);
+      while (listener.workers && listener.in_line >= kMostInLine) co_await sleep_for(io_, 5ms);
     }
   }
 
@@ -136,7 +146,7 @@ class HttpServer::Core {
   Task<> relay(Listener& listener, Stream& stream) {
     const Request request{.target = std::to_string(listener.settings.address.port),
                           .peer_address = stream.peer_address()};
-    const Response response = co_await on_worker(listener.handler, request);
+    const Response response = co_await on_worker(listener, request);
     if (!response.tunnel || stopping_) co_return;
     stream.expire_after(24h);
     idle_.insert(&stream);
@@ -178,7 +188,7 @@ class HttpServer::Core {
       co_return false;
     }
     stream.expire_after(24h);
-    const Response response = co_await respond(handler, request);
+    const Response response = co_await respond(listener, request);
     if (response.tunnel) {
       // A far end is counted at its client's end, so that tunnels cannot lock their node out.
       const Tunnel& tunnel = *response.tunnel;
@@ -218,11 +228,11 @@ class HttpServer::Core {
     co_return *usable;
   }
 
-  Task<Response> respond(Handler& handler, Request& request) {
+  Task<Response> respond(Listener& listener, Request& request) {
     const Duration began = monotonic_now();
     for (;; ++request.repeats) {
       const uint64_t signals_before = signals_;
-      Response response = co_await on_worker(handler, request);
+      Response response = co_await on_worker(listener, request);
       if (!response.wait || !request.may_wait) co_return response;
       const Duration deadline = began + response.wait->most;
       if (!stopping_ && last_signal(response.wait->topic) <= signals_before) {
@@ -235,9 +245,11 @@ class HttpServer::Core {
     }
   }
 
-  Task<Response> on_worker(Handler& handler, const Request& request) {
+  Task<Response> on_worker(Listener& listener, const Request& request) {
+    Handler& handler = listener.handler;
     Response response;
-    co_await offload([&] {
+    ++listener.in_line;
+    co_await offload(listener.workers ? *listener.workers : workers_, [&] {
       try {
         response = handler.handle(request);
       } catch (const std::exception& error) {
@@ -245,12 +257,13 @@ class HttpServer::Core {
         response = handler.refuse(request, {500, "internal", "the server failed; see its log"});
       }
     });
+    --listener.in_line;
     co_return response;
   }
 
-  Task<> offload(std::function<void()> work) {
+  Task<> offload(asio::thread_pool& workers, std::function<void()> work) {
     Timer done(io_, Timer::time_point::max());
-    asio::post(workers_, [&] {
+    asio::post(workers, [&] {
       work();
       asio::post(io_, [&] { done.cancel(); });
     });
@@ -259,7 +272,9 @@ class HttpServer::Core {
 
   asio::io_context io_{1};
   asio::thread_pool workers_;
-  Offload offload_ = [this](std::function<void()> work) { return offload(std::move(work)); };
+  Offload offload_ = [this](std::function<void()> work) {
+    return offload(workers_, std::move(work));
+  };
   Switchboard switchboard_{io_, offload_};
   AsioLoop loop_{io_, switchboard_, offload_};
   std::thread thread_;

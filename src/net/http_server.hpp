@@ -40,6 +40,9 @@ struct ListenerSettings {
   bool is_plain = false;
   Lane* lane = nullptr;
   bool proxy_protocol = false;  // Whether `proxies` may begin with a PROXY line.
+  // With workers of its own, a crowd here keeps no other listener waiting. While they are behind,
+  // it takes no new connections, so that those which it has are served before they give up.
+  size_t own_workers = 0;
 };
 
 class HttpServer {

@@ -58,7 +58,7 @@ class Pool {
 class PostgresEngine final : public Engine {
  public:
   explicit PostgresEngine(const std::string& url)
-      : pool_([url] { return connect_postgres(url); }, 16) {}
+      : pool_([url] { return connect_postgres(url); }, 24) {}
 
   Result<> read(const Work& work) override {
     return pool_.transact("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work);

@@ -15,6 +15,31 @@ class Metering : public CloudTest {
 };
 ON_BOTH_DATABASES(Metering);
 
+TEST_P(Metering, ReportsThatOnlyRepeatAreBilledAndAnyNewsIsTakenInAtOnce) {
+  cloud.policy.fleet.report_every = 30s;
+  cloud.policy.fleet.silent_after = 2min;
+  const LeaseId lease = cloud.launch(alice);
+  const auto report = [&] {
+    cloud.clock.advance(30s);
+    node.uptime += 30s;
+    node.sync();
+  };
+  for (int count = 0; count < 20; ++count) report();
+  EXPECT_EQ(cloud.lease(lease).billed_seconds, 600);
+  // Whichever of the four it is.
+  for (int busy = 1; busy <= 4; ++busy) {
+    node.busy_gpus.insert(std::ranges::find_if(node.gpus, [&](const protocol::GpuFacts& gpu) {
+                            return !node.busy_gpus.contains(gpu.uuid) &&
+                                   gpu.uuid != cloud.lease(lease).gpus.at(0).uuid;
+                          })->uuid);
+    report();
+    EXPECT_EQ(cloud.free_gpus(), 7 - busy);
+  }
+  node.readings = {{.total_bytes = -1}};
+  EXPECT_THAT(refusal(node.link("POST", "/agent/v1/reports", json::print(node.next_report()))),
+              HasSubstr("impossible"));
+}
+
 // Sixteen GPUs cost 0.64 a minute.
 TEST_P(Metering, ALargeCustomerIsStoppedWhenItsCreditRunsOutAndWithinAMinuteOfItsWithdrawal) {
   for (const char* name : {"gpu-2", "gpu-3", "gpu-4"}) cloud.add_node(name);

@@ -36,7 +36,7 @@ TEST(Backups, TakenWhileRunningComeBackAndLeaveLaterWorkloadsAlone) {
 
   site.alice.run("sublet start restarted");
   const protocol::Lease later = site.bob.launch("--gpus 2 --image " + image);
-  const std::string inits = sh("cat /run/sublet[0-9a-z]*/pods/*/pid");
+  const std::string inits = sh("awk 1 /run/sublet[0-9a-z]*/pods/*/pid");
   EXPECT_THAT(site.admin.fail(on_server(site, "restore saved")), HasSubstr("stop it first"));
   site.server->stop(SIGKILL);
   EXPECT_THAT(site.admin.fail(on_server(site, "restore saved")), HasSubstr("is in the way"));

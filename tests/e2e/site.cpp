@@ -15,7 +15,12 @@ Site::Site(const std::string& agent_settings, const std::string& server_settings
                   scratch.path().native(), server_settings));
   server.emplace(
       host::Arguments{admin.programs / "sublet", "server", "--config", scratch / "server.toml"});
-  eventually([&] { return server->output().contains("server started"); }, "the server start");
+  eventually(
+      [&] {
+        return admin.attempt("curl -sf 127.0.0.1:8471/healthz").status == 0 &&
+               server->output().contains("server started");
+      },
+      "the server start");
   admin.run(fmt::format("sublet login http://127.0.0.1:8471 < {}",
                         (scratch / "server/operator.key").native()));
 }

@@ -14,13 +14,15 @@ namespace {
 
 Result<protocol::News> news_for(Call& call, const Service& service,
                                 const protocol::NewsQuery& query) {
-  const fleet::Node node = TRY(fleet::node(call.tx, call.caller.node->text()));
-  protocol::News news = service.dialler.waiting(node.id, query.after.value_or(0), call.tx.now());
-  if (query.generation != node.generation) {
-    news.desired = TRY(market::desired_state(call.tx, service.policy, service.keys.sealer, node));
+  const NodeId& node = *call.caller.node;
+  protocol::News news = service.dialler.waiting(node, query.after.value_or(0), call.tx.now());
+  if (query.generation !=
+      TRY(call.tx.value<int64_t>("SELECT generation FROM nodes WHERE id = ?", node))) {
+    news.desired = TRY(market::desired_state(call.tx, service.policy, service.keys.sealer,
+                                             TRY(fleet::node(call.tx, node.text()))));
   } else if (news.dials.empty()) {
-    call.wait_for(fleet::topic_of(node.id), std::clamp<Duration>(query.wait.value_or(20s), 1s,
-                                                                 protocol::kLongestWaitForNews));
+    call.wait_for(fleet::topic_of(node), std::clamp<Duration>(query.wait.value_or(20s), 1s,
+                                                              protocol::kLongestWaitForNews));
   }
   return news;
 }

@@ -11,6 +11,11 @@ namespace {
 using protocol::CapacityUse;
 using protocol::LeaseState;
 
+// With the time as a parameter, SQLite would plan it afresh at each call, for the sake of a partial
+// index.
+const std::string kOpenOnNode =
+    fmt::format("WHERE node = ? AND ended_at = {}", kOpen.time_since_epoch().count());
+
 struct OnSale {
   std::string gpu_model;
   protocol::Isolation isolation{};
@@ -108,7 +113,7 @@ Result<> observe(Tx& tx, const Policy& policy, const NodeId& node, std::optional
   const Stock stock = TRY(lock_stock(tx, node));
   TRY(file_room(tx, policy, stock));
   std::vector<Span> fresh = TRY(present_state(tx, policy, stock));
-  const auto open = TRY(tx.all<Span>("WHERE node = ? AND ended_at = ?", node, kOpen));
+  const auto open = TRY(tx.all<Span>(kOpenOnNode, node));
   // One instant for the whole node, and never before an open span, so that hours add up.
   Time at = since.value_or(tx.now());
   for (const Span& span : open) at = std::max(at, span.began_at);

@@ -180,7 +180,7 @@ Result<Stock> stock_of(Tx& tx, fleet::Node node) {
 }
 
 Result<protocol::Node> view_of(Tx& tx, const Policy& policy, const fleet::Node& node) {
-  const Stock stock = TRY(stock_of(tx, node));
+  const Stock stock = std::move(TRY(gpu_stock(tx, {node})).front());
   protocol::Node view{.id = node.id,
                       .name = node.name,
                       .online = node.online,

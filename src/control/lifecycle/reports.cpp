@@ -8,6 +8,7 @@
 #include "control/capacity/spans.hpp"
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/inventory.hpp"
+#include "control/fleet/repeats.hpp"
 #include "control/leases/claims.hpp"
 #include "control/leases/gpu_use.hpp"
 #include "control/leases/hand_overs.hpp"
@@ -231,8 +232,11 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
     TRY(metering::skip_silence(tx, node));
   }
   const fleet::Node before = tenancy.node;
-  TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
-  std::vector<std::string> refused = TRY(record_evidence(tx, policy, tenancy, report));
+  const bool is_a_repeat =
+      TRY(fleet::take_if_a_repeat(tx, policy.fleet, tenancy.node, report, seen_from));
+  if (!is_a_repeat) TRY(fleet::record_inventory(tx, tenancy.node, report, seen_from));
+  protocol::Receipt receipt{true, report.sequence, policy.fleet.report_every,
+                            TRY(record_evidence(tx, policy, tenancy, report))};
   TRY(record_standbys(tx, policy, tenancy, before, report));
   for (const Observed& seen : report.workloads) {
     if (Lease* lease = tenancy.find(seen.lease)) TRY(observe(tx, policy, *lease, seen));
@@ -243,12 +247,16 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
       TRY(leases::record_use(tx, policy.leases, lease, report.readings));
   }
   TRY(fleet::record_readings(tx, policy.fleet, node, report.readings));
+  if (is_a_repeat) {
+    TRY(stop_the_unfunded(tx, policy, tenancy));
+    return receipt;
+  }
   for (const protocol::Incident& incident : report.incidents) {
     if (Lease* lease = tenancy.find(incident.lease))
       TRY(record_incident(tx, policy, *lease, incident));
   }
-  for (const protocol::HandOver& receipt : report.hand_overs) {
-    if (tenancy.find(receipt.lease) != nullptr) TRY(leases::record_hand_over(tx, receipt));
+  for (const protocol::HandOver& hand_over : report.hand_overs) {
+    if (tenancy.find(hand_over.lease) != nullptr) TRY(leases::record_hand_over(tx, hand_over));
   }
   TRY(record_strays(tx, tenancy, report));
   TRY(lift_quarantines(tx, node, report));
@@ -260,7 +268,7 @@ Result<protocol::Receipt> accept_report(Tx& tx, const Policy& policy, const Node
   }
   TRY(record_volumes(tx, policy, node, report));
   TRY(capacity::observe(tx, policy, node));
-  return protocol::Receipt{true, report.sequence, policy.fleet.report_every, std::move(refused)};
+  return receipt;
 }
 
 Result<> accept_output(Tx& tx, const Policy& policy, const NodeId& node,

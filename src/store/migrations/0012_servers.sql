@@ -33,3 +33,10 @@ CREATE TABLE solvency (
   org TEXT PRIMARY KEY REFERENCES organisations,
   found_at BIGINT NOT NULL
 );
+
+-- control/fleet
+
+CREATE TABLE report_digests (
+  node TEXT PRIMARY KEY REFERENCES nodes,
+  digest TEXT NOT NULL
+);
