@@ -3,7 +3,7 @@ import { UnstyledButton } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { Records } from "./document";
-import { Note } from "./Note";
+import { Note } from "../display/Note";
 import classes from "./Reference.module.css";
 import { fieldsOf, innermost, typeName, type Field } from "./schemas";
 

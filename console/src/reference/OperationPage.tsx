@@ -13,7 +13,7 @@ import {
   type Reference,
 } from "./document";
 import { Fields } from "./Fields";
-import { Note } from "./Note";
+import { Note } from "../display/Note";
 import classes from "./Reference.module.css";
 import { RouteName } from "./RouteName";
 import { fieldsOf, typeName } from "./schemas";

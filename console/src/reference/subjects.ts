@@ -24,7 +24,7 @@ const SUBJECTS = {
   Support: "tickets support-tiers support-time webhooks mail",
   "OpenAI's API": "openai",
   "Lambda Cloud's API": "lambda",
-  "The server": "healthz metrics openapi",
+  "The server": "healthz metrics openapi servers launch-checklist",
 };
 
 const SUBJECT_OF_WORD = new Map(

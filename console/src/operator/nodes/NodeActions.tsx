@@ -1,4 +1,4 @@
-// Cordoning, draining and removing a node.
+// Cordoning, draining, revoking and removing a node.
 import { Button, Checkbox, Text } from "@mantine/core";
 import { useLocation } from "wouter";
 import { call, operatorApi, type Operator } from "../../api/clients";
@@ -7,6 +7,8 @@ import { FormButton } from "../../forms/FormButton";
 import { useAction } from "../../forms/useAction";
 import { Allowed } from "../controls/Allowed";
 import { Drain } from "./Drain";
+import { isMetal } from "./node";
+import { Revoke } from "./Revoke";
 
 export function NodeActions({ node, node: { id, name, cordoned } }: { node: Operator<"Node"> }) {
   const [, navigate] = useLocation();
@@ -30,6 +32,7 @@ export function NodeActions({ node, node: { id, name, cordoned } }: { node: Oper
         <Drain node={node} />
       </Allowed>
       <Allowed to="administer_cloud">
+        {!isMetal(node) && <Revoke node={node} />}
         <FormButton
           danger
           variant="light"

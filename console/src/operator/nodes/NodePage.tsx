@@ -19,6 +19,7 @@ import { LIVE_MS, nodeQuery } from "../queries";
 import { RepairTable } from "../repairs/RepairTable";
 import { Maintenance } from "../schedule/Maintenance";
 import { OwnerLink } from "../suppliers/OwnerLink";
+import { isMetal } from "./node";
 import { NodeActions } from "./NodeActions";
 import { NodeBadge } from "./NodeBadge";
 import { NodeClasses } from "./NodeClasses";
@@ -36,8 +37,6 @@ const FEATURE_NAMES: Record<Operator<"HostFacts">["features"][number], string> =
   split_vms: "VMs with some of its GPUs",
   metal: "Sold as a whole server",
 };
-
-const isMetal = ({ host }: Operator<"Node">) => host.features.includes("metal");
 
 function Host({ node, node: { host } }: { node: Operator<"Node"> }) {
   const firmware = new Set(node.gpus.flatMap(({ facts }) => facts.firmware ?? []));

@@ -5,6 +5,7 @@ import { Check } from "lucide-react";
 import { useEffect } from "react";
 import type { Operator } from "../../api/clients";
 import { Panel } from "../../display/Panel";
+import { TextLink } from "../../display/TextLink";
 import classes from "./Guide.module.css";
 import { stepsOf } from "./steps";
 
@@ -27,7 +28,15 @@ export function Guide({ overview, nodes }: { overview: Operator<"Overview">; nod
     <Panel
       flush
       title={sold ? "You have made your first sale" : "Open your cloud"}
-      description={`${done} of ${steps.length} steps are done.`}
+      description={
+        <>
+          {done} of {steps.length} steps are done. The{" "}
+          <TextLink inline href="/checklist">
+            launch checklist
+          </TextLink>{" "}
+          says what else to settle.
+        </>
+      }
       actions={
         sold ? (
           <Button variant="default" onClick={() => setFollowing(false)}>

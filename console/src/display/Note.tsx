@@ -1,5 +1,5 @@
-// A description from the document, whose only markup is backquotes.
-import { Mono } from "../display/Copy";
+// Words from the server, whose only markup is backquotes.
+import { Mono } from "./Copy";
 
 export function Note({ children }: { children: string }) {
   return children.split("`").map((part, at) => (at % 2 ? <Mono key={at}>{part}</Mono> : part));
