@@ -62,7 +62,7 @@ test("a supplier joins, lists a node, is rented from and checks its payout", asy
     const command = await dialog.getByText("sublet agent --join").innerText();
     await confirm(page, "Done");
     await expectState(page, "Not joined");
-    joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
+    await joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
   });
 
   await test.step("passes verification, and lists it", async () => {

@@ -47,7 +47,7 @@ test("the guide leads from an empty install to the first sale", async ({
     await dialog.getByLabel("Node name").fill("gpu-1");
     await press(page, "Make the join command");
     const command = await dialog.getByText("sublet agent --join").innerText();
-    joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
+    await joinHost(/--join (\S+)/.exec(command)?.[1] ?? command);
     await expect(dialog).toContainText("gpu-1 has joined with 8 GPUs. It is on sale.");
     await confirm(page, "Done");
   });

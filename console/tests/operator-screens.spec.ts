@@ -19,6 +19,8 @@ const LISTS = {
   schedule: "Nothing is planned in this period",
   capacity: "No GPUs in this period",
   operations: "No outages in this period",
+  servers: null,
+  checklist: "things to do",
   offers: "Nothing is on sale yet",
   templates: null,
   images: "No images",

@@ -37,7 +37,7 @@ function busyboxImage(folder: string) {
   return { blobs, manifest };
 }
 
-export const test = base.extend<{ image: string; joinHost: (token: string) => void }>({
+export const test = base.extend<{ image: string; joinHost: (token: string) => Promise<void> }>({
   image: async ({ install }, use) => {
     const { blobs, manifest } = busyboxImage(install.folder);
     const registry = createServer(({ url = "" }, response) => {
@@ -66,7 +66,8 @@ export const test = base.extend<{ image: string; joinHost: (token: string) => vo
     );
     const command = ["agent", "--config", config];
     let agent: Program | undefined;
-    await use((token) => {
+    await use(async (token) => {
+      await agent?.stop();
       execFileSync(programPath(), [...command, "--join", token, "--only-join"], { stdio: "pipe" });
       agent = new Program(...command);
     });
