@@ -113,6 +113,7 @@ class FleetAgents::Core {
         counts_(counts) {
     X509_STORE_add_cert(SSL_CTX_get_cert_store(context_.get()), certificate_in(authority).get());
     SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
+    net::send_no_authority(context_.get());
     SSL_CTX_set_mode(context_.get(), SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE |
                                          SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
     for (const protocol::JoinReply& node : nodes) {

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "net/curl.hpp"
 #include "net/framing.hpp"
+#include "net/openssl.hpp"
 
 namespace sublet::net {
 namespace {
@@ -76,6 +77,12 @@ void set_pem(Transfer& transfer, CURLoption option, std::string& pem) {
   transfer.set(option, &blob);
 }
 
+CURLcode keep_authority_back(CURL*, void* context, void*) {
+  if (std::string_view(curl_version_info(CURLVERSION_NOW)->ssl_version).starts_with("OpenSSL"))
+    send_no_authority(static_cast<SSL_CTX*>(context));
+  return CURLE_OK;
+}
+
 void set_route(Transfer& transfer, ClientSettings& settings, const std::string& target,
                StringList& route) {
   transfer.set(CURLOPT_URL, (settings.base_url + target).c_str());
@@ -102,6 +109,7 @@ void set_route(Transfer& transfer, ClientSettings& settings, const std::string& 
   if (settings.credential) {
     set_pem(transfer, CURLOPT_SSLCERT_BLOB, settings.credential->certificate);
     set_pem(transfer, CURLOPT_SSLKEY_BLOB, settings.credential->key);
+    transfer.set(CURLOPT_SSL_CTX_FUNCTION, &keep_authority_back);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include <poll.h>
 #include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/asio_loop.hpp"
@@ -21,6 +22,11 @@ namespace {
 
 constexpr Duration kShutdownTime = 10s;
 constexpr size_t kMostInLine = 128;
+
+bool has_hung_up(Socket& socket) {
+  pollfd peer{socket.native_handle(), POLLRDHUP};
+  return poll(&peer, 1, 0) > 0;
+}
 
 struct Listener {
   Acceptor acceptor;
@@ -118,6 +124,8 @@ class HttpServer::Core {
 
   Task<> accept(Listener& listener) {
     while (auto socket = co_await next_connection(io_, listener.acceptor)) {
+      // One that gave up while it waited to be accepted is not worth a handshake.
+      if (listener.tls && has_hung_up(*socket)) continue;
       asio::co_spawn(io_, serve(listener, *std::move(socket)), asio::detached);
       // A handshake takes this thread's time, so other connections have a turn after each.
       if (listener.workers) co_await sleep_for(io_, 1ms);

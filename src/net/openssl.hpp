@@ -7,6 +7,7 @@
 #include <memory>
 #include <string_view>
 
+#include <openssl/ssl.h>
 #include "base/result.hpp"
 
 namespace sublet::net {
@@ -26,6 +27,11 @@ inline Bio bio_of(std::string_view bytes) {
 
 // Without this, OpenSSL asks on the terminal when it meets encrypted PEM.
 inline int no_password(char*, int, int, void*) { return 0; }
+
+// The peer has it already, and reading a certificate is most of what a handshake costs.
+inline void send_no_authority(SSL_CTX* context) {
+  SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
+}
 
 inline std::unexpected<Error> openssl_failure(std::string_view action) {
   const char* reason = ERR_reason_error_string(ERR_peek_last_error());

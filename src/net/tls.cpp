@@ -25,6 +25,7 @@ Result<std::shared_ptr<SSL_CTX>> make_context(const Credential& credential,
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_num_tickets(context, 0);
+  send_no_authority(context);
 
   const Bio chain = bio_of(credential.certificate);
   const auto leaf = next_certificate(chain);
