@@ -196,7 +196,7 @@ class HttpServer::Core {
       co_return false;
     }
     stream.expire_after(24h);
-    const Response response = co_await respond(listener, request);
+    const Response response = co_await respond(listener, stream, request);
     if (response.tunnel) {
       // A far end is counted at its client's end, so that tunnels cannot lock their node out.
       const Tunnel& tunnel = *response.tunnel;
@@ -236,17 +236,19 @@ class HttpServer::Core {
     co_return *usable;
   }
 
-  Task<Response> respond(Listener& listener, Request& request) {
+  // A wait ends when its client hangs up, so that those who come back do not each hold two
+  // connections.
+  Task<Response> respond(Listener& listener, Stream& stream, Request& request) {
     const Duration began = monotonic_now();
     for (;; ++request.repeats) {
       const uint64_t signals_before = signals_;
       Response response = co_await on_worker(listener, request);
       if (!response.wait || !request.may_wait) co_return response;
-      const Duration deadline = began + response.wait->most;
+      Duration deadline = began + response.wait->most;
       if (!stopping_ && last_signal(response.wait->topic) <= signals_before) {
         Timer timer(io_, deadline - monotonic_now());
         const auto entry = waiting_.emplace(response.wait->topic, &timer);
-        co_await timer.async_wait(kAwait);
+        if (!co_await stream.stays_quiet_for(timer)) deadline = began;
         waiting_.erase(entry);
       }
       request.may_wait = !stopping_ && monotonic_now() < deadline;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <poll.h>
 #include "base/text.hpp"
 #include "net/tls.hpp"
 
@@ -107,6 +108,22 @@ Task<bool> Stream::write(std::string bytes) {
   const auto [error, size] = state_->tls ? co_await asio::async_write(*state_->tls, all, kAwait)
                                          : co_await asio::async_write(state_->socket, all, kAwait);
   co_return !error;
+}
+
+Task<bool> Stream::stays_quiet_for(Timer& timer) {
+  const auto waiting = std::make_shared<Timer*>(&timer);
+  state_->socket.async_wait(Socket::wait_read,
+                            [waiting, socket = state_->socket.native_handle()](ErrorCode) {
+                              // Asio may pass on an event whose bytes have been read already.
+                              pollfd input{socket, POLLIN};
+                              if (*waiting != nullptr && poll(&input, 1, 0) != 0)
+                                std::exchange(*waiting, nullptr)->cancel();
+                            });
+  co_await timer.async_wait(kAwait);
+  const bool was_quiet = std::exchange(*waiting, nullptr) != nullptr;
+  ErrorCode ignored;
+  (void)state_->socket.cancel(ignored);
+  co_return was_quiet;
 }
 
 void Stream::read_some(asio::mutable_buffer room, Done done) {

@@ -54,6 +54,8 @@ class Stream {
   // Appends to `bytes`. False at the end of the stream.
   Task<bool> read_more(std::string& bytes);
   Task<bool> write(std::string bytes);
+  // Waits for the timer. Returns false if the peer speaks or hangs up first.
+  Task<bool> stays_quiet_for(Timer& timer);
   // The same in Asio's manner, for a library to build on.
   using Done = std::function<void(boost::system::error_code, size_t)>;
   void read_some(asio::mutable_buffer room, Done done);

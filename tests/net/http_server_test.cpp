@@ -125,6 +125,20 @@ TEST_F(HttpServer, AWaitEndsWithTheHandlersLastAnswer) {
   EXPECT_EQ(must(get()).body, "last");
 }
 
+TEST_F(HttpServer, AWaitEndsWhenItsClientHangsUp) {
+  std::stop_source giving_up;
+  std::atomic<bool> has_ended = false;
+  on_request = [&](const net::Request& request) -> net::Response {
+    giving_up.request_stop();
+    has_ended = !request.may_wait;
+    return {.wait = net::Wait{"topic", 1h}};
+  };
+  start();
+  EXPECT_FALSE(
+      net::HttpClient({url}).send({.method = "GET", .target = "/"}, giving_up.get_token()));
+  eventually([&] { return has_ended.load(); }, "the wait end");
+}
+
 TEST_F(HttpServer, StoppingAnswersWhatIsUnderWayAndTakesNothingNew) {
   std::latch arrived(2), released(1);
   on_request = [&](const net::Request& request) -> net::Response {

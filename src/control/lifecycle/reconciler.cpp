@@ -6,16 +6,38 @@
 #include "control/lifecycle/steps.hpp"
 
 namespace sublet::control::lifecycle {
+namespace {
+
+constexpr size_t kMostDue = 100, kSteppedTogether = 10;
+
+Result<> step_each(Tx& tx, const Policy& policy, std::span<const leases::Lease> all) {
+  for (const leases::Lease& due : all) {
+    leases::Lease lease = TRY(leases::lock(tx, due));
+    if (!lease.counted) TRY(leases::save(tx, lease));
+    TRY(step(tx, policy, lease));
+    if (lease.node) TRY(capacity::observe(tx, policy, *lease.node));
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<size_t> Reconciler::step_due_leases() {
-  const auto batch = TRY(database_.read([](Tx& tx) { return leases::due(tx, 100); }));
-  for (const leases::Lease& due : batch) {
-    const Result<> stepped = database_.write([&](Tx& tx) -> Result<> {
-      leases::Lease lease = TRY(leases::lock(tx, due));
-      if (!lease.counted) TRY(leases::save(tx, lease));
-      TRY(step(tx, policy_, lease));
-      return lease.node ? capacity::observe(tx, policy_, *lease.node) : Result<>();
-    });
+  size_t together = 1;
+  const auto batch = TRY(database_.read([&](Tx& tx) {
+    auto due = leases::due(tx, kMostDue);
+    // A backlog would wait its turn at SQLite's one writer for each lease. PostgreSQL has no such
+    // line, and locks that must be taken in order.
+    if (due && due->size() == kMostDue && tx.connection().dialect() == store::Dialect::sqlite)
+      together = kSteppedTogether;
+    return due;
+  }));
+  for (std::span left(batch); !left.empty();) {
+    const Result<> stepped =
+        database_.write([&](Tx& tx) { return step_each(tx, policy_, left.first(together)); });
+    if (!stepped && std::exchange(together, 1) > 1) continue;
+    const leases::Lease& due = left.front();
+    left = left.subspan(together);
     if (stepped) continue;
     // One lease that cannot move must not hold up the others.
     log::error("a lease could not be moved on",
