@@ -144,7 +144,7 @@ Result<BackupManifest> check_backup(const Path& folder) {
   const DataFolder backup{folder};
   if (!host::exists(manifest_in(folder)))
     return invalid("{} is not a finished backup: it has no manifest.json", folder.native());
-  const auto manifest = TRY(host::read_json<BackupManifest>(manifest_in(folder)));
+  auto manifest = TRY(host::read_json<BackupManifest>(manifest_in(folder)));
   const std::string master = TRY(read_master_key(backup.master_key()));
   OpenDatabase copy(TRY(store::open_file_engine(backup.sqlite(), store::Access::read_only)));
   TRY(about(backup.sqlite().native(), copy->read([&](Tx& tx) -> Result<> {

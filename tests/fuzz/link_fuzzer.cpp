@@ -25,7 +25,7 @@ const Fuzzer kAgentOrders("agent_orders", 15000, &check_message<protocol::Desire
 const Fuzzer kAgentNotes("agent_notes", 10000, [](std::string_view input) {
   check_message<protocol::JoinRequest>(input);
   check_message<protocol::PodOutput>(input);
-  check_message<protocol::Dials>(input);
+  check_message<protocol::News>(input);
   check_message<protocol::Receipt>(input);
   auto invitation = protocol::Invitation::from_token(input);
   if (!invitation) invitation = json::parse<protocol::Invitation>(input);
