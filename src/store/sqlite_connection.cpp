@@ -106,7 +106,7 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
             "134217728;"
             // Usage lands on pages all over the file. These keep a group's pages and its
             // savepoints' journal in memory, and copy a page out of the log once for many changes.
-            "PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "
+            "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "
             "16384")));
   }
   return connection;

@@ -76,6 +76,7 @@ class Authorisation : public CloudTest {
                    {"tax-rates", "DE"},
                    {"inventory", "spare"},
                    {"maintenance", "none"},
+                   {"servers", "none"},
                    {"repairs", "none"},
                    {"support-tiers", "standard"}});
     const auto post = [&](const std::string& path, const std::string& body) {

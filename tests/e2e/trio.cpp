@@ -5,7 +5,7 @@
 namespace sublet {
 namespace {
 
-// What docs/servers.md gives, with checks that are more frequent.
+// As docs/servers.md has it for agents, with checks that are more frequent.
 std::string balancer_settings() {
   std::string text = R"(
 global

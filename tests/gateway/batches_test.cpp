@@ -184,8 +184,12 @@ TEST_P(Batches, WaitForCreditAndNeverOverspend) {
   serve({engine.url()});
   const Party poor = cloud.add_tenant("poor", "0.05");
   const Batch batch =
-      await(poor, start(poor, batch_lines(6, R"("max_tokens":10000)")),
-            [](const Batch& each) { return each.waiting_for.value_or("").contains("add some"); });
+      await(poor, start(poor, batch_lines(6, R"("max_tokens":10000)")), [](const Batch& each) {
+        // A gateway's limit errs on the low side for a moment after each result, so it may wait
+        // sooner too.
+        return each.request_counts.completed >= 2 &&
+               each.waiting_for.value_or("").contains("add some");
+      });
   EXPECT_EQ(batch.request_counts.completed, 2);
   EXPECT_GT(cloud.available(poor), Money());
   cloud.add_credit(poor, "1");

@@ -340,10 +340,17 @@ TEST_P(Serving, OneOrganisationsRepliesCannotTakeAllTheMemory) {
   });
   serve({engine.url()});
   EXPECT_EQ(at(call(alice, chat(R"("x_size":2000000)")).body, "error.code"), "server_busy");
-  const Line stalled = Line::to(port);
-  stalled.send(raw_request(alice, std::string(1'000'000, ' ')).substr(0, 900'000));
+  std::optional<Line> stalled;
   const std::string large = chat(R"("x_size":500000)");
-  eventually([&] { return call(alice, large).status == 429; }, "her part used up");
+  // If the reply is first to the memory, it is the stalled request that is refused.
+  eventually(
+      [&] {
+        stalled.emplace(Line::to(port))
+            .send(raw_request(alice, std::string(1'000'000, ' ')).substr(0, 900'000));
+        std::this_thread::sleep_for(200ms);
+        return call(alice, large).status == 429;
+      },
+      "her part used up");
   EXPECT_EQ(call(alice, chat()).status, 200);
   EXPECT_EQ(call(bob, large).status, 200);
 }

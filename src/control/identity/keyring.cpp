@@ -37,7 +37,8 @@ Result<> check_master_key(Tx& tx, const std::string& master_key) {
            "SELECT value FROM deployment WHERE name IN ('invoice_key', 'authority')"))) {
     if (!crypto::Sealer(master_key).open(sealed))
       return fail(ErrorKind::conflict, "wrong_master_key",
-                  "master.key is not the one that this database was made with; copy that one from "
+                  "the master key is wrong: master.key is not the one that this database was made "
+                  "with; copy that one from "
                   "its server or its backup");
   }
   return {};
