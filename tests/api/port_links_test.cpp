@@ -95,6 +95,18 @@ TEST_P(PortLinks, OpenTunnelsEndWithTheRightToThem) {
   EXPECT_FALSE(by_key.is_still_allowed());
 }
 
+TEST_P(PortLinks, ANodeThatAsksForItsOrdersTooOftenIsRefusedThemButNotItsDials) {
+  const auto news = [&](int64_t generation) {
+    return node.link("GET", fmt::format("/agent/v1/news?generation={}", generation), "");
+  };
+  // Ten seconds' worth can be saved up.
+  for (int count = 0; count < 2000; ++count) must(news(0));
+  EXPECT_THAT(refusal(news(0)), HasSubstr("429 rate_limited"));
+  ASSERT_TRUE(open(alice, origin + "/").tunnel);
+  EXPECT_THAT(must(json::parse<protocol::News>(must(news(node.desired.generation)))).dials,
+              SizeIs(1));
+}
+
 TEST_P(PortLinks, OnlyThePodsOwnNodeCanAnswerAndOnlyOnce) {
   const std::string path = "/agent/v1/tunnels/" + open(alice, origin + "/").tunnel.value().id;
   const auto agent_of = [&](const FakeNode& each) {

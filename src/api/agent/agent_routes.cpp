@@ -1,4 +1,5 @@
 // What agents call. They always dial out; the server never connects to a node.
+#include "api/rate_limiter.hpp"
 #include "api/service.hpp"
 #include "control/fleet/joining.hpp"
 #include "control/lifecycle/reports.hpp"
@@ -12,12 +13,16 @@ using protocol::Nothing;
 
 namespace {
 
-Result<protocol::News> news_for(Call& call, const Service& service,
+// For each node. Its waits and dials are cheap and are not paced, but its whole state is not cheap.
+constexpr int kOrdersPerSecond = 200;
+
+Result<protocol::News> news_for(Call& call, const Service& service, RateLimiter& orders,
                                 const protocol::NewsQuery& query) {
   const NodeId& node = *call.caller.node;
   protocol::News news = service.dialler.waiting(node, query.after.value_or(0), call.tx.now());
   if (query.generation !=
       TRY(call.tx.value<int64_t>("SELECT generation FROM nodes WHERE id = ?", node))) {
+    TRY(orders.admit(node.text(), call.tx.now()));
     news.desired = TRY(market::desired_state(call.tx, service.policy, service.keys.sealer,
                                              TRY(fleet::node(call.tx, node.text()))));
   } else if (news.dials.empty()) {
@@ -94,13 +99,15 @@ void add_agent_routes(Routes& routes, const Service& service) {
                                             call.caller.client.address);
              });
   // These two follow tenants' requests, which are paced already, and must not crowd out reports.
-  routes.add(
-      "GET", "/agent/v1/news",
-      {.name = "getNews",
-       .summary = "Wait for new orders, or for requests for a tunnel to a pod",
-       .needs = Needs::node_certificate,
-       .paced = false},
-      [&](Call& call, const protocol::NewsQuery& query) { return news_for(call, service, query); });
+  routes.add("GET", "/agent/v1/news",
+             {.name = "getNews",
+              .summary = "Wait for new orders, or for requests for a tunnel to a pod",
+              .needs = Needs::node_certificate,
+              .paced = false},
+             [&, orders = std::make_shared<RateLimiter>(kOrdersPerSecond)](
+                 Call& call, const protocol::NewsQuery& query) {
+               return news_for(call, service, *orders, query);
+             });
 
   routes.add(
       "GET", "/agent/v1/tunnels/{id}",
