@@ -2,6 +2,7 @@
 import { call, sharedApi } from "../api/clients";
 import { ConfirmButton } from "../forms/ConfirmButton";
 import { ROW_BUTTON } from "../forms/DialogButton";
+import { DeleteButton } from "../forms/rowButtons";
 import type { DiskImage } from "./image";
 
 function Deprecation({ image: { id, name, deprecated_at } }: { image: DiskImage }) {
@@ -33,18 +34,13 @@ export function ImageActions({ image, image: { id, name } }: { image: DiskImage 
   return (
     <>
       {image.state === "ready" && <Deprecation image={image} />}
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Delete"
-        aria-label={`Delete ${name}`}
-        title={`Delete ${name}?`}
-        done={`${name} was deleted.`}
+      <DeleteButton
+        name={name}
         action={() => call(sharedApi.DELETE("/v1/images/{id}", { params: { path: { id } } }))}
       >
         The server’s copy is deleted, and its name is free again. One that a lease still has can
         only be deprecated.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

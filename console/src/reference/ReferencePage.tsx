@@ -1,13 +1,9 @@
 // The API reference of the listener that served this page. Anyone may read it.
-import { Button, Group } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "wouter";
-import { HOME } from "../accounts/destinations";
-import { useSession } from "../accounts/session";
-import { BrandMark } from "../brand/BrandMark";
+import { useParams } from "wouter";
 import { Loaded } from "../display/states";
 import { Page } from "../shell/Page";
-import { SchemeMenu } from "../shell/SchemeMenu";
+import { PublicHeader } from "../shell/PublicHeader";
 import { referenceQuery, type Reference } from "./document";
 import { OperationList } from "./OperationList";
 import { OperationPage } from "./OperationPage";
@@ -27,20 +23,9 @@ function Contents({ reference }: { reference: Reference }) {
 
 export default function ReferencePage() {
   const query = useQuery(referenceQuery);
-  const { user } = useSession();
   return (
     <div className={classes.frame}>
-      <header>
-        <Link href="/">
-          <BrandMark />
-        </Link>
-        <Group gap="xs" wrap="nowrap" flex="none">
-          <SchemeMenu />
-          <Button component={Link} href={user ? HOME : "/sign-in"} variant="default">
-            {user ? "Console" : "Sign in"}
-          </Button>
-        </Group>
-      </header>
+      <PublicHeader />
       <main tabIndex={-1}>
         <Loaded query={query} rows={8}>
           {(reference) => <Contents reference={reference} />}

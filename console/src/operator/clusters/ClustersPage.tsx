@@ -2,24 +2,19 @@
 import { useCan } from "../../accounts/session";
 import { call, sharedApi } from "../../api/clients";
 import { ClusterTable, type Cluster } from "../../clusters/ClusterTable";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { Page } from "../../shell/Page";
 import { ByCustomer } from "../customers/ByCustomer";
 
 function deleteButton({ id, name }: Cluster) {
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Delete"
-      aria-label={`Delete ${name}`}
-      title={`Delete ${name}?`}
+    <DeleteButton
+      name={name}
       done="The cluster is being deleted."
       action={() => call(sharedApi.DELETE("/v1/clusters/{id}", { params: { path: { id } } }))}
     >
       The customer’s workers, control plane and backups are all destroyed. This cannot be undone.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 

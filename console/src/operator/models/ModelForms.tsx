@@ -1,12 +1,13 @@
 // Makes and changes one of the operator's models.
-import { NativeSelect, SimpleGrid, Text } from "@mantine/core";
-import { Pencil, Plus } from "lucide-react";
+import { NativeSelect, SimpleGrid } from "@mantine/core";
+import { Plus } from "lucide-react";
 import { useLocation } from "wouter";
 import { call, operatorApi } from "../../api/clients";
 import { FormButton } from "../../forms/FormButton";
 import type { ApiForm } from "../../forms/useApiForm";
 import { DeploymentFields } from "../../inference/DeploymentFields";
 import type { Model } from "../../inference/model";
+import { changeModelProps, ReplacementNote } from "../../inference/modelActions";
 import { ModelNameField } from "../../inference/ModelNameField";
 import { RequestFields } from "../../inference/RequestFields";
 import { draftOf, requestOf, rulesFor, type Draft, type Source } from "./draft";
@@ -76,12 +77,7 @@ export function NewModel() {
 export function ChangeModel({ model }: { model: Model }) {
   return (
     <FormButton
-      variant="default"
-      leftSection={<Pencil size={16} />}
-      label="Change"
-      title={`Change ${model.name}`}
-      dialogSize="lg"
-      submitLabel="Save"
+      {...changeModelProps(model)}
       done={() => "The model is saved."}
       form={{
         initialValues: draftOf(model),
@@ -97,9 +93,7 @@ export function ChangeModel({ model }: { model: Model }) {
     >
       {(form) => (
         <>
-          {model.deployment && (
-            <Text c="dimmed">A change to what a replica runs replaces the replicas in turn.</Text>
-          )}
+          {model.deployment && <ReplacementNote />}
           <ModelFields form={form} model={model} />
         </>
       )}

@@ -1,13 +1,13 @@
 // One model: whether it pays, how fast it answers, and how it is served.
 import { Group } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Trash2 } from "lucide-react";
 import { useLocation, useParams } from "wouter";
 import { call, operatorApi } from "../../api/clients";
 import { Columns, Facts, Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { describeSource, type Model } from "../../inference/model";
+import { removeModelProps } from "../../inference/modelActions";
 import { ModelBadge } from "../../inference/ModelBadge";
 import { ModelFailure } from "../../inference/ModelFailure";
 import { Replicas } from "../../inference/Replicas";
@@ -30,7 +30,7 @@ const refreshFor = (model?: Model) => (model && !model.project ? LIVE_MS : false
 
 function Actions({ model }: { model: Model }) {
   const [, navigate] = useLocation();
-  const { id, name, project, deployment } = model;
+  const { id, project, deployment } = model;
   async function remove() {
     await call(operatorApi.DELETE("/operator/v1/models/{id}", { params: { path: { id } } }));
     navigate("/models");
@@ -38,15 +38,7 @@ function Actions({ model }: { model: Model }) {
   return (
     <Allowed to="administer_cloud">
       {!project && <ChangeModel model={model} />}
-      <ConfirmButton
-        danger
-        variant="light"
-        leftSection={<Trash2 size={16} />}
-        label="Remove"
-        title={`Remove ${name}?`}
-        done="Model removed."
-        action={remove}
-      >
+      <ConfirmButton {...removeModelProps(model)} done="Model removed." action={remove}>
         {project && "This is a customer’s own endpoint. "}It stops answering at once
         {deployment && ", and its replicas are terminated"}. The figures on this page go with it.
         This cannot be undone.

@@ -12,9 +12,9 @@ import { Plus } from "lucide-react";
 import { useId } from "react";
 import { useCan } from "../../accounts/session";
 import { call, operatorApi } from "../../api/clients";
-import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
 import { MoneyInput } from "../../forms/MoneyInput";
+import { changeTrigger } from "../../forms/rowButtons";
 import type { ApiForm } from "../../forms/useApiForm";
 import { canLend, CLASS_OPTIONS, isShare, type Isolation } from "../../leases/isolation";
 import { PRODUCT_NAMES, type Product } from "../../leases/products";
@@ -211,10 +211,7 @@ export function NewOffer({ variant }: { variant?: string }) {
 export function ChangeOffer({ offer, offer: { id } }: { offer: Offer }) {
   return (
     <FormButton
-      {...ROW_BUTTON}
-      label="Change"
-      aria-label={`Change ${id}`}
-      title={`Change ${id}`}
+      {...changeTrigger(id)}
       submitLabel="Save"
       dialogSize="lg"
       form={{

@@ -4,8 +4,8 @@ import { Plus } from "lucide-react";
 import { useId } from "react";
 import { call, operatorApi } from "../../api/clients";
 import { humanise } from "../../format/quantity";
-import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { changeTrigger } from "../../forms/rowButtons";
 import { unlessEmpty } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { CLOCKS, spanSeconds, WEEK, type Tier } from "../../support/tiers";
@@ -35,12 +35,7 @@ function typedSpan(target?: string | null): string {
 export function TierForm({ tier }: { tier?: Tier }) {
   const zones = useId();
   const trigger = tier
-    ? {
-        ...ROW_BUTTON,
-        label: "Change",
-        "aria-label": `Change ${tier.name}`,
-        title: `Change ${tier.name}`,
-      }
+    ? changeTrigger(tier.name)
     : { label: "New tier", title: "New support tier", leftSection: <Plus size={16} /> };
   return (
     <FormButton

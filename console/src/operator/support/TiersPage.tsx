@@ -5,8 +5,7 @@ import { call, operatorApi } from "../../api/clients";
 import { DataTable, TwoLines, type Column } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { Page } from "../../shell/Page";
 import { CLOCKS, describeHours, describeTarget, type Tier } from "../../support/tiers";
 import { useTiers } from "../queries";
@@ -27,19 +26,14 @@ function Actions({ tier, tier: { id, name } }: { tier: Tier }) {
   return (
     <>
       <TierForm tier={tier} />
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Delete"
-        aria-label={`Delete ${name}`}
-        title={`Delete ${name}?`}
-        done={`${name} was deleted.`}
+      <DeleteButton
+        name={name}
         action={() =>
           call(operatorApi.DELETE("/operator/v1/support-tiers/{id}", { params: { path: { id } } }))
         }
       >
         It must have no customers. Tickets that were opened on it keep its targets.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

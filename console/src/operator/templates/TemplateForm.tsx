@@ -2,9 +2,9 @@
 import { Checkbox, SimpleGrid, Textarea, TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { call, operatorApi, type Operator } from "../../api/clients";
-import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
 import { joinWords, parsePorts, parses, parseVariables, splitWords } from "../../forms/parsing";
+import { changeTrigger } from "../../forms/rowButtons";
 import { orNull } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 import { NameAndId } from "../NameAndId";
@@ -62,12 +62,7 @@ export function replaceTemplate(body: Template) {
 
 export function TemplateForm({ template }: { template?: Template }) {
   const trigger = template
-    ? {
-        ...ROW_BUTTON,
-        label: "Change",
-        "aria-label": `Change ${template.name}`,
-        title: `Change ${template.name}`,
-      }
+    ? changeTrigger(template.name)
     : { label: "New template", title: "New template", leftSection: <Plus size={16} /> };
   const initialValues = typedTemplate(template ?? BLANK);
   return (

@@ -7,8 +7,7 @@ import { Mono } from "../../display/Copy";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { useAction } from "../../forms/useAction";
 import { Page } from "../../shell/Page";
 import { useTemplates } from "../queries";
@@ -35,19 +34,14 @@ function Actions({ template, template: { id, name } }: { template: Template }) {
   return (
     <>
       <TemplateForm template={template} />
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Delete"
-        aria-label={`Delete ${name}`}
-        title={`Delete ${name}?`}
-        done={`${name} was deleted.`}
+      <DeleteButton
+        name={name}
         action={() =>
           call(operatorApi.DELETE("/operator/v1/templates/{id}", { params: { path: { id } } }))
         }
       >
         Customers can no longer launch from it. Leases that came from it run on.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

@@ -1,11 +1,11 @@
 // Makes and changes a dedicated endpoint.
-import { Text } from "@mantine/core";
-import { Pencil, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import { useLocation } from "wouter";
 import { call, tenantApi } from "../../api/clients";
 import { FormButton } from "../../forms/FormButton";
 import { DeploymentFields } from "../../inference/DeploymentFields";
 import type { Model } from "../../inference/model";
+import { changeModelProps, ReplacementNote } from "../../inference/modelActions";
 import { ModelNameField } from "../../inference/ModelNameField";
 import { RequestFields } from "../../inference/RequestFields";
 import {
@@ -62,12 +62,7 @@ export function NewEndpoint() {
 export function ChangeEndpoint({ model }: { model: Model }) {
   return (
     <FormButton
-      variant="default"
-      leftSection={<Pencil size={16} />}
-      label="Change"
-      title={`Change ${model.name}`}
-      dialogSize="lg"
-      submitLabel="Save"
+      {...changeModelProps(model)}
       done={() => "The endpoint is saved."}
       form={{
         initialValues: servingDraftOf(model),
@@ -83,7 +78,7 @@ export function ChangeEndpoint({ model }: { model: Model }) {
     >
       {(form) => (
         <>
-          <Text c="dimmed">A change to what a replica runs replaces the replicas in turn.</Text>
+          <ReplacementNote />
           <DeploymentFields form={form} model={model} />
           <RequestFields form={form} isDeployed />
         </>

@@ -1,7 +1,7 @@
 // One dedicated endpoint: its replicas, its settings and how to call it.
 import { Button } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { MessagesSquare, Trash2 } from "lucide-react";
+import { MessagesSquare } from "lucide-react";
 import { Link, useLocation, useParams } from "wouter";
 import { call, tenantApi } from "../../api/clients";
 import { OWNED_REFRESH_MS } from "../../display/owned";
@@ -9,6 +9,7 @@ import { Columns, Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import type { Model } from "../../inference/model";
+import { removeModelProps } from "../../inference/modelActions";
 import { ModelBadge } from "../../inference/ModelBadge";
 import { ModelFailure } from "../../inference/ModelFailure";
 import { Replicas } from "../../inference/Replicas";
@@ -39,15 +40,7 @@ function Actions({ model }: { model: Model }) {
         Try
       </Button>
       <ChangeEndpoint model={model} />
-      <ConfirmButton
-        danger
-        variant="light"
-        leftSection={<Trash2 size={16} />}
-        label="Remove"
-        title={`Remove ${name}?`}
-        done="Endpoint removed."
-        action={remove}
-      >
+      <ConfirmButton {...removeModelProps(model)} done="Endpoint removed." action={remove}>
         It stops answering at once, and its replicas are terminated. This cannot be undone.
       </ConfirmButton>
     </>

@@ -9,9 +9,9 @@ import { DataTable } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { TextLink } from "../../display/TextLink";
-import { ConfirmButton } from "../../forms/ConfirmButton";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { required } from "../../forms/useApiForm";
 import { VERBATIM } from "../../forms/verbatim";
 import { NetworkTable } from "../../networks/NetworkTable";
@@ -110,17 +110,13 @@ function Actions({ network: { id, name, project } }: { network: Tenant<"Network"
         {() => <Members id={id} />}
       </DialogButton>
       {useMayRunIn()(project) && (
-        <ConfirmButton
-          {...ROW_BUTTON}
-          danger
-          label="Delete"
-          aria-label={`Delete ${name}`}
-          title={`Delete ${name}?`}
+        <DeleteButton
+          name={name}
           done="Network deleted."
           action={() => call(tenantApi.DELETE("/v1/networks/{id}", { params: { path: { id } } }))}
         >
           A network can be deleted only once its leases have ended.
-        </ConfirmButton>
+        </DeleteButton>
       )}
     </>
   );

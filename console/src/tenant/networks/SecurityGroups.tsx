@@ -6,8 +6,8 @@ import { DataTable, TwoLines } from "../../display/DataTable";
 import { actionsColumn } from "../../display/owned";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { ConfirmButton } from "../../forms/ConfirmButton";
 import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { useOwnerColumn } from "../../members/owners";
 import { useMayRunIn } from "../organisation/access";
 import { useSecurityGroups } from "../queries";
@@ -27,19 +27,15 @@ function Actions({ group, group: { id, name } }: { group: SecurityGroup }) {
       >
         {(close) => <GroupForm group={group} close={close} />}
       </DialogButton>
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Delete"
-        aria-label={`Delete ${name}`}
-        title={`Delete ${name}?`}
+      <DeleteButton
+        name={name}
         done="Security group deleted."
         action={() =>
           call(tenantApi.DELETE("/v1/security-groups/{id}", { params: { path: { id } } }))
         }
       >
         A group can be deleted only while no lease has it, and no other group’s rule names it.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

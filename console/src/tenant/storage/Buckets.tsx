@@ -8,6 +8,7 @@ import { Panel } from "../../display/Panel";
 import { Empty, Loaded } from "../../display/states";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { changeTrigger } from "../../forms/rowButtons";
 import { bytesOf, size, SizeInput, typedSize } from "../../forms/SizeInput";
 import type { ApiForm } from "../../forms/useApiForm";
 import { BucketTable, type Bucket } from "../../storage/BucketTable";
@@ -85,10 +86,7 @@ function Actions({ bucket, bucket: { id, name } }: { bucket: Bucket }) {
   return (
     <>
       <FormButton
-        {...ROW_BUTTON}
-        label="Change"
-        aria-label={`Change ${name}`}
-        title={`Change ${name}`}
+        {...changeTrigger(name)}
         submitLabel="Save"
         done={() => "Bucket saved."}
         form={{

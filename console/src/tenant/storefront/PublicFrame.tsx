@@ -2,13 +2,11 @@
 import { Anchor, Button, Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { HOME } from "../../accounts/destinations";
 import { useSession } from "../../accounts/session";
-import { BrandMark } from "../../brand/BrandMark";
 import { useStorefront } from "../../brand/storefront";
 import { TextLink } from "../../display/TextLink";
 import { usePageTitle } from "../../shell/Page";
-import { SchemeMenu } from "../../shell/SchemeMenu";
+import { PublicHeader } from "../../shell/PublicHeader";
 import classes from "./Storefront.module.css";
 
 export function PublicFrame({ title, children }: { title: string; children: ReactNode }) {
@@ -17,22 +15,13 @@ export function PublicFrame({ title, children }: { title: string; children: Reac
   const { brand, sign_up } = useStorefront();
   return (
     <div className={classes.frame}>
-      <header className={classes.bar}>
-        <Link href="/">
-          <BrandMark />
-        </Link>
-        <Group gap="xs" wrap="nowrap" flex="none">
-          <SchemeMenu />
-          <Button component={Link} href={user ? HOME : "/sign-in"} variant="default">
-            {user ? "Console" : "Sign in"}
+      <PublicHeader className={classes.bar}>
+        {!user && sign_up !== "closed" && (
+          <Button component={Link} href="/sign-up" visibleFrom="xs">
+            Sign up
           </Button>
-          {!user && sign_up !== "closed" && (
-            <Button component={Link} href="/sign-up" visibleFrom="xs">
-              Sign up
-            </Button>
-          )}
-        </Group>
-      </header>
+        )}
+      </PublicHeader>
       <main>{children}</main>
       <footer className={classes.foot}>
         <Group justify="space-between">
