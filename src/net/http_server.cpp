@@ -10,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include <poll.h>
+#include <csignal>
 #include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/asio_loop.hpp"
@@ -22,11 +22,6 @@ namespace {
 
 constexpr Duration kShutdownTime = 10s;
 constexpr size_t kMostInLine = 128;
-
-bool has_hung_up(Socket& socket) {
-  pollfd peer{socket.native_handle(), POLLRDHUP};
-  return poll(&peer, 1, 0) > 0;
-}
 
 struct Listener {
   Acceptor acceptor;
@@ -74,6 +69,8 @@ class HttpServer::Core {
   }
 
   void start() {
+    // Or a write by OpenSSL to a peer that has gone would end the program.
+    std::signal(SIGPIPE, SIG_IGN);
     thread_ = std::thread([this] { io_.run(); });
   }
 

@@ -1,12 +1,13 @@
 #include "net/stream.hpp"
 
-#include <boost/asio/ssl/stream.hpp>
-#include <boost/asio/write.hpp>
+#include <boost/asio/compose.hpp>
+#include <boost/asio/post.hpp>
 
 #include <algorithm>
 
 #include <poll.h>
 #include "base/text.hpp"
+#include "net/openssl.hpp"
 #include "net/tls.hpp"
 
 namespace sublet::net {
@@ -42,7 +43,14 @@ Task<> sleep_for(asio::io_context& io, Duration span) {
   co_await timer.async_wait(kAwait);
 }
 
-struct Stream::State {
+bool has_hung_up(Socket& socket) {
+  pollfd peer{socket.native_handle(), POLLRDHUP};
+  return poll(&peer, 1, 0) > 0;
+}
+
+// OpenSSL works on the socket itself, so that an idle connection has no buffers. Asio's own TLS
+// stream keeps 68 kB for each.
+struct Stream::State : std::enable_shared_from_this<State> {
   explicit State(Socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor()) {}
 
   void close() {
@@ -50,9 +58,54 @@ struct Stream::State {
     (void)socket.close(ignored);
   }
 
+  // Repeats `call`, which moves bytes as `SSL_read_ex` does, until it no longer asks to wait.
+  template <class Call, class Token>
+  auto through_tls(Call call, Token token) {
+    return asio::async_compose<Token, void(ErrorCode, size_t)>(
+        [weak = weak_from_this(), call, moved = size_t{0}, outcome = std::optional<ErrorCode>()](
+            auto& self, ErrorCode error = {}) mutable {
+          if (outcome) return self.complete(*outcome, moved);
+          const auto state = weak.lock();
+          if (!error && (!state || !state->socket.is_open())) error = asio::error::bad_descriptor;
+          if (!error) {
+            ERR_clear_error();
+            const int why = SSL_get_error(state->tls.get(), call(state->tls.get(), &moved));
+            if (why == SSL_ERROR_WANT_READ || why == SSL_ERROR_WANT_WRITE)
+              return state->socket.async_wait(
+                  why == SSL_ERROR_WANT_READ ? Socket::wait_read : Socket::wait_write,
+                  std::move(self));
+            if (why != SSL_ERROR_NONE) error = asio::error::eof;
+            ERR_clear_error();
+          }
+          outcome = error;
+          asio::post(std::move(self));
+        },
+        token, socket);
+  }
+
+  template <class Token>
+  auto read_some(asio::mutable_buffer room, Token token) {
+    if (!tls || room.size() == 0) return socket.async_read_some(room, std::move(token));
+    return through_tls(
+        [room](SSL* ssl, size_t* moved) {
+          return SSL_read_ex(ssl, room.data(), room.size(), moved);
+        },
+        std::move(token));
+  }
+
+  template <class Token>
+  auto write_some(asio::const_buffer bytes, Token token) {
+    if (!tls || bytes.size() == 0) return socket.async_write_some(bytes, std::move(token));
+    return through_tls(
+        [bytes](SSL* ssl, size_t* moved) {
+          return SSL_write_ex(ssl, bytes.data(), bytes.size(), moved);
+        },
+        std::move(token));
+  }
+
   Socket socket;
   Timer deadline;
-  std::optional<asio::ssl::stream<Socket&>> tls;
+  Owned<SSL, SSL_free> tls;
   std::string proxied_address;
   ClientIdentity client;
 };
@@ -85,11 +138,19 @@ Task<std::string> Stream::connect(asio::ip::tcp::endpoint place) {
 }
 
 Task<bool> Stream::handshake(ssl_st* tls, bool as_client) {
-  if (tls == nullptr) co_return false;
-  state_->tls.emplace(state_->socket, tls);
-  const auto [error] = co_await state_->tls->async_handshake(
-      as_client ? asio::ssl::stream_base::client : asio::ssl::stream_base::server, kAwait);
-  if (!error && !as_client) state_->client = client_identity(state_->tls->native_handle());
+  state_->tls.reset(tls);
+  ErrorCode failed;
+  (void)state_->socket.native_non_blocking(true, failed);
+  if (tls == nullptr || failed || SSL_set_fd(tls, state_->socket.native_handle()) != 1)
+    co_return false;
+  SSL_set_mode(tls, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE);
+  SSL_set_read_ahead(tls, 1);
+  // A peer that has finished sending may still be written to.
+  SSL_set_options(tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
+  const auto [error, none] = co_await state_->through_tls(
+      [as_client](SSL* ssl, size_t*) { return as_client ? SSL_connect(ssl) : SSL_accept(ssl); },
+      kAwait);
+  if (!error && !as_client) state_->client = client_identity(tls);
   co_return !error;
 }
 
@@ -97,17 +158,18 @@ Task<bool> Stream::read_more(std::string& bytes) {
   const size_t had = bytes.size();
   bytes.resize(had + std::clamp<size_t>(bytes.capacity() - had, 4096, 65536));
   const auto room = asio::buffer(bytes) + had;
-  const auto [error, size] = state_->tls ? co_await state_->tls->async_read_some(room, kAwait)
-                                         : co_await state_->socket.async_read_some(room, kAwait);
+  const auto [error, size] = co_await state_->read_some(room, kAwait);
   bytes.resize(had + size);
   co_return !error;
 }
 
 Task<bool> Stream::write(std::string bytes) {
-  const auto all = asio::buffer(std::as_const(bytes));
-  const auto [error, size] = state_->tls ? co_await asio::async_write(*state_->tls, all, kAwait)
-                                         : co_await asio::async_write(state_->socket, all, kAwait);
-  co_return !error;
+  for (auto left = asio::buffer(std::as_const(bytes)); left.size() > 0;) {
+    const auto [error, size] = co_await state_->write_some(left, kAwait);
+    if (error) co_return false;
+    left += size;
+  }
+  co_return true;
 }
 
 Task<bool> Stream::stays_quiet_for(Timer& timer) {
@@ -127,13 +189,11 @@ Task<bool> Stream::stays_quiet_for(Timer& timer) {
 }
 
 void Stream::read_some(asio::mutable_buffer room, Done done) {
-  state_->tls ? state_->tls->async_read_some(room, std::move(done))
-              : state_->socket.async_read_some(room, std::move(done));
+  state_->read_some(room, std::move(done));
 }
 
 void Stream::write_some(asio::const_buffer bytes, Done done) {
-  state_->tls ? state_->tls->async_write_some(bytes, std::move(done))
-              : state_->socket.async_write_some(bytes, std::move(done));
+  state_->write_some(bytes, std::move(done));
 }
 
 size_t Stream::write_now(std::string_view bytes) {

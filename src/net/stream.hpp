@@ -34,6 +34,7 @@ Result<Acceptor> open_acceptor(asio::io_context& io, const Endpoint& address);
 // Empty once the acceptor is closed.
 Task<std::optional<Socket>> next_connection(asio::io_context& io, Acceptor& acceptor);
 Task<> sleep_for(asio::io_context& io, Duration span);
+bool has_hung_up(Socket& socket);
 
 class Stream {
  public:

@@ -50,6 +50,16 @@ TEST_F(HttpServer, CarriesTheLargestBodyAndAnswersALargerOne) {
   EXPECT_EQ(must(get({}, largest + largest)).body, "body_too_large");
 }
 
+TEST_F(HttpServer, CarriesMoreUnderTlsThanASocketHolds) {
+  on_request = [](const net::Request& request) {
+    return net::Response{.body = request.body + std::string(12 << 20, 'y')};
+  };
+  start(net::TlsSettings{[own = issue(authority, net::Purpose::server)] { return own; }});
+  const std::string largest(net::kMostBodyBytes, 'x');
+  EXPECT_TRUE(must(get({.authority = authority.certificate}, largest)).body ==
+              largest + std::string(12 << 20, 'y'));
+}
+
 TEST_F(HttpServer, NamesOnlyClientsThatItsAuthorityCertified) {
   start(net::TlsSettings{[own = issue(authority, net::Purpose::server)] { return own; },
                          authority.certificate});
