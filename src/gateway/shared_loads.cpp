@@ -28,7 +28,8 @@ std::vector<std::string> topics_of(const std::string& gateway,
                                    const control::inference::Loads& loads) {
   std::vector<std::string> topics;
   for (const auto& [model, load] : loads) {
-    ToldLoad told{gateway, model, load.peak, load.waited};
+    // A full queue counts as the longest wait, which is more than a duration's text can say.
+    ToldLoad told{gateway, model, load.peak, std::min<Duration>(load.waited, 365 * 24h)};
     for (const auto& [lease, replica] : load.replicas) {
       if (replica.in_flight > 0) told.replicas.push_back({lease, replica.in_flight});
     }

@@ -31,5 +31,16 @@ TEST(SharedLoads, AreSummedOnceForEachGatewayUntilTheyAreStale) {
   EXPECT_EQ(summed_at(6s).peak, 1);
 }
 
+TEST(SharedLoads, OfAGatewayWhoseQueueIsFullAreHeard) {
+  SystemRandom random;
+  const auto model = ModelId::make({}, random);
+  gateway::HeardLoads heard;
+  heard.hear(gateway::topics_of("b", {{model, {300, Duration::max()}}}).at(0), 0s);
+  control::inference::Loads all{{model, {}}};
+  heard.add_to(all, 1s);
+  EXPECT_EQ(all.at(model).peak, 300);
+  EXPECT_GT(all.at(model).waited, 24h);
+}
+
 }  // namespace
 }  // namespace sublet
