@@ -1,308 +1,49 @@
 #include "api/metrics.hpp"
 
+#include "api/gauges.hpp"
 #include "base/version.hpp"
-#include "control/billing/receivables.hpp"
-#include "control/capacity/rooms.hpp"
-#include "control/capacity/spans.hpp"
-#include "control/capacity/stock.hpp"
-#include "control/clusters/cluster.hpp"
-#include "control/fleet/attribution.hpp"
-#include "control/fleet/deliveries.hpp"
-#include "control/insights/operations.hpp"
-#include "control/insights/schedule.hpp"
-#include "control/leases/asks.hpp"
-#include "control/servers/roll.hpp"
 
 namespace sublet::api {
-namespace {
-
-using Counts = std::map<std::string_view, int64_t>;
-
-std::string heading(std::string_view name, std::string_view type, std::string_view help) {
-  return fmt::format("# HELP {0} {2}\n# TYPE {0} {1}\n", name, type, help);
-}
-
-std::string gauge(std::string_view name, std::string_view help, int64_t value) {
-  return fmt::format("{}{} {}\n", heading(name, "gauge", help), name, value);
-}
-
-// Every state appears, so that a series does not vanish when its count is zero.
-std::string by_state(std::string_view name, std::string_view help,
-                     std::span<const std::string_view> states, Counts counts,
-                     std::string_view label = "state") {
-  std::string text = heading(name, "gauge", help);
-  for (const std::string_view state : states) {
-    text += fmt::format("{}{{{}=\"{}\"}} {}\n", name, label, state, counts[state]);
-  }
-  return text;
-}
-
-struct InState {
-  protocol::LeaseState state{};
-  int64_t leases = 0;
-};
-SUBLET_RECORD(InState, state, leases)
-
-Result<std::string> render_fleet(Tx& tx, const control::Policy& policy) {
-  Counts nodes, gpus, leases, eighths, policed, memory;
-  for (const control::capacity::Stock& stock : TRY(control::capacity::sample_fleet(tx))) {
-    const bool on_sale = stock.off_sale_reasons(policy).empty();
-    nodes[on_sale ? "on_sale" : stock.node.online ? "off_sale" : "silent"] += stock.alike;
-    for (const auto& gpu : stock.gpus) gpus[name_of(stock.state_of(gpu))] += stock.alike;
-    for (const auto& claim : stock.claims)
-      eighths[name_of(claim.isolation)] += claim.eighths.count * stock.alike;
-  }
-  constexpr std::string_view kOwnLeases =
-      "WHERE ended_at IS NULL AND (node IS NULL OR node NOT IN (SELECT id FROM nodes WHERE "
-      "supplier IS NOT NULL))";
-  for (const InState& each : TRY(tx.select<InState>(fmt::format(
-           "SELECT state, COUNT(*) FROM leases {} AND rank = 0 GROUP BY state", kOwnLeases))))
-    leases[name_of(each.state)] = each.leases;
-  for (const auto& lease : TRY(tx.all<control::leases::Lease>(
-           fmt::format("{} AND incident IS NOT NULL", kOwnLeases)))) {
-    if (lease.was_policed_this_run()) ++policed[name_of(lease.incident->sanction)];
-  }
-  for (const auto& [kind, bytes] : TRY(control::fleet::memory_by_kind(tx)))
-    memory[name_of(kind)] = bytes;
-  constexpr std::string_view kNodeStates[] = {"on_sale", "off_sale", "silent"};
-  const auto live_states = std::span(shape_of<protocol::LeaseState>().choices)
-                               .first(static_cast<size_t>(protocol::LeaseState::ended));
-  return by_state("sublet_nodes", "Nodes in the fleet.", kNodeStates, nodes) +
-         by_state("sublet_gpus", "GPUs in the fleet.", shape_of<protocol::GpuState>().choices,
-                  gpus) +
-         by_state("sublet_leases", "Live leases.", live_states, leases) +
-         by_state("sublet_claimed_eighths", "Eighths of GPUs that leases hold.",
-                  shape_of<protocol::Isolation>().choices, eighths, "isolation") +
-         by_state("sublet_gpu_memory_bytes", "The fleet's GPU memory, by what has it.",
-                  shape_of<protocol::PartKind>().choices, memory, "part") +
-         by_state("sublet_policed_leases", "Live leases, by what a watchdog last did to their run.",
-                  shape_of<protocol::Sanction>().choices, policed, "sanction");
-}
-
-Result<std::string> render_clusters(Tx& tx) {
-  Counts clusters, workers;
-  int64_t failing = 0;
-  for (const auto& cluster : TRY(tx.all<control::clusters::StoredCluster>(""))) {
-    ++clusters[name_of(cluster.state)];
-    failing += cluster.failure ? 1 : 0;
-    for (const protocol::ClusterWorker& worker : cluster.workers) ++workers[name_of(worker.state)];
-  }
-  return by_state("sublet_clusters", "Managed Kubernetes clusters.",
-                  shape_of<protocol::ClusterState>().choices, clusters) +
-         by_state("sublet_cluster_workers", "Their workers.",
-                  shape_of<protocol::WorkerState>().choices, workers) +
-         gauge("sublet_clusters_failing",
-               "Those whose control plane does not answer, or cannot be backed up.", failing);
-}
-
-Result<std::string> render_servers(Tx& tx) {
-  constexpr std::string_view kStates[] = {"online", "silent"};
-  Counts servers;
-  for (const protocol::Server& server : TRY(control::servers::all_servers(tx)))
-    ++servers[server.online ? "online" : "silent"];
-  return by_state("sublet_servers", "Servers that share the database.", kStates, servers) +
-         gauge("sublet_last_backup_timestamp_seconds", "When the database was last backed up.",
-               TRY(control::servers::last_backup(tx)).value_or(Time()).time_since_epoch() / 1s);
-}
-
-Result<std::string> render_queues(Tx& tx) {
-  constexpr std::array<std::array<std::string_view, 3>, 4> kGauges{
-      {{"sublet_mail_waiting", "Mail that is still to be sent.", "mail WHERE due_at IS NOT NULL"},
-       {"sublet_webhooks_waiting", "Deliveries that are still to be made.",
-        "deliveries WHERE due_at IS NOT NULL"},
-       {"sublet_tickets_open", "Tickets that wait for staff.", "tickets WHERE state = 'open'"},
-       {"sublet_sign_ups_pending", "Organisations that wait for approval.",
-        "organisations WHERE standing = 'pending'"}}};
-  std::string text;
-  for (const auto& [name, help, rows] : kGauges) {
-    text += gauge(name, help, TRY(tx.value<int64_t>(fmt::format("SELECT COUNT(*) FROM {}", rows))));
-  }
-  return text;
-}
-
-Result<std::string> render_schedule(Tx& tx) {
-  Counts orders;
-  for (const protocol::DemandLine& line :
-       TRY(control::insights::demand(tx, {tx.now() - 1h})).lines) {
-    orders["placed"] += line.placed;
-    orders["waiting"] += line.waiting;
-    orders["refused"] += line.refused;
-    orders["gave_up"] += line.gave_up;
-  }
-  const auto lacking =
-      TRY(tx.value<int64_t>("SELECT COALESCE((SELECT SUM(gpus) FROM headrooms), 0) - COUNT(*) FROM "
-                            "holds WHERE kind = 'spare'"));
-  const auto oldest = TRY(
-      tx.value<std::optional<Time>>("SELECT MIN(created_at) FROM leases WHERE state = 'queued'"));
-  return by_state("sublet_orders_last_hour", "The last hour's orders, by what came of them.",
-                  shape_of<control::leases::AskOutcome>().choices, orders, "outcome") +
-         gauge("sublet_queue_oldest_seconds", "How long the oldest queued order has waited.",
-               (tx.now() - oldest.value_or(tx.now())) / 1s) +
-         gauge("sublet_reservations_at_risk", "Reservations whose GPUs are in doubt.",
-               TRY(control::leases::reservations_at_risk(tx))) +
-         gauge("sublet_spare_gpus_lacking", "Headroom that no free GPU has been found for.",
-               lacking);
-}
-
-// A figure with nothing behind it is NaN, which no alert compares as true.
-Result<std::string> render_operations(Tx& tx, const control::Policy& policy) {
-  const Time now = tx.now() + 1ms;
-  const protocol::Operations day =
-      TRY(control::insights::service_figures(tx, policy, now - 24h, now));
-  std::string text;
-  const auto timing = [&](std::string_view name, std::string_view help,
-                          const protocol::Timing& times) {
-    text += heading(name, "gauge", help);
-    for (const auto& [rank, millis] : {std::pair{"50", times.median_ms}, {"95", times.p95_ms}})
-      text += fmt::format("{}{{percentile=\"{}\"}} {}\n", name, rank,
-                          millis ? Decimal::ratio(*millis, 1000).text() : "NaN");
-  };
-  timing("sublet_provisioning_seconds", "From order to hand-over, over the last day.",
-         day.provisioning);
-  timing("sublet_time_to_detect_seconds",
-         "From an Xid until its part was off sale, over the last day.", day.time_to_detect);
-  timing("sublet_time_to_restore_seconds", "The length of the last day's outages that count.",
-         day.time_to_restore);
-  text += gauge("sublet_orders_last_day", "The last day's orders.", day.orders);
-  text += gauge("sublet_refused_orders_last_day", "Those that found no room.", day.refused_orders);
-  text += gauge("sublet_failed_starts_last_day", "Those that a node failed to start.",
-                day.failed_starts);
-  text +=
-      gauge("sublet_support_per_customer_seconds", "The last day's support time for each customer.",
-            day.support_hours_per_customer.value.count(2) * 36);
-  text += gauge("sublet_open_disputes", "Invoices that are disputed.", day.open_disputes);
-  text += gauge("sublet_overdue_repairs",
-                "Repairs that have waited for longer than repair.patience.", day.overdue_repairs);
-  text += gauge("sublet_automation_halted", "Whether automatic repairs are halted.",
-                day.automation.halted ? 1 : 0);
-  const auto& states = shape_of<protocol::RepairState>().choices;
-  return text + by_state("sublet_repairs", "Open repairs.",
-                         std::span(states).first(states.size() - 1),
-                         Counts(day.open_repairs.begin(), day.open_repairs.end()));
-}
-
-Result<std::string> render_networks_and_storage(Tx& tx) {
-  constexpr std::array<std::array<std::string_view, 3>, 18> kGauges{
-      {{"sublet_networks", "Private networks.", "COUNT(*) FROM networks"},
-       {"sublet_public_addresses", "Public addresses that customers hold.",
-        "COUNT(*) FROM addresses"},
-       {"sublet_egress_bytes", "All that pods have sent out.",
-        "COALESCE(SUM(bytes), 0) FROM egress"},
-       {"sublet_volume_disk_bytes", "What volumes and snapshots claim of nodes' disks.",
-        "COALESCE(SUM(bytes), 0) FROM disk_claims"},
-       {"sublet_failed_volumes", "Volumes that could not be made, or whose data is missing.",
-        "COUNT(*) FROM volumes WHERE state = 'failed'"},
-       {"sublet_failed_backups", "Volumes whose latest backup failed.",
-        "COUNT(*) FROM copies WHERE kind = 'backup' AND state = 'failed'"},
-       {"sublet_failed_wipes", "Leases and volumes whose wipe is failing.",
-        "COUNT(*) FROM wipe_receipts WHERE result = 'failed'"},
-       {"sublet_suppliers_pending", "Suppliers that wait for approval.",
-        "COUNT(*) FROM suppliers WHERE state = 'pending'"},
-       {"sublet_supplied_nodes_away",
-        "Third parties' listed nodes that are silent or out of reach.",
-        "COUNT(*) FROM nodes JOIN listings ON node = nodes.id WHERE nodes.supplier IS NOT NULL AND "
-        "removed = 0 AND (online = 0 OR reachable_since IS NULL) AND terms IS NOT NULL"},
-       {"sublet_listings", "What a search of the market can find.", "COUNT(*) FROM shelf"},
-       {"sublet_sources_failing", "Other operators that could not be reached.",
-        "COUNT(*) FROM sources WHERE failure IS NOT NULL"},
-       {"sublet_source_differences",
-        "Leases and sources whose invoices our records do not bear out.",
-        "(SELECT COUNT(*) FROM trades WHERE agrees = 0) + COUNT(*) FROM sources WHERE differences "
-        "<> '[]'"},
-       {"sublet_image_bytes", "What disk images take up on the server.",
-        "COALESCE(SUM(stored_bytes), 0) FROM images"},
-       {"sublet_images_fetching", "Disk images that have yet to be fetched.",
-        "COUNT(*) FROM images WHERE state = 'fetching'"},
-       {"sublet_metal_nodes", "Nodes that are sold as whole servers.",
-        "COUNT(*) FROM metal_nodes WHERE use = 'metal'"},
-       {"sublet_installer_jobs", "Servers that are being erased or installed.",
-        "COUNT(*) FROM installer_jobs"},
-       {"sublet_object_bytes", "What buckets held when they were last measured.",
-        "COALESCE(SUM(used_bytes), 0) FROM buckets"},
-       {"sublet_object_changes_waiting", "Changes that the S3 server has yet to take.",
-        "(SELECT COUNT(*) FROM buckets WHERE state <> 'ready') + COUNT(*) FROM object_keys WHERE "
-        "state <> 'ready'"}}};
-  std::string text;
-  for (const auto& [name, help, query] : kGauges)
-    text += gauge(name, help, TRY(tx.value<int64_t>(fmt::format("SELECT {}", query))));
-  return text;
-}
-
-struct Held {
-  protocol::CapacityUse use{};
-  int64_t eighths = 0;
-};
-SUBLET_RECORD(Held, use, eighths)
-
-Result<std::string> render_books(Tx& tx) {
-  Counts uses, invoices;
-  for (const Held& held :
-       TRY(tx.select<Held>("SELECT gpu_use, SUM(eighths) FROM nodes JOIN gpu_spans ON node = "
-                           "nodes.id AND ended_at = ? WHERE supplier IS NULL GROUP BY gpu_use",
-                           control::capacity::kOpen))) {
-    uses[name_of(held.use)] = held.eighths;
-  }
-  for (const auto& entry : TRY(control::fleet::not_joined(tx)))
-    uses["not_joined"] += Eighths::gpus(entry.gpus).count;
-  for (const auto& invoice : TRY(control::billing::open_invoices(tx, std::nullopt)))
-    ++invoices[name_of(invoice.state)];
-  const auto findings = TRY(tx.value<int64_t>(
-      "SELECT COALESCE((SELECT flagged FROM reconciliations ORDER BY date DESC LIMIT 1), 0)"));
-  const auto closed =
-      TRY(tx.value<int64_t>("SELECT COALESCE(MAX(closed_at) / 1000, 0) FROM closes"));
-  return by_state("sublet_gpu_eighths", "Eighths of GPUs, by what they are doing.",
-                  shape_of<protocol::CapacityUse>().choices, uses, "use") +
-         by_state("sublet_unsettled_invoices", "Invoices that are unpaid or disputed.",
-                  std::span(shape_of<protocol::InvoiceState>().choices).subspan(1), invoices) +
-         gauge("sublet_reconciliation_findings", "Findings of the latest day's reconciliation.",
-               findings) +
-         gauge("sublet_last_close_timestamp_seconds", "When a month was last closed.", closed);
-}
-
-}  // namespace
 
 void Metrics::count_request(std::string_view listener, std::string_view route, int status) {
   const std::scoped_lock lock(mutex_);
-  ++requests_[fmt::format(R"(listener="{}",route="{}",status="{}")", listener, route, status)];
+  ++requests_[{std::string(listener), std::string(route), status}];
 }
 
 void Metrics::time_handler(std::string_view listener, double seconds) {
   const std::scoped_lock lock(mutex_);
-  Histogram& histogram = handler_times_[fmt::format(R"(listener="{}")", listener)];
+  Histogram& histogram = handler_times_[std::string(listener)];
   for (size_t i = 0; i < kBounds.size(); ++i) histogram.within[i] += seconds <= kBounds[i] ? 1 : 0;
   ++histogram.count;
   histogram.sum += seconds;
 }
 
-std::string Metrics::render_requests() {
+void Metrics::add_requests(Exposition& all) {
   const std::scoped_lock lock(mutex_);
-  std::string text = heading("sublet_http_requests_total", "counter", "Requests answered.");
-  for (const auto& [labels, count] : requests_) {
-    text += fmt::format("sublet_http_requests_total{{{}}} {}\n", labels, count);
+  auto& answered = all.family("counter", "sublet_http_requests_total", "Requests answered.");
+  for (const auto& [kind, count] : requests_) {
+    const auto& [listener, route, status] = kind;
+    answered.add({{"listener", listener}, {"route", route}, {"status", std::to_string(status)}},
+                 count);
   }
-  constexpr std::string_view kName = "sublet_http_handler_seconds";
-  text += heading(kName, "histogram", "Time spent on a request, leaving out long-poll waits.");
-  for (const auto& [labels, histogram] : handler_times_) {
-    for (size_t i = 0; i < kBounds.size(); ++i) {
-      text += fmt::format("{}_bucket{{{},le=\"{}\"}} {}\n", kName, labels, kBounds[i],
-                          histogram.within[i]);
-    }
-    text +=
-        fmt::format("{0}_bucket{{{1},le=\"+Inf\"}} {2}\n{0}_sum{{{1}}} {3}\n{0}_count{{{1}}} {2}\n",
-                    kName, labels, histogram.count, histogram.sum);
+  auto& times = all.family("histogram", "sublet_http_handler_seconds",
+                           "Time spent on a request, leaving out long-poll waits.");
+  for (const auto& [listener, histogram] : handler_times_) {
+    for (size_t i = 0; i < kBounds.size(); ++i)
+      times.add({{"listener", listener}, {"le", fmt::format("{}", kBounds[i])}},
+                histogram.within[i], "_bucket");
+    times.add({{"listener", listener}, {"le", "+Inf"}}, histogram.count, "_bucket");
+    times.add({{"listener", listener}}, histogram.sum, "_sum");
+    times.add({{"listener", listener}}, histogram.count, "_count");
   }
-  return text;
 }
 
 Result<std::string> Metrics::render(Tx& tx, const control::Policy& policy) {
-  return heading("sublet_build_info", "gauge", "The running version.") +
-         fmt::format("sublet_build_info{{version=\"{}\"}} 1\n", version()) + render_requests() +
-         TRY(render_fleet(tx, policy)) + TRY(render_queues(tx)) + TRY(render_books(tx)) +
-         TRY(render_schedule(tx)) + TRY(render_operations(tx, policy)) +
-         TRY(render_networks_and_storage(tx)) + TRY(render_clusters(tx)) + TRY(render_servers(tx)) +
-         gauge("sublet_live_batches", "Batches that have not ended.",
-               TRY(tx.value<int64_t>("SELECT COUNT(*) FROM batches WHERE live = 1"))) +
-         (of_process ? of_process() : "");
+  Exposition all;
+  all.gauge("sublet_build_info", "The running version.").add({{"version", version()}}, 1);
+  add_requests(all);
+  TRY(add_gauges(all, tx, policy));
+  return all.text() + (of_process ? of_process() : "");
 }
 
 }  // namespace sublet::api

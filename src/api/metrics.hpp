@@ -1,4 +1,4 @@
-// Prometheus metrics: request counts kept in memory, and the fleet as the database has it.
+// Prometheus metrics: request counts kept in memory, with the gauges.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/exposition.hpp"
 #include "control/policy/policy.hpp"
 #include "store/tx.hpp"
 
@@ -28,10 +29,10 @@ class Metrics {
     double sum = 0;
   };
 
-  std::string render_requests();
+  void add_requests(Exposition& all);
 
   std::mutex mutex_;
-  std::map<std::string, int64_t> requests_;
+  std::map<std::tuple<std::string, std::string, int>, int64_t> requests_;
   std::map<std::string, Histogram> handler_times_;
 };
 

@@ -1,6 +1,7 @@
 // Writes metrics in Prometheus's text format.
 #pragma once
 
+#include <concepts>
 #include <map>
 #include <string>
 #include <string_view>
@@ -13,13 +14,21 @@ class Exposition {
   using Labels = std::vector<std::pair<std::string_view, std::string_view>>;
   // Samples of one name may be added in any order among others.
   struct Family {
-    void add(const Labels& labels, double value);
+    // `suffix` is for the parts of a histogram.
+    void add(const Labels& labels, double value, std::string_view suffix = "");
+    template <std::integral Number>
+    void add(const Labels& labels, Number value, std::string_view suffix = "") {
+      add(labels, static_cast<double>(value), suffix);
+    }
 
     std::string name;
     std::string text;
   };
 
-  Family& gauge(const std::string& name, std::string_view help);
+  Family& gauge(std::string_view name, std::string_view help) {
+    return family("gauge", name, help);
+  }
+  Family& family(std::string_view type, std::string_view name, std::string_view help);
   std::string text() const;
 
  private:

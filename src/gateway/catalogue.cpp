@@ -126,16 +126,14 @@ void Catalogue::halt() {
 void Catalogue::record_last_activity() { record(take_activity()); }
 
 // Tenants' endpoints are summed, so that they cannot make series without end.
-std::string Catalogue::metrics() const {
-  std::string text;
+void Catalogue::add_metrics(Exposition& all) const {
   const auto gauge = [&](std::string_view name, std::string_view help, auto value_of) {
     std::map<std::string, int64_t> by_model;
     for (const auto& [id, pool] : pools_)
       by_model[pool->spec.project ? "(dedicated)" : pool->spec.name] +=
           static_cast<int64_t>(std::invoke(value_of, *pool));
-    text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
-    for (const auto& [model, value] : by_model)
-      text += fmt::format("{}{{model=\"{}\"}} {}\n", name, model, value);
+    Exposition::Family& family = all.gauge(name, help);
+    for (const auto& [model, value] : by_model) family.add({{"model", model}}, value);
   };
   gauge("sublet_inference_in_flight", "Requests that engines are working on.", &Pool::in_flight);
   gauge("sublet_inference_waiting", "Requests in the queue, batches aside.", &Pool::waiting);
@@ -144,7 +142,6 @@ std::string Catalogue::metrics() const {
   gauge("sublet_inference_wanted_replicas", "Those that there should be.", [](const Pool& pool) {
     return pool.spec.wanted_replicas + std::ssize(pool.spec.upstreams);
   });
-  return text;
 }
 
 }  // namespace sublet::gateway

@@ -1,6 +1,7 @@
 // The models in memory, kept in step with the database, and the rounds that tell it how they do.
 #pragma once
 
+#include "base/exposition.hpp"
 #include "gateway/lead.hpp"
 #include "gateway/pool.hpp"
 #include "gateway/shared_loads.hpp"
@@ -32,7 +33,7 @@ class Catalogue {
   void halt();
   // It blocks, so it is for when the loop is not running.
   void record_last_activity();
-  std::string metrics() const;
+  void add_metrics(Exposition& all) const;
 
  private:
   struct Loaded {

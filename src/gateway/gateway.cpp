@@ -129,12 +129,13 @@ class Lanes final : public Gateway {
   }
 
   void render_metrics() {
-    std::string text = hall_.catalogue.metrics();
+    Exposition all;
+    hall_.catalogue.add_metrics(all);
     const auto counter = [&](std::string_view name, std::string_view help, std::string_view label,
                              const auto& counts) {
-      text += fmt::format("# HELP {0} {1}\n# TYPE {0} counter\n", name, help);
+      Exposition::Family& family = all.family("counter", name, help);
       for (const auto& [value, count] : counts)
-        text += fmt::format("{}{{{}=\"{}\"}} {}\n", name, label, value, count);
+        family.add({{label, fmt::format("{}", value)}}, count);
     };
     counter("sublet_inference_responses_total", "The gateway's responses.", "status",
             hall_.answers);
@@ -144,7 +145,7 @@ class Lanes final : public Gateway {
                                                 {"cached", hall_.tokens.cached_tokens},
                                                 {"output", hall_.tokens.output_tokens}});
     const std::scoped_lock lock(mutex_);
-    metrics_ = std::move(text);
+    metrics_ = all.text();
   }
 
   Hall hall_;
