@@ -2,6 +2,7 @@
 
 #include "api/idempotency.hpp"
 #include "base/log.hpp"
+#include "cli/backups.hpp"
 #include "control/accounts/tokens.hpp"
 #include "control/audit/log.hpp"
 #include "control/bookkeeping/rounds.hpp"
@@ -78,6 +79,11 @@ void Background::start() {
     TRY(yard_.muster());
     return false;
   });
+  keep_at(unsignalled_, "note the time of a backup",
+          [this](const std::stop_token&) -> Result<bool> {
+            TRY(take_backup_note(database_, {data_}));
+            return false;
+          });
   if (const auto& objects = policy_.storage.objects) {
     const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
                                        objects->client, data_ / "mc"};

@@ -30,15 +30,10 @@ class OpenDatabase {
 
 Path manifest_in(const Path& folder) { return folder / "manifest.json"; }
 
-Path cluster_backups_of(const ServerSettings& settings) {
-  return settings.clusters.backups.empty() ? Path(settings.data) / "cluster-backups"
-                                           : Path(settings.clusters.backups);
-}
-
 // Into a folder that may already have some of it. Holes stay holes.
 Result<> copy_folder(const Path& from, const Path& to) {
   if (!host::exists(from)) return {};
-  TRY(host::make_folder(to.parent_path()));
+  if (!host::exists(to.parent_path())) TRY(host::make_folder(to.parent_path(), 0755));
   TRY(host::run(
       {.arguments = {"cp", "--archive", "--reflink=auto", "--no-target-directory", "--", from, to},
        .timeout = 24h}));
@@ -99,18 +94,17 @@ Result<> write_backup(const ServerSettings& settings, store::Database& live,
       TRY(copy_folder(data.images() / image, copy.images() / image));
     }
   }
-  TRY(copy_folder(cluster_backups_of(settings), copy.path / "cluster-backups"));
+  TRY(copy_folder(settings.clusters.backups_folder(settings.data), copy.path / "cluster-backups"));
   manifest.files = files_beneath(copy.path);
   TRY(flush(copy.path));
   return host::write_file(manifest_in(copy.path), json::indent(json::print(manifest)) + "\n");
 }
 
 Result<Restored> fill_database(const ServerSettings& settings, const DataFolder& backup,
-                               std::optional<int64_t> series) {
+                               store::Database& target, std::optional<int64_t> series) {
   OpenDatabase source(TRY(store::open_file_engine(backup.sqlite(), store::Access::read_only)));
-  OpenDatabase target(TRY(store::open_engine(database_location(settings))));
   Restored restored;
-  restored.rows = TRY(store::copy_database(*source, *target, [&](Tx& tx) -> Result<> {
+  restored.rows = TRY(store::copy_database(*source, target, [&](Tx& tx) -> Result<> {
                     TRY(store::migrate(tx));
                     restored.series =
                         TRY(control::bookkeeping::begin_epoch(tx, settings.policy(), series));
@@ -123,10 +117,14 @@ Result<Restored> fill_database(const ServerSettings& settings, const DataFolder&
 }  // namespace
 
 Result<BackupManifest> back_up(const ServerSettings& settings, const Path& folder) {
-  if (settings.database.empty()) TRY(check_has_sqlite({settings.data}));
+  const DataFolder data{settings.data};
+  if (settings.database.empty()) TRY(check_has_sqlite(data));
   if (host::exists(folder))
     return invalid("{} is already there; name a new folder", folder.native());
-  OpenDatabase live(TRY(store::open_engine(database_location(settings))));
+  // The server must stay the one writer of a SQLite file.
+  const bool is_sqlite = settings.database.empty();
+  OpenDatabase live(TRY(is_sqlite ? store::open_file_engine(data.sqlite(), store::Access::read_only)
+                                  : store::open_engine(settings.database)));
   const Path draft = folder.native() + ".partial";
   TRY(host::remove_tree(draft));
   TRY(host::make_folder(draft));
@@ -136,8 +134,19 @@ Result<BackupManifest> back_up(const ServerSettings& settings, const Path& folde
   if (!manifest) log::succeeded(host::remove_tree(draft), "remove the unfinished backup");
   TRY(manifest);
   TRY(host::put_in_place(draft, folder));
-  log::succeeded(live->write(&control::servers::note_backup), "note the time of the backup");
+  const Time at = manifest->taken_at;
+  log::succeeded(is_sqlite
+                     ? host::write_file(data.backup_note(), format_time(at), {.mode = 0644})
+                     : live->write([&](Tx& tx) { return control::servers::note_backup(tx, at); }),
+                 "note the time of the backup");
   return manifest;
+}
+
+Result<> take_backup_note(store::Database& database, const DataFolder& data) {
+  if (!host::exists(data.backup_note())) return {};
+  const Result<Time> at = parse_time(host::read_value(data.backup_note()));
+  if (at) TRY(database.write([&](Tx& tx) { return control::servers::note_backup(tx, *at); }));
+  return host::remove_tree(data.backup_note());
 }
 
 Result<BackupManifest> check_backup(const Path& folder) {
@@ -173,11 +182,13 @@ Result<Restored> restore_backup(const ServerSettings& settings, const Path& fold
 
   // The database comes last, so that a restore which is cut short can be run again.
   const Result<Restored> outcome = [&]() -> Result<Restored> {
+    OpenDatabase target(TRY(store::open_engine(database_location(settings))));
+    TRY(target->write(&store::check_is_empty));
     TRY(host::write_file(data.master_key(), key));
     TRY(copy_folder(backup.images(), data.images()));
-    TRY(copy_folder(folder / "cluster-backups", cluster_backups_of(settings)));
+    TRY(copy_folder(folder / "cluster-backups", settings.clusters.backups_folder(settings.data)));
     TRY(flush(data.path));
-    return fill_database(settings, backup, series);
+    return fill_database(settings, backup, *target, series);
   }();
   TRY(hand_to_owner(data.path));
   if (!outcome && outcome.error().code == "database_not_empty" && settings.database.empty())

@@ -2,6 +2,7 @@
 // clusters' backups. Its manifest is written last, and lists what the database must hold.
 #pragma once
 
+#include "cli/server_data.hpp"
 #include "cli/server_settings.hpp"
 #include "host/files.hpp"
 #include "store/copying.hpp"
@@ -26,6 +27,8 @@ SUBLET_RECORD(Restored, taken_at, rows, series, held_metal_nodes)
 
 // Servers may be running. The folder appears only once it has been checked.
 Result<BackupManifest> back_up(const ServerSettings& settings, const host::Path& folder);
+// For the server: records the time that a backup has left in its data folder, if one has.
+Result<> take_backup_note(store::Database& database, const DataFolder& data);
 // Reads every row, and opens the deployment's keys with the master key. It changes nothing.
 Result<BackupManifest> check_backup(const host::Path& folder);
 // Into a database that has no tables, with the server stopped.

@@ -16,6 +16,8 @@ struct DataFolder {
   // What `sqlite()` becomes when it has been moved to PostgreSQL.
   host::Path moved_sqlite() const { return path / "sublet.db.moved"; }
   host::Path images() const { return path / "images"; }
+  // The time of a backup of SQLite, until the server has recorded it.
+  host::Path backup_note() const { return path / "backed-up"; }
 
   host::Path path;
 };

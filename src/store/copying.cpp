@@ -131,16 +131,6 @@ Result<> insert_rows(Connection& connection, const Table& table, std::span<const
   return {};
 }
 
-Result<> check_is_empty(Tx& tx) {
-  const bool is_sqlite = tx.connection().dialect() == Dialect::sqlite;
-  if (TRY(tx.value<int64_t>(
-          is_sqlite ? "SELECT COUNT(*) FROM sqlite_master"
-                    : "SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema()")) == 0)
-    return {};
-  return fail(ErrorKind::conflict, "database_not_empty",
-              "the database to be filled already has tables; give a new one");
-}
-
 Result<Contents> fill_from(Tx& source, Tx& target) {
   // PostgreSQL would end a transaction that waits for a slow source.
   if (target.connection().dialect() == Dialect::postgres)
@@ -175,6 +165,16 @@ Result<Contents> contents_of(Tx& tx) {
   for (const Table& table : TRY(tables_of(found.format)))
     found.tables.push_back(TRY(about(table.name, scan(tx.connection(), table, {}))));
   return found;
+}
+
+Result<> check_is_empty(Tx& tx) {
+  const bool is_sqlite = tx.connection().dialect() == Dialect::sqlite;
+  if (TRY(tx.value<int64_t>(
+          is_sqlite ? "SELECT COUNT(*) FROM sqlite_master"
+                    : "SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema()")) == 0)
+    return {};
+  return fail(ErrorKind::conflict, "database_not_empty",
+              "the database to be filled already has tables; give a new one");
 }
 
 Result<> check_same(const Contents& wanted, const Contents& found) {

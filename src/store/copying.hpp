@@ -25,6 +25,7 @@ SUBLET_RECORD(Contents, format, tables)
 
 // Reads every row.
 Result<Contents> contents_of(Tx& tx);
+Result<> check_is_empty(Tx& tx);
 // Names the first table that differs.
 Result<> check_same(const Contents& wanted, const Contents& found);
 

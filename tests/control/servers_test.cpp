@@ -24,7 +24,8 @@ class Servers : public testing::Test {
     return {ServerId::make(clock.now(), random), random.token(20), name, "1.0", {name, 8472}};
   }
   static Result<> change_as(Presence& server, Duty duty) {
-    return server.database_for(duty).write(&control::servers::note_backup);
+    return server.database_for(duty).write(
+        [](Tx& tx) { return control::servers::note_backup(tx, tx.now()); });
   }
 
   Scratch scratch;

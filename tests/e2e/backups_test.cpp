@@ -32,14 +32,18 @@ TEST(Backups, TakenWhileRunningComeBackAndLeaveLaterWorkloadsAlone) {
   site.alice.run("sublet stop restarted");
   EXPECT_THAT(site.admin.run(on_server(site, "backup saved/")), HasSubstr("opens"));
   EXPECT_THAT(site.admin.fail(on_server(site, "backup saved")), HasSubstr("already there"));
-  EXPECT_THAT(site.admin.run("sublet admin checklist"), HasSubstr("The last backup was"));
+  eventually(
+      [&] { return site.admin.run("sublet admin checklist").contains("The last backup was"); },
+      "the backup noted");
 
   site.alice.run("sublet start restarted");
   const protocol::Lease later = site.bob.launch("--gpus 2 --image " + image);
   const std::string inits = sh("awk 1 /run/sublet[0-9a-z]*/pods/*/pid");
   EXPECT_THAT(site.admin.fail(on_server(site, "restore saved")), HasSubstr("stop it first"));
   site.server->stop(SIGKILL);
+  site.admin.run("mkdir saved/cluster-backups");
   EXPECT_THAT(site.admin.fail(on_server(site, "restore saved")), HasSubstr("is in the way"));
+  EXPECT_FALSE(host::exists(site.scratch / "server/cluster-backups"));
   must(host::remove_tree(site.scratch / "server"));
   EXPECT_THAT(site.admin.run(on_server(site, "restore saved --series 7")), HasSubstr("7000001"));
   start_again(site);

@@ -12,8 +12,7 @@ struct Site {
     return data / "clusters" / cluster.text();
   }
   host::Path backups_of(const ClusterId& cluster) const {
-    const std::string& chosen = context.policy.clusters.backups;
-    return (chosen.empty() ? data / "cluster-backups" : host::Path(chosen)) / cluster.text();
+    return host::Path(context.policy.clusters.backups_folder(data)) / cluster.text();
   }
   // Makes a change to it as it now is, unless it is being deleted, and leaves it as changed.
   Result<> change(StoredCluster& cluster,

@@ -165,6 +165,10 @@ SUBLET_RECORD(MetalPolicy, listen, installer, kernel_options, dns, bmc_timeout, 
               most_attempts, keep_stopped, turnaround, console_command, switches)
 
 struct ClusterPolicy {
+  std::string backups_folder(const std::string& data) const {
+    return backups.empty() ? data + "/cluster-backups" : backups;
+  }
+
   std::string programs;  // With none, no cluster is sold.
   PortRange ports{16443, 16542};
   std::string listen = "0.0.0.0";

@@ -135,9 +135,9 @@ Result<> forget_all(Tx& tx) {
   return {};
 }
 
-Result<> note_backup(Tx& tx) {
+Result<> note_backup(Tx& tx, Time at) {
   TRY(tx.execute("DELETE FROM backups"));
-  TRY(tx.execute("INSERT INTO backups (at) VALUES (?)", tx.now()));
+  TRY(tx.execute("INSERT INTO backups (at) VALUES (?)", at));
   return {};
 }
 

@@ -46,7 +46,7 @@ Result<> remove(Tx& tx, std::string_view id);
 // For a database that is to be used by other servers than those that it lists.
 Result<> forget_all(Tx& tx);
 
-Result<> note_backup(Tx& tx);
+Result<> note_backup(Tx& tx, Time at);
 Result<std::optional<Time>> last_backup(Tx& tx);
 
 }  // namespace sublet::control::servers
