@@ -22,7 +22,7 @@ Link::Link(net::ClientSettings route)
 
 void Link::expect_reports(Duration span) {
   const std::scoped_lock lock(mutex_);
-  shares_ = span >= kShareConnectionFrom;
+  shares_ = span >= protocol::kSeldomReports;
   due_at_ = monotonic_now() + span;
   is_owed_ = true;
 }

@@ -9,12 +9,9 @@
 
 namespace sublet::agent {
 
-// A large fleet reports seldom, and its server is short of connections. So when reports are at
-// least this far apart, each wait ends as a report falls due, and the two share one connection. A
-// report of a change does not wait, and has a connection for itself alone.
-constexpr Duration kShareConnectionFrom = 15s;
-
-// One thread may call each function.
+// A large fleet's server is short of connections. So when reports are seldom, each wait ends as one
+// falls due, and the two share a connection. A report of a change does not wait, and has a
+// connection for itself alone. One thread may call each function.
 class Link {
  public:
   explicit Link(net::ClientSettings route);

@@ -17,6 +17,8 @@ constexpr std::string_view kAgentListenerName = "sublet-server";
 constexpr std::string_view kForNodeHeader = "x-sublet-node";
 // An agent gives up on a report after this long, so none arrives later than this.
 constexpr Duration kReportTimeout = 20s;
+// Reports at least this far apart are a large fleet's, for which both sides save what they can.
+constexpr Duration kSeldomReports = 15s;
 
 // What a join token holds.
 struct Invitation {

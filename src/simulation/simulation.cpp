@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "control/events/chain.hpp"
 #include "control/identity/api_keys.hpp"
+#include "control/identity/keyring.hpp"
 #include "control/insights/capacity_accounts.hpp"
 #include "control/insights/operations.hpp"
 #include "control/ledger/ledger.hpp"
@@ -92,10 +93,9 @@ class Simulation {
       TRY(as_staff("PATCH", "/offers/" + offer.id,
                    json::print(protocol::OfferChange{.on_sale = false})));
     return server_.database().write([](Tx& tx) -> Result<> {
-      TRY(tx.execute("DELETE FROM api_keys WHERE name = 'simulator'"));
-      TRY(tx.execute("INSERT INTO deployment (name, value) VALUES ('simulated_until', ?)",
-                     format_time(tx.now())));
-      return {};
+      for (const auto& key : TRY(tx.all<identity::ApiKey>("WHERE name = 'simulator'")))
+        TRY(identity::revoke_api_key(tx, key.org, key.id.text()));
+      return identity::note_simulated_history(tx);
     });
   }
 

@@ -199,5 +199,32 @@ TEST_P(Lifecycle, AServerThatWasAwayDoesNotBlameItsNodes) {
   EXPECT_EQ(cloud.state(lease), LeaseState::active);
 }
 
+TEST(ABacklog, IsNotHeldUpByOneLeaseThatCannotMove) {
+  Cloud cloud(store::Dialect::sqlite);
+  std::vector<LeaseId> leases;
+  for (int number = 0; number < 14; ++number) cloud.add_node(fmt::format("gpu-{}", number));
+  for (int number = 0; number < 14; ++number) {
+    const Party tenant = cloud.add_tenant(fmt::format("tenant-{}", number));
+    for (int gpu = 0; gpu < 8; ++gpu) leases.push_back(must(cloud.place(tenant)).id);
+  }
+  const auto run_sql = [&](const std::string& sql) {
+    must(cloud.database().write([&](Tx& tx) { return tx.connection().script(sql); }));
+  };
+  const auto active = [&] {
+    return std::ranges::count(leases, protocol::LeaseState::active,
+                              [&](const LeaseId& lease) { return cloud.state(lease); });
+  };
+  run_sql(fmt::format(
+      "CREATE TRIGGER stuck BEFORE UPDATE ON leases WHEN NEW.id = '{}' AND NEW.state <> OLD.state "
+      "BEGIN SELECT RAISE(ABORT, 'stuck'); END",
+      leases[34]));
+  cloud.settle();
+  EXPECT_EQ(active(), 111);
+  run_sql("DROP TRIGGER stuck");
+  cloud.run_for(10s);
+  EXPECT_EQ(active(), 112);
+  cloud.check_promises();
+}
+
 }  // namespace
 }  // namespace sublet

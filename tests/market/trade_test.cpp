@@ -84,6 +84,26 @@ TEST_P(Trading, ABestMatchGetsTheModelThatMatchedWhenAnOfferCoversSeveral) {
   EXPECT_EQ(must(cloud.place(alice, order)).gpu_model, "NVIDIA H100 NVL");
 }
 
+TEST_P(Trading, ABestMatchPassesOverRoomThatTheQueueTakes) {
+  const Stall dear = on_sale(sam, "dear", 1, {money("9")});
+  const LeaseId running = cloud.launch(alice, Cloud::order(2));
+  protocol::LeaseOrder order = Cloud::order(2);
+  order.wait = 1h;
+  const LeaseId queued = must(cloud.place(bob, order)).id;
+  must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-1", R"({"cordoned": true})"));
+  must(cloud.ask(alice, running, "terminate"));
+  cloud.run_for(10s);
+  must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-1", R"({"cordoned": false})"));
+  ASSERT_THAT(offers(""), ElementsAre("h100", dear.id.text()));
+  ASSERT_EQ(cloud.state(queued), protocol::LeaseState::queued);
+
+  order = Cloud::order();
+  order.offer.reset();
+  order.needs.emplace();
+  EXPECT_EQ(must(cloud.place(alice, order)).offer, dear.id.text());
+  EXPECT_NE(cloud.state(queued), protocol::LeaseState::queued);
+}
+
 TEST_P(Trading, AnAuctionClearsByItsRule) {
   const Stall stall = on_sale(sam, "rig", 2, {money("1"), money("0.20")});
   EXPECT_THAT(refusal(cloud.place(alice, stall.order(1, money("0.19")))),

@@ -26,7 +26,7 @@ Result<> invoice_for_month(Tx& tx, const BillingPolicy& policy, const identity::
 }
 
 Result<Close> finish(Tx& tx, Month period) {
-  TRY(tx.execute("UPDATE counters SET value = value + 1 WHERE name = 'close'"));
+  TRY(next_number(tx, "close"));
   if (const auto done = TRY(close_covering(tx, period))) return *done;
   Close close{period, tx.now()};
   for (const Money total :

@@ -25,6 +25,13 @@ Result<bool> adopt(Tx& tx, const Node& node, const Gpu& gpu) {
 
 }  // namespace
 
+Result<int64_t> memory_of_model(Tx& tx, const NodeId& node, std::string_view model) {
+  for (const Gpu& gpu : TRY(gpus_of(tx, node, node))) {
+    if (gpu.facts.model == model) return gpu.facts.memory_bytes;
+  }
+  return 0;
+}
+
 Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& first, const NodeId& last) {
   std::vector<Gpu> gpus = TRY(tx.all<Gpu>("WHERE node BETWEEN ? AND ?", first, last));
   std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return std::tie(gpu.facts.index, gpu.uuid); });

@@ -20,6 +20,8 @@ SUBLET_RECORD(Gpu, uuid, node, facts, present, busy)
 
 // Of the nodes whose ids lie in the range, both ends included. Each node's are in its own order.
 Result<std::vector<Gpu>> gpus_of(Tx& tx, const NodeId& first, const NodeId& last);
+// Of one of the node's cards of that model, or 0 if it has none.
+Result<int64_t> memory_of_model(Tx& tx, const NodeId& node, std::string_view model);
 
 // Records the node's side of a report, and saves the node. Needs the node's lock.
 Result<> record_inventory(Tx& tx, Node& node, const protocol::Report& report,

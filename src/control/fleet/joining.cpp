@@ -34,6 +34,15 @@ Result<protocol::JoinToken> issue(Tx& tx, const identity::Keyring& keys, const E
   return protocol::JoinToken{invitation.token(), token.expires_at};
 }
 
+Result<protocol::JoinReply> certify(Tx& tx, const FleetPolicy& policy,
+                                    const identity::Keyring& keys, const Node& node,
+                                    const std::string& signing_request) {
+  return protocol::JoinReply{
+      node.id, node.name,
+      TRY(net::certify(keys.authority, signing_request,
+                       {.name = node.id.text(), .life = policy.certificate_life}, tx.now()))};
+}
+
 }  // namespace
 
 Result<Node> add_node(Tx& tx, const std::string& name, std::string key_digest,
@@ -107,7 +116,7 @@ Result<protocol::JoinReply> join(Tx& tx, const FleetPolicy& policy, const identi
   if (joined.key_digest != key_digest || joined.removed) return refuse("has already been used");
   token->node = joined.id;
   TRY(tx.update(*token));
-  return renew(tx, policy, keys, joined.id, {request.signing_request});
+  return certify(tx, policy, keys, joined, request.signing_request);
 }
 
 Result<protocol::JoinReply> renew(Tx& tx, const FleetPolicy& policy, const identity::Keyring& keys,
@@ -115,10 +124,7 @@ Result<protocol::JoinReply> renew(Tx& tx, const FleetPolicy& policy, const ident
   const Node known = TRY(node(tx, id.text()));
   if (TRY(net::requested_key_digest(request.signing_request)) != known.key_digest)
     return invalid("signing_request: it is not for the key that the node joined with");
-  return protocol::JoinReply{
-      id, known.name,
-      TRY(net::certify(keys.authority, request.signing_request,
-                       {.name = id.text(), .life = policy.certificate_life}, tx.now()))};
+  return certify(tx, policy, keys, known, request.signing_request);
 }
 
 Result<> revoke(Tx& tx, const Node& node) {

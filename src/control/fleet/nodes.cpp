@@ -47,6 +47,22 @@ Result<> set_cordoned(Tx& tx, Node& node, bool cordoned) {
   return tx.update(node);
 }
 
+Result<> set_reliability(Tx& tx, Node& node, int64_t millionths) {
+  node.reliability = millionths;
+  return tx.update(node);
+}
+
+Result<> set_reachable_since(Tx& tx, Node& node, std::optional<Time> since) {
+  node.reachable_since = since;
+  return tx.update(node);
+}
+
+Result<> set_site(Tx& tx, Node& node, const std::string& region, bool relayed) {
+  node.region = region;
+  node.relayed = relayed;
+  return tx.update(node);
+}
+
 Result<> set_region(Tx& tx, Node& node, const std::string& region) {
   TRY(about("region", check_slug(region)));
   node.region = region;

@@ -65,6 +65,10 @@ Result<std::vector<NodeId>> nodes_silent_since(Tx& tx, Time since);
 
 // These need the node's lock.
 Result<> set_cordoned(Tx& tx, Node& node, bool cordoned);
+Result<> set_reliability(Tx& tx, Node& node, int64_t millionths);
+// Empty while customers cannot reach it.
+Result<> set_reachable_since(Tx& tx, Node& node, std::optional<Time> since);
+Result<> set_site(Tx& tx, Node& node, const std::string& region, bool relayed);
 Result<> set_region(Tx& tx, Node& node, const std::string& region);
 Result<> locate(Tx& tx, Node& node, const protocol::NodeChange& change);
 Result<> mark_silent(Tx& tx, const NodeId& id);

@@ -5,7 +5,6 @@
 namespace sublet::control::fleet {
 namespace {
 
-constexpr Duration kSeldom = 15s;
 constexpr int64_t kInFullEvery = 4;
 
 // A new generation of orders may give the same facts a new meaning.
@@ -24,7 +23,7 @@ std::string substance_of(const Node& node, const protocol::Report& report,
 
 Result<bool> take_if_a_repeat(Tx& tx, const FleetPolicy& policy, Node& node,
                               const protocol::Report& report, std::string_view seen_from) {
-  if (policy.report_every < kSeldom) return false;
+  if (policy.report_every < protocol::kSeldomReports) return false;
   const bool is_new =
       TRY(tx.execute("INSERT INTO report_digests (node, digest) VALUES (?, ?) ON CONFLICT (node) "
                      "DO UPDATE SET "

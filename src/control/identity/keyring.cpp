@@ -44,6 +44,11 @@ Result<> check_master_key(Tx& tx, const std::string& master_key) {
   return {};
 }
 
+Result<> note_simulated_history(Tx& tx) {
+  TRY(first_value(tx, "simulated_until", format_time(tx.now())));
+  return {};
+}
+
 Result<bool> has_keyring(Tx& tx) {
   return TRY(tx.value<int64_t>("SELECT COUNT(*) FROM deployment")) > 0;
 }

@@ -17,6 +17,8 @@ struct Keyring {
 // Makes the keys on first use. Also fixes the currency, which can never change afterwards.
 Result<Keyring> open_keyring(Tx& tx, const std::string& master_key, const BillingPolicy& billing);
 Result<bool> has_keyring(Tx& tx);
+// Marks all that the database holds so far as the simulator's work.
+Result<> note_simulated_history(Tx& tx);
 Result<> check_master_key(Tx& tx, const std::string& master_key);
 
 }  // namespace sublet::control::identity

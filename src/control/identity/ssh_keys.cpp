@@ -77,9 +77,10 @@ Result<> remove_lease_keys(Tx& tx, const OrgId& org, const LeaseId& lease) {
 Result<std::vector<std::string>> authorized_keys(Tx& tx, const OrgId& org, const ProjectId& project,
                                                  const LeaseId& lease, bool with_saved) {
   return tx.select<std::string>(
-      "SELECT DISTINCT public_key FROM ssh_keys WHERE org = ? AND (project IS NULL OR project = ?) "
-      "AND COALESCE(lease, ?) = ? ORDER BY public_key",
-      org, project, with_saved ? lease : LeaseId(), lease);
+      "SELECT public_key FROM ssh_keys WHERE org = ? AND lease = ? UNION SELECT public_key FROM "
+      "ssh_keys WHERE org = ? AND lease IS NULL AND (project IS NULL OR project = ?) "
+      "ORDER BY public_key",
+      org, lease, with_saved ? org : OrgId(), project);
 }
 
 }  // namespace sublet::control::identity

@@ -22,6 +22,17 @@ Result<> drop_hold(Tx& tx, const HoldId& id) {
   return {};
 }
 
+Result<> drop_queue_holds(Tx& tx, const NodeId& node) {
+  TRY(tx.execute("DELETE FROM holds WHERE node = ? AND kind = 'queue'", node));
+  return {};
+}
+
+Result<bool> drop_drains(Tx& tx, const NodeId& node) {
+  return TRY(tx.execute("DELETE FROM holds WHERE node = ? AND kind = 'maintenance' AND ends_at IS "
+                        "NULL AND note <> ?",
+                        node, kListingEnds)) > 0;
+}
+
 Result<std::set<NodeId>> drop_holds_of(Tx& tx, const LeaseId& lease) {
   const auto nodes = TRY(tx.select<NodeId>("SELECT node FROM holds WHERE lease = ?", lease));
   if (!nodes.empty()) TRY(tx.execute("DELETE FROM holds WHERE lease = ?", lease));

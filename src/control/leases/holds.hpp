@@ -39,6 +39,9 @@ constexpr std::string_view kListingEnds = "Its supplier is taking it off the mar
 Result<std::vector<Hold>> holds_on(Tx& tx, const NodeId& node);
 Result<Hold> add_hold(Tx& tx, Hold hold);
 Result<> drop_hold(Tx& tx, const HoldId& id);
+Result<> drop_queue_holds(Tx& tx, const NodeId& node);
+// The maintenance windows with no end, but for a supplier's. Returns whether it had any.
+Result<bool> drop_drains(Tx& tx, const NodeId& node);
 // Returns the nodes that it had any on.
 Result<std::set<NodeId>> drop_holds_of(Tx& tx, const LeaseId& lease);
 

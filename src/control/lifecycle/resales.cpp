@@ -100,6 +100,13 @@ Result<std::optional<Relisting>> relisting_of(Tx& tx, const LeaseId& lease) {
   return tx.find<Relisting>("WHERE lease = ?", lease);
 }
 
+Result<std::optional<OrgId>> seller_to(Tx& tx, const Lease& bought) {
+  if (!bought.terms.resold) return std::nullopt;
+  return tx.value<std::optional<OrgId>>(
+      "SELECT MAX(org) FROM leases WHERE id IN (SELECT lease FROM relistings WHERE id = ?)",
+      bought.terms.resold);
+}
+
 Result<> close_resale(Tx& tx, const Policy& policy, const Lease& bought) {
   const auto listed = [&]() -> Result<Resale> {
     const auto relisting = TRY(tx.find<Relisting>("WHERE id = ?", bought.terms.resold));

@@ -26,6 +26,8 @@ Result<std::optional<protocol::Relisting>> relisting_of(Tx& tx, const LeaseId& l
 
 // Fails with `conflict` if it can no longer be had.
 Result<Resale> resale_of(Tx& tx, const Policy& policy, const protocol::Relisting& relisting);
+// Empty unless the lease is to be bought from another customer.
+Result<std::optional<OrgId>> seller_to(Tx& tx, const leases::Lease& bought);
 // Frees the period for the buyer's lease, which the caller then places. Needs the placement lock.
 Result<> close_resale(Tx& tx, const Policy& policy, const leases::Lease& bought);
 // Ends a resold lease that its own image kept from starting. Its seller has gone, so the sale

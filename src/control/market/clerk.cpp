@@ -7,6 +7,7 @@
 #include "control/market/ratings.hpp"
 #include "control/market/supplied_nodes.hpp"
 #include "control/notifications/notices.hpp"
+#include "control/scheduling/waiting.hpp"
 #include "planning/gpu_models.hpp"
 
 namespace sublet::control::market {
@@ -37,9 +38,7 @@ Result<std::vector<protocol::Listing>> wares_of(Tx& tx, const Policy& policy,
       .starts_at = sale->starts_at,
       .ends_at = relisting.ends_at,
       .simulated = node.host.simulated};
-  for (const fleet::Gpu& gpu : TRY(fleet::gpus_of(tx, node.id, node.id))) {
-    if (gpu.facts.model == listing.gpu_model) listing.gpu_memory_bytes = gpu.facts.memory_bytes;
-  }
+  listing.gpu_memory_bytes = TRY(fleet::memory_of_model(tx, node.id, listing.gpu_model));
   return std::vector{listing};
 }
 
@@ -120,6 +119,7 @@ Result<> Clerk::look_after(const leases::Lease& lease, Time now) {
   if (others.empty()) return {};
   const Result<> moved = database_.write([&](Tx& tx) -> Result<> {
     TRY(tx.lock_placement());
+    TRY(scheduling::serve_before_newcomer(tx, policy, counter_.placer, {lease.org}));
     if (TRY(leases::lock(tx, lease)).state != protocol::LeaseState::impaired) return {};
     if (TRY(reorder(tx, counter_, lease, others.front().offer)).terms.price_per_gpu_hour <=
         lease.terms.price_per_gpu_hour)

@@ -11,6 +11,7 @@
 #include "control/orders/quotes.hpp"
 #include "control/products/secrets.hpp"
 #include "control/scheduling/demands.hpp"
+#include "control/scheduling/waiting.hpp"
 #include "planning/gpu_models.hpp"
 
 namespace sublet::control::market {
@@ -60,7 +61,7 @@ Result<std::optional<Match>> best_match(Tx& tx, const Counter& counter, const Or
                                         const LeaseOrder& order) {
   const protocol::ListingQuery query = TRY(query_for(order));
   TRY(tx.lock_placement());
-  TRY(identity::lock(tx, buyer));
+  TRY(scheduling::serve_before_newcomer(tx, counter.policy, counter.placer, {buyer}));
   for (const protocol::Listing& listing : TRY(capacity::search(tx, query)).items) {
     LeaseOrder aimed = aimed_at(order, listing);
     aimed.min_cuda = query.min_cuda;
@@ -155,10 +156,8 @@ Result<std::vector<protocol::Listing>> replacements_for(Tx& tx, const leases::Le
                                lease.terms.interruptible ? Term::interruptible : Term::on_demand};
   query.limit = 6;
   query.region = lease.needs.region;
-  for (const fleet::Gpu& gpu : TRY(fleet::gpus_of(tx, *lease.node, *lease.node))) {
-    if (gpu.facts.model == lease.hardware.gpu_model)
-      query.min_memory_gib = gpu.facts.memory_bytes / kGiB;
-  }
+  if (const int64_t bytes = TRY(fleet::memory_of_model(tx, *lease.node, lease.hardware.gpu_model)))
+    query.min_memory_gib = bytes / kGiB;
   std::vector<protocol::Listing> found = TRY(capacity::search(tx, query)).items;
   std::erase_if(found,
                 [&](const protocol::Listing& each) { return each.offer == lease.terms.offer; });
@@ -168,6 +167,7 @@ Result<std::vector<protocol::Listing>> replacements_for(Tx& tx, const leases::Le
 Result<leases::Lease> reorder(Tx& tx, const Counter& counter, const leases::Lease& listed,
                               const std::optional<std::string>& offer) {
   TRY(tx.lock_placement());
+  TRY(scheduling::serve_before_newcomer(tx, counter.policy, counter.placer, {listed.org}));
   leases::Lease old = TRY(leases::lock(tx, listed));
   if (!old.terms.supply || !old.node || old.state >= protocol::LeaseState::releasing)
     return fail(ErrorKind::conflict, "wrong_state",

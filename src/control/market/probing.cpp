@@ -42,8 +42,8 @@ Result<> turn_reach(Tx& tx, const Policy& policy, const Probe& probe) {
   const bool is_lost = probe.misses > 0;
   const Time since = std::max(probe.answered_at.value_or(Time()),
                               tx.now() - (kMostMisses + 2) * policy.market.probe_every);
-  tenancy.node.reachable_since = is_lost ? std::nullopt : std::optional(tx.now());
-  TRY(tx.update(tenancy.node));
+  TRY(fleet::set_reachable_since(tx, tenancy.node,
+                                 is_lost ? std::nullopt : std::optional(tx.now())));
   for (const leases::Lease& lease : tenancy.leases) {
     if (is_lost && lease.was_active) TRY(metering::stop_at(tx, lease, since));
   }

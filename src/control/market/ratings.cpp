@@ -49,8 +49,8 @@ Result<bool> rate_nodes(store::Database& database, const Policy& policy) {
       fleet::Node node = TRY(fleet::lock(tx, id));
       TRY(fleet::rate_by(tx, id, tx.now() + 1h));
       const int64_t score = TRY(reliability_of(tx, id)).score.millionths;
-      if (std::exchange(node.reliability, score) == score) return {};
-      TRY(tx.update(node));
+      if (node.reliability == score) return {};
+      TRY(fleet::set_reliability(tx, node, score));
       return capacity::observe(tx, policy, id);
     }));
   }

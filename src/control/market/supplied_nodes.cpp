@@ -135,10 +135,9 @@ Result<Listing> open_listing(Tx& tx, Listing listing, const std::string& region,
   const std::string& owner = listing.org.text();
   fleet::Node node = TRY(fleet::add_node(
       tx, fmt::format("{}.{}", owner.substr(owner.size() - 8), listing.name), "", "", listing.org));
-  node.region = region;
-  node.relayed = behind_nat;
-  if (listing.host == protocol::HostKind::source) node.reachable_since = tx.now();
-  TRY(tx.update(node));
+  TRY(fleet::set_site(tx, node, region, behind_nat));
+  if (listing.host == protocol::HostKind::source)
+    TRY(fleet::set_reachable_since(tx, node, tx.now()));
   listing.id = tx.new_id<ListingId>();
   listing.node = node.id;
   TRY(tx.insert(listing));

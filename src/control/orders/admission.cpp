@@ -151,7 +151,8 @@ Result<Lease> place(Tx& tx, const Policy& policy, scheduling::Placer& placer,
   TRY(tx.lock_placement());
   lease.pod = TRY(products::spec_of(tx, lease, order));
   lease.sealed = TRY(products::seal_secrets(tx, sealer, lease, order));
-  TRY(scheduling::serve_before_newcomer(tx, policy, placer, tenant.org));
+  const OrgId seller = TRY(lifecycle::seller_to(tx, lease)).value_or(tenant.org);
+  TRY(scheduling::serve_before_newcomer(tx, policy, placer, {tenant.org, seller}));
   std::vector<Lease> members = TRY(name_members(tx, lease));
   TRY(install_keys(tx, project, members, order));
   if (lease.is_at_a_source() && TRY(identity::authorized_keys(tx, project.org, project.id, lease.id,

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "control/billing/invoices.hpp"
 #include "control/identity/organisations.hpp"
 #include "control/identity/throttles.hpp"
 #include "control/notifications/notices.hpp"
@@ -129,7 +130,7 @@ Result<Payment> checkout_opened(Tx& tx, const Payment& begun, const stripe::Chec
 Result<> take_stripe_event(Tx& tx, const BillingPolicy& policy, const stripe::Event& event) {
   if (!event.checkout && !event.reversal) return {};
   // One at a time, or a payment and its refund could each miss the other.
-  TRY(tx.execute("UPDATE counters SET value = value + 1 WHERE name = 'stripe'"));
+  TRY(billing::next_number(tx, "stripe"));
   return event.checkout ? take(tx, policy, *event.checkout) : take(tx, policy, *event.reversal);
 }
 

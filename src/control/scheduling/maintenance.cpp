@@ -79,10 +79,7 @@ Result<> cancel_maintenance(Tx& tx, const Policy& policy, std::string_view id) {
 }
 
 Result<> end_drain(Tx& tx, const NodeId& node) {
-  const int64_t ended = TRY(tx.execute(
-      "DELETE FROM holds WHERE node = ? AND kind = 'maintenance' AND ends_at IS NULL AND note <> ?",
-      node, leases::kListingEnds));
-  return ended > 0 ? leases::wake_all_on(tx, node) : Result<>();
+  return TRY(leases::drop_drains(tx, node)) ? leases::wake_all_on(tx, node) : Result<>();
 }
 
 Result<store::PageOf<protocol::Maintenance>> maintenance(Tx& tx, const store::PageRequest& page) {

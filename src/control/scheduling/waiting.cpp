@@ -129,7 +129,7 @@ Result<> keep_nodes(Tx& tx, const Policy& policy, const Round& round) {
   std::ranges::set_symmetric_difference(round.before, round.after, std::back_inserter(differences));
   for (const auto& [node, lease] : differences) {
     TRY(fleet::lock(tx, node));
-    TRY(tx.execute("DELETE FROM holds WHERE node = ? AND kind = 'queue'", node));
+    TRY(leases::drop_queue_holds(tx, node));
     if (const auto keeper = round.after.find(node); keeper != round.after.end())
       TRY(leases::add_hold(tx, {.kind = leases::HoldKind::queue,
                                 .node = node,
@@ -142,11 +142,9 @@ Result<> keep_nodes(Tx& tx, const Policy& policy, const Round& round) {
 
 }  // namespace
 
-Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer,
-                               const OrgId& newcomer) {
+Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer, std::set<OrgId> orgs) {
   constexpr size_t kMostTried = 16;
   const std::vector<Lease> queue = TRY(leases::queue(tx));
-  std::set<OrgId> orgs{newcomer};
   for (const Lease& lease : queue) orgs.insert(lease.org);
   for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
   std::set<LeaseId> ahead;

@@ -17,7 +17,7 @@ CREATE TABLE node_starts (
   PRIMARY KEY (node, day, org, outcome)
 );
 
--- control/catalog
+-- control/market, which alone writes them. Their records are in control/catalog, for others to read.
 CREATE TABLE suppliers (
   org TEXT PRIMARY KEY REFERENCES organisations,
   name TEXT NOT NULL,
@@ -67,6 +67,7 @@ ALTER TABLE asks ADD COLUMN price_micros BIGINT;
 ALTER TABLE asks ADD COLUMN wait_s BIGINT;
 CREATE INDEX asks_by_week ON asks (week, model, region, wait_s, price_micros, eighths, nodes);
 
+-- control/lifecycle
 CREATE TABLE relistings (
   id TEXT PRIMARY KEY,
   lease TEXT NOT NULL UNIQUE REFERENCES leases,

@@ -40,3 +40,7 @@ CREATE TABLE report_digests (
   node TEXT PRIMARY KEY REFERENCES nodes,
   digest TEXT NOT NULL
 );
+
+-- control/identity
+
+CREATE INDEX ssh_keys_by_lease ON ssh_keys (org, lease);
