@@ -95,26 +95,26 @@ std::vector<Command> market_commands() {
                   {"--after", "MARK", "Where the page before ended"},
                   json_flag()});
   const Option lease = argument("LEASE", "Its name or id");
-  return {{"market", "Search the operator's and suppliers' GPUs", filters,
-           as(Role::tenant, &search_market),
-           "Rent one with `sublet launch --offer OFFER`. --json adds a host's measured and claimed "
-           "speeds.\n\nExample:\n  sublet market --tier consumer --min-memory 24 --max-price 0.60"},
-          {"relist",
-           "Offer the rest of a term to other customers",
-           {lease,
-            {"PRICE", "", "For a GPU-hour; you pay what it is below your own"},
-            {"--from", "TIME", "When you would give the GPUs up (once it sells)"},
-            flag("--withdraw", "Take it off sale"),
-            json_flag()},
-           as(Role::tenant, &relist_lease)},
-          {"reorder",
-           "Terminate a lease on a third party's host, and order the same elsewhere",
-           {lease,
-            flag("--list", "Only show what could take its place"),
-            {"--offer", "ID", "One of those (the best)"},
-            json_flag()},
-           as(Role::tenant, &reorder_lease),
-           "The new lease starts with an empty disk."}};
+  return {
+      {"market", "Search the operator's and suppliers' GPUs", filters, as_anyone(&search_market),
+       "Rent one with `sublet launch --offer OFFER`. --json adds a host's measured and claimed "
+       "speeds.\n\nExample:\n  sublet market --tier consumer --min-memory 24 --max-price 0.60"},
+      {"relist",
+       "Offer the rest of a term to other customers",
+       {lease,
+        {"PRICE", "", "For a GPU-hour; you pay what it is below your own"},
+        {"--from", "TIME", "When you would give the GPUs up (once it sells)"},
+        flag("--withdraw", "Take it off sale"),
+        json_flag()},
+       as(Role::tenant, &relist_lease)},
+      {"reorder",
+       "Terminate a lease on a third party's host, and order the same elsewhere",
+       {lease,
+        flag("--list", "Only show what could take its place"),
+        {"--offer", "ID", "One of those (the best)"},
+        json_flag()},
+       as(Role::tenant, &reorder_lease),
+       "The new lease starts with an empty disk."}};
 }
 
 }  // namespace sublet::cli

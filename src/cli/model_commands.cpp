@@ -65,10 +65,10 @@ Result<> submit_model(Role side, Api& api, const Given& given, bool is_new) {
   };
   if (!given.has("--no-wait") && !is_settled(model))
     tell("Waiting for its replicas. They go on starting if you leave.");
-  while (!given.has("--no-wait") && !is_settled(model) && !model.failure) {
-    std::this_thread::sleep_for(300ms);
-    model = TRY(api.get<Model>(path));
-  }
+  const auto is_over = [&](const Model& now) { return is_settled(now) || now.failure; };
+  const std::optional<Model> awaited = TRY(await_change(given, path, model, is_over, side));
+  if (!awaited) return not_found("{} was removed meanwhile", model.name);
+  model = *awaited;
   if (!given.has("--no-wait") && !is_settled(model))
     return fail(ErrorKind::conflict, "replica_failed",
                 "a replica of {} could not be started, and is tried again until you change or "

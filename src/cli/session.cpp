@@ -96,6 +96,16 @@ std::function<Result<>(const Given&)> as(Role role,
   };
 }
 
+std::function<Result<>(const Given&)> as_anyone(std::function<Result<>(Api&, const Given&)> body) {
+  return [body = std::move(body)](const Given& given) -> Result<> {
+    const auto url = from_environment("SUBLET_URL");
+    const Result<Login> login = find_login(Role::tenant);
+    const Login chosen = login || !url ? TRY(login) : Login{*url};
+    Api api = TRY(connect(chosen, 3));
+    return body(api, given);
+  };
+}
+
 std::string path_to(std::string_view collection, std::string_view name, std::string_view more) {
   return fmt::format("{}/{}{}", collection, net::percent_encode(name), more);
 }

@@ -33,6 +33,8 @@ Result<Api> connect(Role role, int attempts = 3);
 // A command's body that is handed a client.
 std::function<Result<>(const Given&)> as(Role role,
                                          std::function<Result<>(Api&, const Given&)> body);
+// The same for a public route, which needs no key if SUBLET_URL is set.
+std::function<Result<>(const Given&)> as_anyone(std::function<Result<>(Api&, const Given&)> body);
 
 // A route that both listeners have, such as "/members".
 inline std::string v1(Role side, std::string_view path) {

@@ -53,6 +53,9 @@ TEST(Market, ASupplierBehindNatIsVerifiedRentedAndPaid) {
   const std::string image = registry.push("busybox");
   EXPECT_THAT(bob.fail("sublet launch --operator-only --image " + image),
               HasSubstr("nothing that meets those needs"));
+  EXPECT_THAT(site.admin.run("SUBLET_URL=https://localhost:8470 SUBLET_CA_FILE=" +
+                             (site.scratch / "server/authority.crt").native() + " sublet market"),
+              HasSubstr("third party"));
   EXPECT_THAT(bob.launch("--model H100 --name pod --image " + image).ssh->port,
               AllOf(testing::Ge(4000), testing::Le(4009)));
   EXPECT_THAT(bob.inside("pod", "sleep 2; nvidia-smi -L"), HasSubstr("H100"));

@@ -1,3 +1,4 @@
+#include "control/insights/percentile.hpp"
 #include "control/insights/schedule.hpp"
 #include "control/leases/asks.hpp"
 
@@ -23,10 +24,8 @@ struct Tally {
 
   protocol::DemandLine finish() {
     line.unmet_customers = std::ssize(unmet);
-    if (seconds.empty()) return line;
-    std::ranges::sort(seconds);
-    line.median_fulfilment_s = seconds[(seconds.size() - 1) / 2];
-    line.p95_fulfilment_s = seconds[((seconds.size() * 95) + 99) / 100 - 1];
+    line.median_fulfilment_s = percentile(seconds, 50);
+    line.p95_fulfilment_s = percentile(seconds, 95);
     return line;
   }
 

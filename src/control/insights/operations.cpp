@@ -1,6 +1,7 @@
 #include "control/insights/operations.hpp"
 
 #include "control/insights/capacity_accounts.hpp"
+#include "control/insights/percentile.hpp"
 #include "control/leases/lease.hpp"
 #include "control/metering/outages.hpp"
 #include "control/repair/automation.hpp"
@@ -11,14 +12,8 @@ namespace {
 
 using protocol::Operations;
 
-// By nearest rank.
-protocol::Timing timing_of(std::vector<int64_t> millis) {
-  if (millis.empty()) return {};
-  std::ranges::sort(millis);
-  const auto at = [&](size_t percent) {
-    return millis[((millis.size() * percent + 99) / 100) - 1];
-  };
-  return {std::ssize(millis), at(50), at(95)};
+protocol::Timing timing_of(const std::vector<int64_t>& millis) {
+  return {std::ssize(millis), percentile(millis, 50), percentile(millis, 95)};
 }
 
 Result<> add_orders(Tx& tx, Operations& figures) {

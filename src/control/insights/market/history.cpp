@@ -1,5 +1,6 @@
 #include "control/insights/market/history.hpp"
 
+#include <charconv>
 #include "control/insights/economics.hpp"
 #include "planning/economics.hpp"
 #include "planning/gpu_models.hpp"
@@ -41,8 +42,9 @@ std::string listed_if_filled(Tx& tx, std::string_view column) {
 
 std::vector<int64_t> numbers_in(const std::optional<std::string>& list) {
   std::vector<int64_t> numbers;
-  for (const std::string_view word : list ? text::words(*list) : std::vector<std::string_view>())
-    numbers.push_back(text::to_integer(word).value_or(0));
+  if (!list) return numbers;
+  for (const char *next = list->data(), *end = next + list->size(); next < end; ++next)
+    next = std::from_chars(next, end, numbers.emplace_back()).ptr;
   return numbers;
 }
 
@@ -76,13 +78,6 @@ Totals& Totals::operator+=(const Totals& more) {
 }
 
 std::string week_label(int64_t week) { return format_date(start_of_week(week)); }
-
-std::optional<int64_t> percentile(std::vector<int64_t> values, int64_t percent, int64_t beyond) {
-  const int64_t rank = ((std::ssize(values) + beyond) * percent + 99) / 100;
-  if (rank < 1 || rank > std::ssize(values)) return std::nullopt;
-  std::ranges::nth_element(values, values.begin() + rank - 1);
-  return values[rank - 1];
-}
 
 Result<History> History::of(Tx& tx, const protocol::AnalyticsQuery& query) {
   const int weeks = query.weeks.value_or(12);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/capacity/supply_weeks.hpp"
+#include "control/insights/percentile.hpp"
 #include "protocol/analytics.hpp"
 #include "store/paging.hpp"
 
@@ -71,8 +72,5 @@ class History {
 };
 
 std::string week_label(int64_t week);
-// By nearest rank, with `beyond` more values that are larger than any. Empty if it falls among
-// those.
-std::optional<int64_t> percentile(std::vector<int64_t> values, int64_t percent, int64_t beyond = 0);
 
 }  // namespace sublet::control::insights::market
