@@ -14,6 +14,12 @@ class Pool {
 
   Pool(Opener open, int size) : open_(std::move(open)), unused_(size) {}
 
+  // Opens them all now, before any other thread can call. Each runs `first`.
+  Result<> open_all(const std::string& first) {
+    while (std::ssize(idle_) < unused_) TRY(idle_.emplace_back(TRY(open_()))->script(first));
+    return {};
+  }
+
   Result<> transact(const std::string& begin, const Engine::Work& work) {
     std::unique_ptr<Connection> connection = take();
     Result<> result = run(connection, begin, work);
@@ -94,6 +100,9 @@ class SqliteEngine final : public Engine {
       : writer_(std::move(writer)),
         readers_([path] { return connect_sqlite(path, Access::read_only); }, 4) {}
 
+  // A server that has run out of descriptors can then still read.
+  Result<> open_readers() { return readers_.open_all("PRAGMA schema_version"); }
+
   Result<> read(const Work& work) override { return readers_.transact("BEGIN", work); }
 
   Result<> write(const Work& work) override {
@@ -159,8 +168,10 @@ Result<std::unique_ptr<Engine>> open_file_engine(const std::string& path, Access
 
 Result<std::unique_ptr<Engine>> open_engine(const std::string& location) {
   if (is_postgres_url(location)) return std::make_unique<PostgresEngine>(location);
-  return std::make_unique<SqliteEngine>(location,
-                                        TRY(connect_sqlite(location, Access::read_write)));
+  auto engine =
+      std::make_unique<SqliteEngine>(location, TRY(connect_sqlite(location, Access::read_write)));
+  TRY(engine->open_readers());
+  return engine;
 }
 
 }  // namespace sublet::store
