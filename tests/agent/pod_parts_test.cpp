@@ -1,3 +1,4 @@
+#include "agent/pods/container.hpp"
 #include "agent/pods/image.hpp"
 #include "agent/pods/output.hpp"
 #include "agent/spool.hpp"
@@ -7,6 +8,15 @@ namespace sublet::agent {
 namespace {
 
 using protocol::PodOrder;
+
+TEST(Limits, AskForNoMoreProcessesThanPodmanLeavesItself) {
+  const host::Arguments flags = limit_flags({}, {}, {}, {}, {});
+  const auto flag = std::ranges::find_if(
+      flags, [](const std::string& each) { return each.starts_with("--ulimit=nproc="); });
+  ASSERT_NE(flag, flags.end());
+  EXPECT_LE(std::stoull(flag->substr(flag->rfind(':') + 1)),
+            std::stoull(host::read_value("/proc/sys/kernel/pid_max")));
+}
 
 TEST(Image, CommandsAreOverriddenAsDockerDoes) {
   const Image image{.Config = {.Entrypoint = {"tini", "--"}, .Cmd = {"bash"}}};

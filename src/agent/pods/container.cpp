@@ -39,10 +39,16 @@ std::string list_of(const std::set<int>& numbers) {
 }
 
 // As high as the agent's own hard limit, which it may not be allowed to raise.
-std::string ulimit_flag(std::string_view name, int resource) {
+std::string ulimit_flag(std::string_view name, int resource, rlim_t most = RLIM_INFINITY) {
   rlimit limit{};
   getrlimit(resource, &limit);
-  return fmt::format("--ulimit={0}={1}:{1}", name, static_cast<int64_t>(limit.rlim_max));
+  return fmt::format("--ulimit={0}={1}:{1}", name,
+                     static_cast<int64_t>(std::min(limit.rlim_max, most)));
+}
+
+// Podman lowers its own limit of processes to this, and so may be refused a higher one for a pod.
+rlim_t most_process_ids() {
+  return text::to_integer(host::read_value("/proc/sys/kernel/pid_max")).value_or(32768);
 }
 
 }  // namespace
@@ -77,7 +83,7 @@ Arguments limit_flags(const PodSettings& settings, const Condition& node, const 
       fmt::format("--pids-limit={}", std::max<int64_t>(part_of(settings.processes_per_gpu), 16)),
       ulimit_flag("memlock", RLIMIT_MEMLOCK),
       ulimit_flag("nofile", RLIMIT_NOFILE),
-      ulimit_flag("nproc", RLIMIT_NPROC)};
+      ulimit_flag("nproc", RLIMIT_NPROC, most_process_ids())};
   if (!record.gpus.empty()) flags.push_back("--cpuset-cpus=" + list_of(cpus));
   if (!record.gpus.empty() && node.numa_local)
     flags.push_back("--cpuset-mems=" + list_of(numa_nodes));
