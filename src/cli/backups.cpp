@@ -121,10 +121,7 @@ Result<BackupManifest> back_up(const ServerSettings& settings, const Path& folde
   if (settings.database.empty()) TRY(check_has_sqlite(data));
   if (host::exists(folder))
     return invalid("{} is already there; name a new folder", folder.native());
-  // The server must stay the one writer of a SQLite file.
-  const bool is_sqlite = settings.database.empty();
-  OpenDatabase live(TRY(is_sqlite ? store::open_file_engine(data.sqlite(), store::Access::read_only)
-                                  : store::open_engine(settings.database)));
+  OpenDatabase live(TRY(store::open_engine(database_location(settings))));
   const Path draft = folder.native() + ".partial";
   TRY(host::remove_tree(draft));
   TRY(host::make_folder(draft));
@@ -135,7 +132,8 @@ Result<BackupManifest> back_up(const ServerSettings& settings, const Path& folde
   TRY(manifest);
   TRY(host::put_in_place(draft, folder));
   const Time at = manifest->taken_at;
-  log::succeeded(is_sqlite
+  // The server must stay the one writer of a SQLite file.
+  log::succeeded(settings.database.empty()
                      ? host::write_file(data.backup_note(), format_time(at), {.mode = 0644})
                      : live->write([&](Tx& tx) { return control::servers::note_backup(tx, at); }),
                  "note the time of the backup");

@@ -86,13 +86,10 @@ TEST_P(Trading, ABestMatchGetsTheModelThatMatchedWhenAnOfferCoversSeveral) {
 
 TEST_P(Trading, ABestMatchPassesOverRoomThatTheQueueTakes) {
   const Stall dear = on_sale(sam, "dear", 1, {money("9")});
-  const LeaseId running = cloud.launch(alice, Cloud::order(2));
+  must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-1", R"({"cordoned": true})"));
   protocol::LeaseOrder order = Cloud::order(2);
   order.wait = 1h;
   const LeaseId queued = must(cloud.place(bob, order)).id;
-  must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-1", R"({"cordoned": true})"));
-  must(cloud.ask(alice, running, "terminate"));
-  cloud.run_for(10s);
   must(cloud.admin.fetch("PATCH", "/operator/v1/nodes/gpu-1", R"({"cordoned": false})"));
   ASSERT_THAT(offers(""), ElementsAre("h100", dear.id.text()));
   ASSERT_EQ(cloud.state(queued), protocol::LeaseState::queued);
