@@ -1,8 +1,12 @@
 // Calls the models "tiny" and "tiny-embed" with OpenAI's own client, and prints the tokens that it
 // was told of. It runs from console/, whose lock file pins the client.
+import { File } from "node:buffer";
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import OpenAI, { toFile } from "openai";
+
+// Debian 12 has Node.js 18, where it is not yet a global.
+globalThis.File ??= File;
 
 const client = new OpenAI({
   baseURL: `${process.env.SUBLET_URL}/openai/v1`,
