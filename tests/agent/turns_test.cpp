@@ -136,6 +136,27 @@ TEST(Turns, AThrottledShareHasHalfItsTimeAndAFrozenOneNone) {
   EXPECT_THAT(card.run(4s), near({0, 100}, 1));
 }
 
+TEST(Turns, AThrottledShareCannotKeepInStepWithNvmlsSamples) {
+  SlicedCard card;
+  SlicedCard::Tenant& punctual = card.add(1, 1ms);
+  card.add(7, 1ms);
+  // It works for a moment before each of 100 samples.
+  const auto times_sampled = [&] {
+    int times = 0;
+    for (int sample = 0; sample < 100; ++sample) {
+      punctual.is_busy = false;
+      card.run(194ms);
+      punctual.is_busy = true;
+      card.run(4ms);
+      times += card.run(2ms).front() > 50 ? 1 : 0;
+    }
+    return times;
+  };
+  EXPECT_GT(times_sampled(), 40);
+  card.turns.restrain(punctual.lease, Restraint::throttled);
+  EXPECT_LT(times_sampled(), 20);
+}
+
 TEST(Turns, WhatAShareIsDueDependsOnWhoElseWantsTheCard) {
   SlicedCard card;
   const LeaseId small = card.add(1, 1ms).lease;

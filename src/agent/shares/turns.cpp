@@ -19,6 +19,10 @@ constexpr Nanoseconds kLeastCredit = 10ms;
 constexpr Nanoseconds kSavesFor = 200ms;
 // Once the others have been idle for this long, a share is no longer paced.
 constexpr Nanoseconds kAloneAfter = 250ms;
+// Every 200 ms, NVML puts the whole card's use down to the process that is on it at that instant,
+// so a program that keeps in step with it looks like a cheat. A throttled share may launch only in
+// its part of a cycle that is out of step. One that obeys is then seen no more than it is due.
+constexpr Nanoseconds kThrottledCycle = 170ms;
 
 }  // namespace
 
@@ -77,6 +81,8 @@ void Turns::advance(Nanoseconds now) {
   };
   for (auto& [lease, seat] : seats_) {
     charge(seat, elapsed, used_by(seat));
+    seat.is_shut_out = seat.restraint == Restraint::throttled &&
+                       now % kThrottledCycle >= kThrottledCycle * seat.eighths / kWhole;
     // A share that runs free may not say that it is active.
     if (seat.is_active() || (&seat == holder_ && is_alone(seat))) seat.active_at = now;
     seat.entitlement.fair += fair_part(seat, elapsed);
@@ -90,7 +96,7 @@ Nanoseconds Turns::decide() {
   for (auto& [lease, seat] : seats_) {
     if (seat.is_eligible() && (neediest == nullptr || seat.spent < neediest->spent))
       neediest = &seat;
-    is_calm &= !seat.is_active() || is_alone(seat);
+    is_calm &= (!seat.is_active() || is_alone(seat)) && seat.restraint != Restraint::throttled;
   }
   if (neediest != nullptr) {
     floor_ = std::max(floor_, neediest->spent);
@@ -114,8 +120,7 @@ bool Turns::is_alone(const Seat& seat) const {
 
 Grant Turns::grant_of(const LeaseId& lease) const {
   const Seat& seat = seats_.at(lease);
-  if (&seat != holder_ || seat.restraint == Restraint::frozen ||
-      (seat.is_capped() && seat.out_of_credit))
+  if (&seat != holder_ || seat.restraint == Restraint::frozen || seat.must_wait())
     return Grant::wait;
   return is_alone(seat) ? Grant::free : Grant::go;
 }

@@ -51,7 +51,8 @@ class Turns {
   struct Seat {
     bool is_active() const { return restraint != Restraint::frozen && (running > 0 || waiting); }
     bool is_capped() const { return !lends || restraint != Restraint::none; }
-    bool is_eligible() const { return is_active() && !(is_capped() && out_of_credit); }
+    bool must_wait() const { return is_shut_out || (is_capped() && out_of_credit); }
+    bool is_eligible() const { return is_active() && !must_wait(); }
 
     int64_t eighths = 1;
     bool lends = false;
@@ -63,6 +64,7 @@ class Turns {
     Nanoseconds spent{};   // Its charges, scaled as if it had the whole card.
     Nanoseconds credit{};  // For a share that is capped.
     bool out_of_credit = false;
+    bool is_shut_out = false;
     Entitlement entitlement;
   };
 
