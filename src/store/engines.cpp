@@ -20,6 +20,11 @@ class Pool {
     return {};
   }
 
+  void run_on_idle(const std::string& script) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& connection : idle_) (void)connection->script(script);
+  }
+
   Result<> transact(const std::string& begin, const Engine::Work& work) {
     std::unique_ptr<Connection> connection = take();
     Result<> result = run(connection, begin, work);
@@ -142,10 +147,11 @@ class SqliteEngine final : public Engine {
     if (!outcome) (void)writer_->script("ROLLBACK");
     std::exchange(group_, nullptr)->outcome = outcome;
     finished_.notify_all();
-    // Or the cache would keep pages that were used once, and grow with the file.
+    // Or the caches would keep pages that were used once, and grow with the file.
     if (monotonic_now() - shrunk_at_ < 1min) return;
     shrunk_at_ = monotonic_now();
     (void)writer_->script("PRAGMA shrink_memory");
+    readers_.run_on_idle("PRAGMA shrink_memory");
   }
 
   std::unique_ptr<Connection> writer_;
