@@ -3,6 +3,9 @@ add_executable(bench-shares EXCLUDE_FROM_ALL shares.cpp)
 target_include_directories(bench-shares PRIVATE ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(bench-shares PRIVATE sublet_agent sim-driver)
 
+add_executable(lend-shares EXCLUDE_FROM_ALL lend_shares.cpp)
+target_link_libraries(lend-shares PRIVATE sublet_agent)
+
 add_executable(usage-sender EXCLUDE_FROM_ALL usage_sender.cpp)
 target_link_libraries(usage-sender PRIVATE sublet_net sublet_protocol)
 
@@ -21,8 +24,9 @@ target_link_libraries(bench-market PRIVATE sublet_control_capacity sublet_net)
 add_executable(bench-fleet EXCLUDE_FROM_ALL fleet.cpp fleet_agents.cpp)
 target_link_libraries(bench-fleet PRIVATE sublet_protocol OpenSSL::SSL)
 
-set_target_properties(bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market bench-fleet PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
+set(programs bench-shares lend-shares usage-sender post-lines stand-in-engine bench-packing bench-market
+             bench-fleet)
+set_target_properties(${programs} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench-bin)
 
 add_custom_target(benchmarks)
-add_dependencies(benchmarks product bench-shares usage-sender post-lines stand-in-engine bench-packing bench-market bench-fleet)
+add_dependencies(benchmarks product ${programs})

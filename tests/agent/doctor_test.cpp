@@ -30,6 +30,13 @@ auto says(const std::string& what, const std::string& remedy) {
   return AllOf(testing::StartsWith(what), HasSubstr(remedy));
 }
 
+// Its one card was passed through to a VM, so it has no NVLinks and no fabric to wait for.
+TEST(Doctor, HasNoComplaintOfARecordedH100) {
+  const auto real =
+      must(host::read_json<Survey>(checkout() / "tests/agent/recorded/h100-580-survey.json"));
+  EXPECT_EQ(complaints([&](Symptoms& host) { host.gpus = real; }), "");
+}
+
 TEST(Doctor, SaysWherePathsShareALink) {
   const auto with = [](std::vector<std::string> storage, PathSettings management) {
     return complaints([&](Symptoms& s) {

@@ -169,6 +169,23 @@ TEST(Nodes, L5ThatWereWrittenOffFenceTheirPodsOnReturnAndWipeThemOnJoiningAgain)
              "the GPUs on sale");
 }
 
+TEST(TheSimulatedDriver, SizesSharesAsARecordedH100Did) {
+  const Site site;
+  site.install_driver("h100");
+  const agent::Card real = must(host::read_json<agent::Survey>(
+                                    checkout() / "tests/agent/recorded/h100-580-survey.json"))
+                               .cards.at(0),
+                    simulated =
+                        must(json::parse<agent::Survey>(site.admin.run(
+                                 "sublet gpu-survey " + (site.scratch / "driver").native())))
+                            .cards.at(0);
+  EXPECT_EQ(simulated.facts.model, real.facts.model);
+  EXPECT_EQ(simulated.facts.memory_bytes, real.facts.memory_bytes);
+  EXPECT_EQ(simulated.facts.bytes_per_eighth, real.facts.bytes_per_eighth);
+  EXPECT_EQ(simulated.activity.used_bytes, real.activity.used_bytes);
+  EXPECT_EQ(simulated.vitals.pcie_lanes, real.vitals.pcie_lanes);
+}
+
 TEST(TheSimulatedDriver, AnswersAsTheCapturedOnesDid) {
   const char* datasets = std::getenv("SUBLET_DATASETS");
   if (datasets == nullptr) GTEST_SKIP() << "SUBLET_DATASETS is not set";
