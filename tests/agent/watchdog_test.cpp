@@ -89,6 +89,25 @@ TEST_F(Watchdogs, CountTheMemoryOfADeadProcessThatIsStillListed) {
   EXPECT_THAT(run(1s), ElementsAre("memory ended 1 2"));
 }
 
+// What NVML said of two processes over the last second, at each sample. By their own count they had
+// 12% and 87% of the card when saturated, and 19% and 66% when bursty.
+TEST_F(Watchdogs, TellARealCardsNoiseFromACheat) {
+  const auto recorded = must(host::read_json<std::map<std::string, std::vector<std::vector<int>>>>(
+      checkout() / "tests/agent/recorded/h100-580-use.json"));
+  const auto replay = [&](const std::string& name, double due, size_t small) {
+    std::vector<std::string> said;
+    for (const std::vector<int>& percents : recorded.at(name)) {
+      process(1).percent = percents.at(small);
+      process(3).percent = percents.at(1 - small);
+      std::ranges::copy(run(250ms, due), std::back_inserter(said));
+    }
+    return said;
+  };
+  EXPECT_THAT(replay("saturated", 0.125, 0), IsEmpty());
+  EXPECT_THAT(replay("bursty", 0.19, 0), IsEmpty());
+  EXPECT_EQ(replay("saturated", 0.125, 1).at(0), "compute throttled");
+}
+
 TEST_F(Watchdogs, TakeNoOffenceWhenARestartResetsAnEntitlement) {
   process(1).percent = 12;
   process(3).percent = 88;
