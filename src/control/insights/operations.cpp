@@ -63,7 +63,7 @@ Result<> add_outages(Tx& tx, Operations& figures) {
     if (outage.counts) lengths.push_back((*outage.ended_at - outage.began_at).count());
   }
   for (auto& [cause, total] : totals) figures.outages.push_back(std::move(total));
-  figures.time_to_restore = timing_of(std::move(lengths));
+  figures.time_to_restore = timing_of(lengths);
   return {};
 }
 
