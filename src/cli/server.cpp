@@ -77,8 +77,6 @@ Result<> stay_present(control::servers::Presence& presence, Duties& duties) {
 }
 
 Result<> serve(const Given& given) {
-  // SQLite's pages pass from thread to thread, and would leave holes in an arena for each.
-  mallopt(M_ARENA_MAX, static_cast<int>(std::max(std::thread::hardware_concurrency() / 2, 2U)));
   auto settings = TRY(settings_from<ServerSettings>(given, kUsualServerFile));
   if (!settings.tls.key.empty())
     TRY(about("tls", net::TlsContext::make(supplied_certificate(settings.tls))));

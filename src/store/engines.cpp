@@ -14,9 +14,9 @@ class Pool {
 
   Pool(Opener open, int size) : open_(std::move(open)), unused_(size) {}
 
-  // Call it before any other thread can.
-  Result<> open_all() {
-    while (std::ssize(idle_) < unused_) idle_.push_back(TRY(open_()));
+  // Opens them all now, before any other thread can call. Each runs `first`.
+  Result<> open_all(const std::string& first) {
+    while (std::ssize(idle_) < unused_) TRY(idle_.emplace_back(TRY(open_()))->script(first));
     return {};
   }
 
@@ -92,22 +92,16 @@ class FileEngine final : public Engine {
   Pool pool_;
 };
 
-// Its cache is emptied by every commit, so it need hold only the upper pages of a few trees.
-Result<std::unique_ptr<Connection>> open_reader(const std::string& path) {
-  auto connection = TRY(connect_sqlite(path, Access::read_only));
-  TRY(connection->script("PRAGMA cache_size = -512; PRAGMA schema_version"));
-  return connection;
-}
-
 // Exactly one connection writes and checkpoints, which keeps clear of the WAL-reset bug in SQLite
 // before 3.51.3. Writers that queue behind each other share a commit, each in its own savepoint.
 class SqliteEngine final : public Engine {
  public:
   SqliteEngine(const std::string& path, std::unique_ptr<Connection> writer)
-      : writer_(std::move(writer)), readers_([path] { return open_reader(path); }, 4) {}
+      : writer_(std::move(writer)),
+        readers_([path] { return connect_sqlite(path, Access::read_only); }, 4) {}
 
   // A server that has run out of descriptors can then still read.
-  Result<> open_readers() { return readers_.open_all(); }
+  Result<> open_readers() { return readers_.open_all("PRAGMA schema_version"); }
 
   Result<> read(const Work& work) override { return readers_.transact("BEGIN", work); }
 
@@ -149,7 +143,7 @@ class SqliteEngine final : public Engine {
     std::exchange(group_, nullptr)->outcome = outcome;
     finished_.notify_all();
     // Or the cache would keep pages that were used once, and grow with the file.
-    if (monotonic_now() - shrunk_at_ < 5s) return;
+    if (monotonic_now() - shrunk_at_ < 1min) return;
     shrunk_at_ = monotonic_now();
     (void)writer_->script("PRAGMA shrink_memory");
   }
