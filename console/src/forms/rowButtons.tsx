@@ -9,17 +9,26 @@ export function changeTrigger(name: string) {
   return { ...ROW_BUTTON, label: "Change", "aria-label": title, title };
 }
 
-type Question = Pick<ComponentProps<typeof ConfirmButton>, "action" | "done" | "children">;
+const PAST = { Delete: "deleted", Remove: "removed", Revoke: "revoked" };
 
-export function DeleteButton({ name, done, ...question }: Question & { name: string }) {
+type Question = Pick<
+  ComponentProps<typeof ConfirmButton>,
+  "action" | "done" | "confirmLabel" | "children"
+> & {
+  name: string;
+  verb?: keyof typeof PAST;
+  title?: string;
+};
+
+export function DeleteButton({ name, verb = "Delete", done, ...question }: Question) {
   return (
     <ConfirmButton
       {...ROW_BUTTON}
       danger
-      label="Delete"
-      aria-label={`Delete ${name}`}
-      title={`Delete ${name}?`}
-      done={done ?? `${name} was deleted.`}
+      label={verb}
+      aria-label={`${verb} ${name}`}
+      title={`${verb} ${name}?`}
+      done={done ?? `${name} was ${PAST[verb]}.`}
       {...question}
     />
   );

@@ -8,9 +8,9 @@ import { DataTable, TwoLines } from "../../display/DataTable";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
 import { countryName } from "../../format/countries";
-import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { required } from "../../forms/useApiForm";
 import { PANEL_BUTTON } from "../controls/looks";
 import { PercentInput } from "../controls/PercentInput";
@@ -83,11 +83,9 @@ function RateForm({ saved, taken = [] }: { saved?: TaxRate; taken?: TaxRate[] })
 
 function Remove({ rate: { jurisdiction, name } }: { rate: TaxRate }) {
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Remove"
-      aria-label={`Remove ${jurisdiction}`}
+    <DeleteButton
+      verb="Remove"
+      name={jurisdiction}
       title={`Remove ${name} in ${jurisdiction}?`}
       done="The tax rate was removed."
       action={() =>
@@ -99,7 +97,7 @@ function Remove({ rate: { jurisdiction, name } }: { rate: TaxRate }) {
       }
     >
       New invoices will not carry it. Those already issued stay as they are.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 

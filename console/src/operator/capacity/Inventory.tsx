@@ -9,17 +9,14 @@ import { Panel } from "../../display/Panel";
 import { formatMoney } from "../../format/money";
 import { plural } from "../../format/quantity";
 import { formatUtcDate } from "../../format/time";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { ImportLink } from "../imports/ImportLink";
 
 function Remove({ name }: { name: string }) {
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Remove"
-      aria-label={`Remove ${name}`}
+    <DeleteButton
+      verb="Remove"
+      name={name}
       title={`Remove ${name} from the inventory?`}
       done={`${name} was removed from the inventory.`}
       action={() =>
@@ -27,7 +24,7 @@ function Remove({ name }: { name: string }) {
       }
     >
       Its purchase price leaves the fleet’s costs. If its node has joined, the node stays.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 

@@ -5,24 +5,20 @@ import { DataTable } from "../../display/DataTable";
 import { actionsColumn } from "../../display/owned";
 import { Panel } from "../../display/Panel";
 import { Loaded } from "../../display/states";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { setBaseline, useMetalBaselines, type Baseline } from "./baseline";
 import { NamedValues } from "./NamedValues";
 
 function removal({ model }: Baseline) {
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Remove"
-      aria-label={`Remove the baseline of ${model}`}
-      title={`Remove the baseline of ${model}?`}
+    <DeleteButton
+      verb="Remove"
+      name={`the baseline of ${model}`}
       done="The baseline was removed."
       action={() => setBaseline({ model, firmware: {}, bios: {} })}
     >
       Each server of this model is then held to what it had at enrolment.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 

@@ -9,9 +9,8 @@ import { PagedTable } from "../../display/PagedTable";
 import { Panel } from "../../display/Panel";
 import { TextLink } from "../../display/TextLink";
 import { formatNumber } from "../../format/quantity";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { orNull } from "../../forms/rules";
 import { required } from "../../forms/useApiForm";
 
@@ -64,19 +63,16 @@ function AddPool() {
 
 function RemovePool({ pool: { id, range } }: { pool: Pool }) {
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Remove"
-      aria-label={`Remove ${range}`}
-      title={`Remove ${range}?`}
+    <DeleteButton
+      verb="Remove"
+      name={range}
       done="Pool removed."
       action={() =>
         call(operatorApi.DELETE("/operator/v1/address-pools/{id}", { params: { path: { id } } }))
       }
     >
       No more addresses come from it. It can be removed only while no customer holds one.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 

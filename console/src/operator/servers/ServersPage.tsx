@@ -12,8 +12,7 @@ import { PagedTable } from "../../display/PagedTable";
 import { Facts, Panel } from "../../display/Panel";
 import { When } from "../../display/When";
 import { humanise } from "../../format/quantity";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { ROW_BUTTON } from "../../forms/DialogButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { Page } from "../../shell/Page";
 import { LIVE_MS } from "../queries";
 
@@ -75,14 +74,10 @@ const REMOVAL: Column<Server> = {
   kind: "actions",
   cell: ({ id, name, online }) =>
     !online && (
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Remove"
-        aria-label={`Remove ${name}`}
-        title={`Remove ${name}?`}
+      <DeleteButton
+        verb="Remove"
+        name={name}
         confirmLabel="Remove server"
-        done={`${name} was removed.`}
         action={() =>
           call(operatorApi.DELETE("/operator/v1/servers/{id}", { params: { path: { id } } }))
         }
@@ -90,7 +85,7 @@ const REMOVAL: Column<Server> = {
         Its duties pass on to another server. If it ran the control planes of clusters, they then
         restart from their backups, and lose what has changed since. Remove it only if it is gone
         for good.
-      </ConfirmButton>
+      </DeleteButton>
     ),
 };
 

@@ -7,9 +7,9 @@ import type { Cluster } from "../../clusters/ClusterTable";
 import { DataTable, TwoLines } from "../../display/DataTable";
 import { actionsColumn } from "../../display/owned";
 import { Panel } from "../../display/Panel";
-import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { named, NameField } from "../NameField";
 import { NEW_POOL, POOL_RULES, PoolFields, poolFrom } from "./PoolFields";
 
@@ -79,12 +79,9 @@ function PoolActions({ id, pool: { name, size } }: { id: string; pool: Tenant<"W
           />
         )}
       </FormButton>
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Remove"
-        aria-label={`Remove ${name}`}
-        title={`Remove ${name}?`}
+      <DeleteButton
+        verb="Remove"
+        name={name}
         done="The pool is being drained."
         action={() =>
           call(
@@ -95,7 +92,7 @@ function PoolActions({ id, pool: { name, size } }: { id: string; pool: Tenant<"W
         }
       >
         Its workers are drained and terminated, and their disks are wiped.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

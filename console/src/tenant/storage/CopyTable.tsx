@@ -12,6 +12,7 @@ import { formatExactTime } from "../../format/time";
 import { ConfirmButton } from "../../forms/ConfirmButton";
 import { ROW_BUTTON } from "../../forms/DialogButton";
 import { FormButton } from "../../forms/FormButton";
+import { DeleteButton } from "../../forms/rowButtons";
 import { bytesOf, size, SizeInput, typedSize } from "../../forms/SizeInput";
 import { StateAndFailure } from "../../storage/StateAndFailure";
 import type { Copy, Volume } from "../../storage/volume";
@@ -97,18 +98,15 @@ function Actions({ copy, inPlace }: { copy: Copy; inPlace: boolean }) {
         </ConfirmButton>
       )}
       {state === "ready" && <NewFromCopy copy={copy} />}
-      <ConfirmButton
-        {...ROW_BUTTON}
-        danger
-        label="Delete"
-        aria-label={`Delete ${nameOf(copy)}`}
+      <DeleteButton
+        name={nameOf(copy)}
         title={`Delete this ${kind}?`}
         done={`The ${kind} is being deleted.`}
         action={() => call(tenantApi.DELETE("/v1/copies/{id}", { params }))}
       >
         You can no longer go back to {copy.volume_name} as it was on{" "}
         {formatExactTime(copy.created_at)}.
-      </ConfirmButton>
+      </DeleteButton>
     </>
   );
 }

@@ -11,9 +11,9 @@ import { actionsColumn, OWNED_REFRESH_MS } from "../../display/owned";
 import { PagedTable } from "../../display/PagedTable";
 import { Panel } from "../../display/Panel";
 import { ShownOnce } from "../../display/ShownOnce";
-import { ConfirmButton } from "../../forms/ConfirmButton";
-import { DialogButton, ROW_BUTTON } from "../../forms/DialogButton";
+import { DialogButton } from "../../forms/DialogButton";
 import { Form } from "../../forms/Form";
+import { DeleteButton } from "../../forms/rowButtons";
 import { useApiForm } from "../../forms/useApiForm";
 import { useOwnerColumn } from "../../members/owners";
 import { named, NameField } from "../NameField";
@@ -56,17 +56,14 @@ function NewKey({ close }: { close: () => void }) {
 function Revoke({ objectKey: { id, name, project, state } }: { objectKey: ObjectKey }) {
   if (!useMayRunIn()(project) || state === "deleting") return null;
   return (
-    <ConfirmButton
-      {...ROW_BUTTON}
-      danger
-      label="Revoke"
-      aria-label={`Revoke ${name}`}
-      title={`Revoke ${name}?`}
+    <DeleteButton
+      verb="Revoke"
+      name={name}
       done="The key is being revoked."
       action={() => call(tenantApi.DELETE("/v1/object-keys/{id}", { params: { path: { id } } }))}
     >
       Whatever uses this key loses its buckets. The objects stay.
-    </ConfirmButton>
+    </DeleteButton>
   );
 }
 
