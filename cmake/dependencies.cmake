@@ -15,3 +15,6 @@ foreach(part time time_zone strings int128 raw_logging_internal base)
   find_library(ABSL_${part} NAMES libabsl_${part}.a absl_${part} REQUIRED)
   list(APPEND ABSL_TIME_ARCHIVES ${ABSL_${part}})
 endforeach()
+
+# glibc's allocator keeps more and more as work passes between threads, and is slower at it.
+find_library(JEMALLOC NAMES libjemalloc_pic.a jemalloc REQUIRED)

@@ -43,6 +43,8 @@ add_library(sublet_options INTERFACE)
 if(SUBLET_SANITIZE)
   target_compile_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE}
                          -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_compile_options(sublet_options INTERFACE -fno-data-sections
+                         -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/unchecked.txt)
   target_link_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE})
 endif()
 

@@ -15,7 +15,7 @@ declare -A needs=(
     libtomlplusplus-dev:/usr/include/toml++/toml.h libgtest-dev:/usr/include/gtest/gtest.h
     libgmock-dev:/usr/include/gmock/gmock.h binutils:strip xz-utils:xz
     libnghttp2-dev:/usr/include/nghttp2 libprotozero-dev:/usr/include/protozero
-    libabsl-dev:/usr/include/absl/time/time.h
+    libabsl-dev:/usr/include/absl/time/time.h libjemalloc-dev:/usr/include/jemalloc
     libpango1.0-dev:/usr/include/pango-1.0 librsvg2-dev:/usr/include/librsvg-2.0
     fonts-noto-core: fonts-noto-cjk:"
   [npm]="nodejs:node npm:npm"

@@ -13,9 +13,10 @@ target_compile_options(test-support PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # The linker keeps the first copy that it meets of each inline function. With the product's objects
 # ahead of the tests', those are the optimised ones, and the tests take half the time.
-file(STRINGS ../src/layers.txt folders REGEX "^(base|host|protocol|connectors|control|gateway|api|simulation)")
-string(REGEX REPLACE "/" "_" folders "${folders}")
-string(REGEX REPLACE "([a-z_]+) ?" "$<TARGET_OBJECTS:sublet_\\1>;" product_objects "${folders}")
+get_directory_property(product_objects DIRECTORY ../src BUILDSYSTEM_TARGETS)
+list(FILTER product_objects INCLUDE REGEX "^sublet_")
+list(FILTER product_objects EXCLUDE REGEX "^sublet_(headers|agent|gateway|cli|console)$")
+list(TRANSFORM product_objects REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
 
 # One program for each folder, so that a folder can be built and run by itself.
 add_custom_target(unit-tests)

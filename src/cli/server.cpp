@@ -1,5 +1,4 @@
 // sublet server
-#include <malloc.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -55,14 +54,8 @@ std::string process_metrics(const ServerSettings& settings,
   return all.text();
 }
 
-// The allocator would otherwise keep the most that each of its arenas has ever held.
-void give_back_free_memory(const std::stop_token& stop) {
-  for (; !stop.stop_requested(); pause_for(stop, 30s)) malloc_trim(0);
-}
-
 // Until a signal, or until the database says that this server may not go on.
 Result<> stay_present(control::servers::Presence& presence, Duties& duties) {
-  const std::jthread trimming(&give_back_free_memory);
   duties.follow();
   // Renewal hooks send SIGHUP out of habit; the certificate is reloaded without it.
   while (host::await_stop_signal(control::servers::kBeatEvery).value_or(SIGHUP) == SIGHUP) {
