@@ -65,7 +65,8 @@ TEST(Metal, IsEnrolledRentedErasedAndRentedAgainThoughTheServerIsKilled) {
   Site site("", fmt::format(R"([metal]
       listen = "10.0.8.1:8475"
       installer = "{}"
-      kernel_options = "console=ttyS0 quiet mitigations=off cryptomgr.notests sublet_settle=0.5"
+      kernel_options = """console=ttyS0 quiet mitigations=off norandmaps cryptomgr.notests \
+                          sublet_settle=0.5"""
       console_command = ["bash", "-c", "exec cat </dev/tcp/$SUBLET_BMC_HOST/8444"]
       switches.leaf = {{ driver = "linux", provisioning_bridge = "provision", tenant_bridge = "tenants" }})",
                             installer.path().native()));
