@@ -230,10 +230,9 @@ SUBLET_RECORD(Held, use, eighths)
 
 Result<> gauge_books(Exposition& all, Tx& tx) {
   Counts uses, invoices;
-  for (const Held& held :
-       TRY(tx.select<Held>("SELECT gpu_use, SUM(eighths) FROM nodes JOIN gpu_spans ON node = "
-                           "nodes.id AND ended_at = ? WHERE supplier IS NULL GROUP BY gpu_use",
-                           control::capacity::kOpen))) {
+  for (const Held& held : TRY(tx.select<Held>(fmt::format(
+           "SELECT gpu_use, SUM(eighths) FROM gpu_spans WHERE {} AND supplied = 0 GROUP BY gpu_use",
+           control::capacity::kOpenSpans)))) {
     uses[name_of(held.use)] = held.eighths;
   }
   for (const auto& entry : TRY(control::fleet::not_joined(tx)))

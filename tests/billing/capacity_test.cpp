@@ -36,6 +36,10 @@ TEST_P(CapacityAccounts, GiveEveryHourAReason) {
   pass(1h);
   set("PATCH", "nodes/gpu-1", R"({"cordoned": true})");
   pass(1h);
+  EXPECT_THAT(must(cloud.admin.fetch("GET", "/metrics")),
+              AllOf(HasSubstr("sublet_gpu_eighths{use=\"paid\"} 16\n"),
+                    HasSubstr("sublet_gpu_eighths{use=\"cordoned\"} 48\n"),
+                    HasSubstr("sublet_gpu_eighths{use=\"unsold\"} 0\n")));
   set("PATCH", "nodes/gpu-1", R"({"cordoned": false})");
   node.network_up = false;
   pass(1h);

@@ -152,6 +152,9 @@ TEST_P(Orders, ANameIsUniqueOnlyAmongAnOrganisationsLiveLeases) {
   cloud.settle();
   const LeaseId second = cloud.launch(alice, order);
   EXPECT_EQ(alice.get<Lease>("/v1/leases/train").id, second);
+  must(cloud.ask(alice, second, "terminate"));
+  cloud.settle();
+  EXPECT_EQ(alice.get<Lease>("/v1/leases/train").id, second);
 }
 
 TEST_P(Orders, GetHostResourcesInProportionToTheirGpus) {

@@ -13,8 +13,7 @@ using protocol::LeaseState;
 
 // With the time as a parameter, SQLite would plan it afresh at each call, for the sake of a partial
 // index.
-const std::string kOpenOnNode =
-    fmt::format("WHERE node = ? AND ended_at = {}", kOpen.time_since_epoch().count());
+const std::string kOpenOnNode = fmt::format("WHERE node = ? AND {}", kOpenSpans);
 
 struct OnSale {
   std::string gpu_model;

@@ -9,6 +9,8 @@ namespace sublet::control::capacity {
 
 // The end of a span that is still going on.
 constexpr Time kOpen{Duration(INT64_MAX)};
+// Written out, since the index of these is not used for a parameter.
+constexpr std::string_view kOpenSpans = "ended_at = 9223372036854775807";
 
 struct Span {
   static constexpr std::string_view kTable = "gpu_spans";

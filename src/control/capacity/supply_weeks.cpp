@@ -82,9 +82,9 @@ Result<std::map<Segment, SupplyTime>> supply_between(Tx& tx, int64_t first_week,
   for (const OpenSpans& open : TRY(tx.select<OpenSpans>(
            fmt::format("SELECT gpu_model, region, gpu_use, supplied, {0} / {1}, SUM(eighths), "
                        "SUM(eighths * ({0} % {1})) FROM gpu_spans "
-                       "WHERE ended_at = {2} GROUP BY 1, 2, 3, 4, 5",
+                       "WHERE {2} GROUP BY 1, 2, 3, 4, 5",
                        fmt::format("(began_at + {})", (Time() - start_of_week(0)).count()),
-                       kWeek.count(), kOpen.time_since_epoch().count())))) {
+                       kWeek.count(), kOpenSpans)))) {
     const std::string model = planning::short_name(open.gpu_model);
     for (int64_t week = std::max(open.week, first_week);
          week <= std::min(last_week, week_of(tx.now())); ++week) {

@@ -60,12 +60,12 @@ Result<std::optional<Lease>> find(Tx& tx, const LeaseId& id) {
 Result<Lease> visible_to(Tx& tx, const identity::Tenant& tenant, std::string_view reference) {
   store::Where where = tenant.rows();
   where.add(LeaseId::parse(reference) ? "id = ?" : "name = ?", reference);
-  auto found = TRY(tx.matching<Lease>(
-      where.sql() + " ORDER BY ended_at IS NULL DESC, id DESC LIMIT 1", where.values()));
-  if (found.empty())
-    return not_found("there is no lease \"{}\"; `sublet ls` lists yours",
-                     text::printable(reference));
-  return std::move(found.front());
+  // A name means the live lease, or else the last that had it.
+  for (const char* which : {" AND ended_at IS NULL", " ORDER BY id DESC LIMIT 1"}) {
+    auto found = TRY(tx.matching<Lease>(where.sql() + which, where.values()));
+    if (!found.empty()) return std::move(found.front());
+  }
+  return not_found("there is no lease \"{}\"; `sublet ls` lists yours", text::printable(reference));
 }
 
 Result<Lease> lock(Tx& tx, const Lease& lease) {
