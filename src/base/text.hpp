@@ -21,6 +21,8 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 std::optional<int64_t> to_integer(std::string_view text, int base = 10);
 // Whether every character is a letter, a digit or one of `extra`. False for empty text.
 bool is_word(std::string_view text, std::string_view extra = {});
+// Exactly that many digits, in lower case.
+bool is_hex(std::string_view text, size_t digits);
 // Replaces NUL and each byte that is not valid UTF-8 with U+FFFD.
 std::string to_valid_utf8(std::string_view bytes);
 // Text from a file as editors save it: drops a byte order mark and converts UTF-16.

@@ -100,8 +100,7 @@ std::function<Result<>(const Given&)> as_anyone(std::function<Result<>(Api&, con
   return [body = std::move(body)](const Given& given) -> Result<> {
     const auto url = from_environment("SUBLET_URL");
     const Result<Login> login = find_login(Role::tenant);
-    const Login chosen = login || !url ? TRY(login) : Login{*url};
-    Api api = TRY(connect(chosen, 3));
+    Api api = TRY(connect(login || !url ? TRY(login) : Login{*url}));
     return body(api, given);
   };
 }

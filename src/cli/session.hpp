@@ -27,8 +27,9 @@ Role role_of(std::string_view key);
 Result<> save_login(const Login& login);
 Result<Login> find_login(Role role);
 Result<net::ClientSettings> settings_for(const Login& login);
-Result<Api> connect(const Login& login, int attempts);
-Result<Api> connect(Role role, int attempts = 3);
+constexpr int kUsualAttempts = 3;
+Result<Api> connect(const Login& login, int attempts = kUsualAttempts);
+Result<Api> connect(Role role, int attempts = kUsualAttempts);
 
 // A command's body that is handed a client.
 std::function<Result<>(const Given&)> as(Role role,

@@ -108,8 +108,7 @@ Result<FetchedImage> fetch_into(const host::Path& folder, const ImageSource& sou
 Result<std::string> parse_checksum(std::string_view given) {
   const std::string all = text::lower(text::trim(given)), digits = all.substr(all.find(':') + 1);
   std::string checksum = fmt::format("sha{}:{}", digits.size() * 4, digits);
-  if ((digits.size() == 64 || digits.size() == 128) && (all == digits || all == checksum) &&
-      digits.find_first_not_of("0123456789abcdef") == std::string::npos)
+  if ((text::is_hex(digits, 64) || text::is_hex(digits, 128)) && (all == digits || all == checksum))
     return checksum;
   return invalid("give a SHA-256 or a SHA-512, which is 64 or 128 hexadecimal digits");
 }

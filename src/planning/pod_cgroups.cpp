@@ -7,17 +7,14 @@
 namespace sublet::planning {
 namespace {
 
-bool is_hex_of(size_t digits, std::string_view text) {
-  return text.size() == digits && text.find_first_not_of("0123456789abcdef") == text.npos;
-}
-
 std::optional<std::string> as_pod_uid(std::string_view text) {
   std::string uid(text), digits(text);
   std::ranges::replace(uid, '_', '-');
   std::erase_if(digits, [](char c) { return c == '-' || c == '_'; });
   const bool is_uuid =
       uid.size() == 36 && uid[8] == '-' && uid[13] == '-' && uid[18] == '-' && uid[23] == '-';
-  return is_hex_of(32, digits) && (is_uuid || uid.size() == 32) ? std::optional(uid) : std::nullopt;
+  return text::is_hex(digits, 32) && (is_uuid || uid.size() == 32) ? std::optional(uid)
+                                                                   : std::nullopt;
 }
 
 // "podUID" beneath the kubelet's groups, or "kubepods-QOS-podUID.slice". A reader in a cgroup
@@ -37,7 +34,7 @@ std::optional<std::string> pod_named_by(std::string_view parent, std::string_vie
 std::optional<std::string> container_named_by(std::string_view name) {
   if (name.ends_with(".scope")) name.remove_suffix(6);
   for (const std::string_view runtime : {"", "cri-containerd-", "crio-", "docker-", "libpod-"}) {
-    if (name.starts_with(runtime) && is_hex_of(64, name.substr(runtime.size())))
+    if (name.starts_with(runtime) && text::is_hex(name.substr(runtime.size()), 64))
       return std::string(name.substr(runtime.size()));
   }
   return std::nullopt;

@@ -14,8 +14,7 @@ bool is_path_part(std::string_view part) {
 }
 
 bool is_digest(std::string_view digest) {
-  return digest.size() == 72 && digest.starts_with("@sha256:") &&
-         digest.find_first_not_of("0123456789abcdef", 8) == std::string_view::npos;
+  return digest.starts_with("@sha256:") && text::is_hex(digest.substr(8), 64);
 }
 
 bool is_registry(std::string_view host) {

@@ -283,7 +283,7 @@ Or, in another terminal:
   export SUBLET_URL={url} SUBLET_API_KEY={key}
   export SUBLET_OPERATOR_URL={operator_url} SUBLET_OPERATOR_KEY={operator_key}
 
-  sublet launch --image {image} --gpus 2 --name first
+  sublet launch --image {image} --gpus {first_gpus} --name first
   sublet ssh first nvidia-smi -L
   sublet launch --image {image} --gpus 1/8 --name small
   sublet ssh small gpu-load alloc 8000
@@ -307,7 +307,7 @@ A second tenant's key and the logs are in {folder}. Ctrl-C ends the demo.
                                               file_.simulated_customer->email,
                                               file_.simulated_customer->password)
                                 : ""),
-        fmt::arg("folder", options_.folder.native()));
+        fmt::arg("first_gpus", simulated_ ? 2 : 1), fmt::arg("folder", options_.folder.native()));
     std::fflush(stdout);
   }
 

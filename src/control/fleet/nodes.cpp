@@ -58,9 +58,8 @@ Result<> set_reachable_since(Tx& tx, Node& node, std::optional<Time> since) {
 }
 
 Result<> set_site(Tx& tx, Node& node, const std::string& region, bool relayed) {
-  node.region = region;
   node.relayed = relayed;
-  return tx.update(node);
+  return set_region(tx, node, region);
 }
 
 Result<> set_region(Tx& tx, Node& node, const std::string& region) {

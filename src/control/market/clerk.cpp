@@ -119,7 +119,7 @@ Result<> Clerk::look_after(const leases::Lease& lease, Time now) {
   if (others.empty()) return {};
   const Result<> moved = database_.write([&](Tx& tx) -> Result<> {
     TRY(tx.lock_placement());
-    TRY(scheduling::serve_before_newcomer(tx, policy, counter_.placer, {lease.org}));
+    TRY(scheduling::lock_queue_and(tx, {lease.org}));
     if (TRY(leases::lock(tx, lease)).state != protocol::LeaseState::impaired) return {};
     if (TRY(reorder(tx, counter_, lease, others.front().offer)).terms.price_per_gpu_hour <=
         lease.terms.price_per_gpu_hour)

@@ -131,7 +131,6 @@ Result<protocol::SuppliedNode> view_of(Tx& tx, const Policy& policy, const Listi
 // The node's own name begins with part of its owner's id, so that owners cannot take each other's
 // names.
 Result<Listing> open_listing(Tx& tx, Listing listing, const std::string& region, bool behind_nat) {
-  TRY(about("region", check_slug(region)));
   const std::string& owner = listing.org.text();
   fleet::Node node = TRY(fleet::add_node(
       tx, fmt::format("{}.{}", owner.substr(owner.size() - 8), listing.name), "", "", listing.org));

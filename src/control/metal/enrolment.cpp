@@ -19,9 +19,8 @@ using protocol::MetalSettings;
 Result<> check_mac(std::string& mac) {
   mac = text::lower(mac);
   const auto parts = text::split(mac, ':');
-  if (parts.size() == 6 && std::ranges::all_of(parts, [](std::string_view part) {
-        return part.size() == 2 && part.find_first_not_of("0123456789abcdef") == std::string::npos;
-      }))
+  if (parts.size() == 6 &&
+      std::ranges::all_of(parts, [](std::string_view part) { return text::is_hex(part, 2); }))
     return {};
   return invalid("write it like 0c:42:a1:00:12:34");
 }

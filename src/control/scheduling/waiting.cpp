@@ -142,11 +142,16 @@ Result<> keep_nodes(Tx& tx, const Policy& policy, const Round& round) {
 
 }  // namespace
 
-Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer, std::set<OrgId> orgs) {
-  constexpr size_t kMostTried = 16;
-  const std::vector<Lease> queue = TRY(leases::queue(tx));
+Result<std::vector<Lease>> lock_queue_and(Tx& tx, std::set<OrgId> orgs) {
+  std::vector<Lease> queue = TRY(leases::queue(tx));
   for (const Lease& lease : queue) orgs.insert(lease.org);
   for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
+  return queue;
+}
+
+Result<> serve_before_newcomer(Tx& tx, const Policy& policy, Placer& placer, std::set<OrgId> orgs) {
+  constexpr size_t kMostTried = 16;
+  const std::vector<Lease> queue = TRY(lock_queue_and(tx, std::move(orgs)));
   std::set<LeaseId> ahead;
   std::set<std::string> without_room;
   for (const Lease& lease : queue) {

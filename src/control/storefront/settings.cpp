@@ -63,8 +63,7 @@ Result<> set_brand(Tx& tx, protocol::Brand brand) {
   brand.name = std::string(text::trim(brand.name));
   brand.colour = text::lower(text::trim(brand.colour));
   TRY(about("name", check_label(brand.name)));
-  if (brand.colour.size() != 7 || !brand.colour.starts_with('#') ||
-      brand.colour.find_first_not_of("0123456789abcdef", 1) != std::string::npos) {
+  if (!brand.colour.starts_with('#') || !text::is_hex(brand.colour.substr(1), 6)) {
     return invalid("colour: write it like #2563eb");
   }
   if (brand.tagline) TRY(about("tagline", check_label(*brand.tagline)));
