@@ -48,7 +48,7 @@ CREATE INDEX ssh_keys_by_lease ON ssh_keys (org, lease);
 -- So that an order, a look-up by name and a scrape of the metrics do not slow down with history.
 
 CREATE INDEX leases_by_name ON leases (org, name, id);
-CREATE INDEX live_leases_by_project ON leases (org, project, id) WHERE ended_at IS NULL;
+CREATE INDEX live_leases_by_project ON leases (project, id) WHERE ended_at IS NULL;
 CREATE INDEX failed_leases ON leases (id) WHERE state = 'failed';
 CREATE INDEX live_volumes ON volumes (org, name) WHERE state NOT IN ('wiped', 'lost');
 CREATE INDEX failed_volumes ON volumes (id) WHERE state = 'failed';
