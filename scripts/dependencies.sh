@@ -17,11 +17,11 @@ declare -A needs=(
     libnghttp2-dev:/usr/include/nghttp2 libprotozero-dev:/usr/include/protozero
     libabsl-dev:/usr/include/absl/time/time.h libjemalloc-dev:/usr/include/jemalloc
     libpango1.0-dev:/usr/include/pango-1.0 librsvg2-dev:/usr/include/librsvg-2.0
-    fonts-noto-core: fonts-noto-cjk:"
+    fonts-noto-core: fonts-noto-cjk: ca-certificates:"
   [npm]="nodejs:node npm:npm"
   [node]="podman:podman runc:runc nftables:nft iproute2:ip conntrack:conntrack e2fsprogs:mkfs.ext4
     dropbear-bin:dropbear openssh-client:ssh openssh-sftp-server:/usr/lib/openssh/sftp-server
-    rsync:rsync busybox-static:busybox ca-certificates: dnsmasq-base:dnsmasq restic:restic"
+    rsync:rsync busybox-static:busybox dnsmasq-base:dnsmasq restic:restic"
   [test]="libclang-rt-LLVM-dev: postgresql-15:/usr/lib/postgresql jq:jq curl:curl openssl:openssl
     liblua5.3-0: libopentracing-c-wrapper0: libpcre2-8-0: libtirpc3: libwrap0: netbase: btrfs-progs:mkfs.btrfs s3cmd:s3cmd
     iptables:iptables containernetworking-plugins: procps:ps
@@ -130,7 +130,8 @@ cloud_kernel_package() {
 fetch_from_conda() {
   [[ ! -d build/tools/$1 ]] && command -v micromamba >/dev/null || return 0
   micromamba create --quiet --yes --no-deps --prefix "$PWD/build/tools/$1" \
-    --override-channels --channel conda-forge "${@:2}" >&2
+    --override-channels --channel conda-forge "${@:2}" >&2 ||
+    die "micromamba could not fetch ${*:2} from conda-forge"
 }
 
 # NVIDIA's own headers, stubs and runtime, against which tests check our declarations and the shim.
