@@ -26,7 +26,7 @@ class Connection {
  public:
   virtual ~Connection() = default;
   virtual Dialect dialect() const = 0;
-  // One statement. It is prepared once, so `sql` must never hold a value.
+  // One statement. It is kept prepared, so `sql` must never hold a value.
   virtual Result<Answer> query(const std::string& sql, std::span<const Value> parameters) = 0;
   // Any number of statements, with no parameters.
   virtual Result<> script(const std::string& sql) = 0;

@@ -142,10 +142,6 @@ class SqliteEngine final : public Engine {
     if (!outcome) (void)writer_->script("ROLLBACK");
     std::exchange(group_, nullptr)->outcome = outcome;
     finished_.notify_all();
-    // Or the cache would keep pages that were used once, and grow with the file.
-    if (monotonic_now() - shrunk_at_ < 1min) return;
-    shrunk_at_ = monotonic_now();
-    (void)writer_->script("PRAGMA shrink_memory");
   }
 
   std::unique_ptr<Connection> writer_;
@@ -154,7 +150,6 @@ class SqliteEngine final : public Engine {
   std::condition_variable finished_;
   std::atomic<int> queued_ = 0;
   std::shared_ptr<Group> group_;
-  Duration shrunk_at_{};
 };
 
 }  // namespace

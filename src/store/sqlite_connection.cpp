@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/time.hpp"
 #include "store/connection.hpp"
 
 namespace sublet::store {
@@ -51,21 +52,38 @@ class SqliteConnection final : public Connection {
   }
 
   Result<> script(const std::string& sql) override {
-    if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK) return {};
-    return failure();
+    if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+      return failure();
+    if (sqlite3_get_autocommit(handle_.get()) != 0) forget_the_unused();
+    return {};
   }
 
  private:
+  struct Prepared {
+    Statement statement;
+    Duration used_at;
+  };
+
+  // Or each connection would in time hold every statement, and pages that were needed once.
+  void forget_the_unused() {
+    const Duration now = monotonic_now();
+    if (now - tidied_at_ < 2s) return;
+    sqlite3_db_release_memory(handle_.get());
+    std::erase_if(statements_, [&](const auto& each) { return now - each.second.used_at > 1min; });
+    tidied_at_ = now;
+  }
+
   Result<sqlite3_stmt*> prepare(const std::string& sql) {
     if (const auto known = statements_.find(sql); known != statements_.end()) {
-      return known->second.get();
+      known->second.used_at = tidied_at_;
+      return known->second.statement.get();
     }
     sqlite3_stmt* statement = nullptr;
     if (sqlite3_prepare_v3(handle_.get(), sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
                            nullptr) != SQLITE_OK) {
       return failure();
     }
-    statements_.emplace(sql, Statement(statement, &sqlite3_finalize));
+    statements_.emplace(sql, Prepared{Statement(statement, &sqlite3_finalize), tidied_at_});
     return statement;
   }
 
@@ -78,7 +96,8 @@ class SqliteConnection final : public Connection {
   }
 
   SqliteHandle handle_;
-  std::unordered_map<std::string, Statement> statements_;
+  std::unordered_map<std::string, Prepared> statements_;
+  Duration tidied_at_ = monotonic_now();
 };
 
 }  // namespace

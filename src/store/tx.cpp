@@ -1,6 +1,7 @@
 #include "store/tx.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
@@ -43,9 +44,11 @@ Result<> from_row(const Row& row, const Shape& shape, void* out) {
   return {};
 }
 
-// `suffix` is a literal. Each list is spelled out once in a thread.
+// `suffix` is a literal. Each list is spelled out once.
 const std::string& each_column(std::span<const Shape::Field> fields, const char* suffix) {
-  thread_local std::map<std::tuple<const void*, size_t, const void*>, std::string> lists;
+  static std::mutex mutex;
+  static std::map<std::tuple<const void*, size_t, const void*>, std::string> lists;
+  const std::scoped_lock lock(mutex);
   std::string& list = lists[{fields.data(), fields.size(), suffix}];
   if (!list.empty()) return list;
   for (const Shape::Field& field : fields) {
