@@ -38,13 +38,12 @@ class ManagedClusters : public testing::Test {
     show_if_failing(
         "the cluster",
         demo->alice.attempt("sublet clusters show lab; kubectl get nodes,pods -o wide").output);
-    show_if_failing(
-        "the logs",
-        demo->admin
-            .attempt(fmt::format("tail -n 6 {0}/*/log {0}/*/var-log/{{.,sublet-worker}}/*.log "
-                                 "'{1}'/server/clusters/*/{{log,state/*.log}} | cut -c1-300",
-                                 files.path().native(), demo->data().native()))
-            .output);
+    show_if_failing("its events", demo->alice.attempt("kubectl events").output);
+    for (const std::string& logs :
+         {fmt::format("{0}/*/log {0}/*/var-log/*.log", files.path().native()),
+          fmt::format("{}/*/var-log/sublet-worker/*.log", files.path().native()),
+          fmt::format("'{}'/server/clusters/*/{{log,state/*.log}}", demo->data().native())})
+      show_if_failing("the logs", demo->admin.attempt("tail -n 5 " + logs).output);
   }
 
   protocol::Cluster cluster() const {

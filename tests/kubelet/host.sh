@@ -37,7 +37,8 @@ restrict_oom_score_adj = true
 disable_apparmor = true
 cni.bin_dir = "/usr/lib/cni"
 END
-  # Root may lack CAP_SYS_RESOURCE here, and the disk and the swap are not ours.
+  # Root may lack CAP_SYS_RESOURCE here, and the disk and the swap are not ours. A threshold
+  # that is left out keeps its default.
   cat >/etc/kubernetes/kubelet.conf.d/sandbox.conf <<END
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -45,7 +46,7 @@ oomScoreAdj: 0
 failSwapOn: false
 featureGates: {KubeletInUserNamespace: true}
 imageGCHighThresholdPercent: 100
-evictionHard: {memory.available: 50Mi}
+evictionHard: {memory.available: 50Mi, nodefs.available: 0%, nodefs.inodesFree: 0%, imagefs.available: 0%, imagefs.inodesFree: 0%}
 END
   containerd >"$folder/containerd.log" 2>&1 </dev/null &
   await containerd ctr --connect-timeout 1s version
