@@ -150,6 +150,7 @@ TEST_P(Orders, ANameIsUniqueOnlyAmongAnOrganisationsLiveLeases) {
   cloud.launch(bob, order);
   must(cloud.ask(alice, first, "terminate"));
   cloud.settle();
+  cloud.clock.advance(1s);
   const LeaseId second = cloud.launch(alice, order);
   EXPECT_EQ(alice.get<Lease>("/v1/leases/train").id, second);
   must(cloud.ask(alice, second, "terminate"));

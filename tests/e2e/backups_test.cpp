@@ -46,6 +46,7 @@ TEST(Backups, TakenWhileRunningComeBackAndLeaveLaterWorkloadsAlone) {
   EXPECT_FALSE(host::exists(site.scratch / "server/cluster-backups"));
   must(host::remove_tree(site.scratch / "server"));
   EXPECT_THAT(site.admin.run(on_server(site, "restore saved --series 7")), HasSubstr("7000001"));
+  EXPECT_EQ(sh(fmt::format("stat -c %a {}", (site.scratch / "server").native())), "700");
   start_again(site);
 
   eventually([&] { return site.node().unknown_workloads == std::vector{restarted.id, later.id}; },

@@ -83,7 +83,7 @@ Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy
        TRY(tx.select<Holding>("SELECT gpu, lease, leases.name, org, organisations.name, "
                               "claims.eighths FROM claims JOIN leases ON leases.id = lease "
                               "JOIN organisations ON organisations.id = org WHERE claims.node "
-                              "BETWEEN ? AND ? ORDER BY lease",
+                              "BETWEEN ? AND ? ORDER BY claims.node, lease",
                               first, last))) {
     holders[each.gpu].push_back(
         {each.lease, each.lease_name, each.org, each.organisation, each.eighths});
