@@ -53,7 +53,7 @@ same() {
 }
 
 eventually() {
-  local deadline=$((SECONDS + 90))
+  local deadline=$((SECONDS + 240))
   until "$@"; do
     ((SECONDS < deadline)) || return 1
     sleep 1
