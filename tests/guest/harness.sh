@@ -56,6 +56,6 @@ eventually() {
   local deadline=$((SECONDS + 240))
   until "$@"; do
     ((SECONDS < deadline)) || return 1
-    sleep 1
+    sleep 3
   done
 }

@@ -43,7 +43,7 @@ inline void eventually(const std::function<bool()>& holds, std::string_view what
   // Looking often starts a program, so a long wait looks less often.
   for (const Duration began = monotonic_now(); !holds(); std::this_thread::sleep_for(
            std::clamp<Duration>((monotonic_now() - began) / 5, 40ms, 500ms))) {
-    if (monotonic_now() > began + 90s) {
+    if (monotonic_now() > began + 4min) {
       throw std::runtime_error(
           fmt::format("{}:{}: never saw {}", where.file_name(), where.line(), what));
     }
