@@ -133,9 +133,11 @@ TEST(Nodes, L5FenceAPodThatTheServerHasForgottenAndNeverReviveOneThatIsGone) {
   eventually([&] { return site.node().unknown_workloads == std::vector{forgotten.id}; },
              "the pod reported");
   EXPECT_TRUE(host::exists("/proc/" + init));
+  // The agent fences it on its next orders, which may come after that report.
+  eventually([&] { return site.admin.run("sublet admin nodes ls").contains("5 of 8"); },
+             "its GPUs off sale");
   EXPECT_NE(
       site.bob.attempt(fmt::format("ssh {} pod true", site.bob.ssh_options(forgotten))).status, 0);
-  EXPECT_THAT(site.admin.run("sublet admin nodes ls"), HasSubstr("5 of 8"));
   site.alice.await_state("gone", LeaseState::impaired);
   EXPECT_EQ(site.alice.lease("gone").failure->code, "disk_lost");
 
