@@ -65,7 +65,8 @@ Result<> set_site(Tx& tx, Node& node, const std::string& region, bool relayed) {
 Result<> set_region(Tx& tx, Node& node, const std::string& region) {
   TRY(about("region", check_slug(region)));
   node.region = region;
-  TRY(tx.execute("UPDATE inventory SET region = ? WHERE name = ?", region, node.name));
+  if (!node.supplier)
+    TRY(tx.execute("UPDATE inventory SET region = ? WHERE name = ?", region, node.name));
   return tx.update(node);
 }
 
