@@ -75,7 +75,7 @@ class SqliteConnection final : public Connection {
 
   Result<sqlite3_stmt*> prepare(const std::string& sql) {
     if (const auto known = statements_.find(sql); known != statements_.end()) {
-      known->second.used_at = tidied_at_;
+      known->second.used_at = monotonic_now();
       return known->second.statement.get();
     }
     sqlite3_stmt* statement = nullptr;
@@ -83,7 +83,7 @@ class SqliteConnection final : public Connection {
                            nullptr) != SQLITE_OK) {
       return failure();
     }
-    statements_.emplace(sql, Prepared{Statement(statement, &sqlite3_finalize), tidied_at_});
+    statements_.emplace(sql, Prepared{Statement(statement, &sqlite3_finalize), monotonic_now()});
     return statement;
   }
 
