@@ -10,10 +10,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
                       "Use clang 19 or later; ./dev build picks it.")
 endif()
 
+set(CMAKE_CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/scripts/with-huge-pages)
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
-      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER
+       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
 find_program(MOLD mold)
 if(MOLD)
@@ -42,8 +43,8 @@ set(SUBLET_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 add_library(sublet_options INTERFACE)
 if(SUBLET_SANITIZE)
   target_compile_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE}
-                         -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_compile_options(sublet_options INTERFACE -fno-data-sections
+                         -fno-sanitize-recover=all -fno-omit-frame-pointer
+                         -fno-data-sections -fno-stack-protector
                          -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/unchecked.txt)
   target_link_options(sublet_options INTERFACE -fsanitize=${SUBLET_SANITIZE})
 endif()

@@ -2,6 +2,22 @@ add_library(sublet_headers INTERFACE)
 target_include_directories(sublet_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sublet_headers INTERFACE sublet_options Boost::headers Threads::Threads)
 
+# Each library shares the headers of the last one beneath it that compiled any.
+function(precompile_headers_for target)
+  if(target MATCHES "^sublet_(base|store)$" AND SUBLET_SANITIZE)
+    # Most of a test's time is spent in these two, reading and writing rows.
+    target_compile_options(${target} PRIVATE -O1)
+  elseif(NOT precompiled)
+    target_precompile_headers(${target} PRIVATE ../cmake/precompiled.hpp)
+    set(precompiled ${target} PARENT_SCOPE)
+  elseif(target STREQUAL "sublet_control_capacity")
+    target_precompile_headers(${target} PRIVATE ../cmake/precompiled_upper.hpp)
+    set(precompiled ${target} PARENT_SCOPE)
+  else()
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
+  endif()
+endfunction()
+
 # One library for each folder in layers.txt, linked to every layer beneath it. The folders of
 # control/ use much the same templates, so a unity build joins each to the one before, except these.
 set(first_of_a_unit control/events control/capacity control/clusters)
@@ -21,18 +37,7 @@ foreach(layer IN LISTS layers)
       add_library(${target} STATIC ${sources})
       compile_as_one_unit(${target})
       target_link_libraries(${target} PUBLIC ${beneath})
-      if(folder MATCHES "^(base|store)$" AND SUBLET_SANITIZE)
-        # Most of a test's time is spent in these two, reading and writing rows.
-        target_compile_options(${target} PRIVATE -O1)
-      elseif(NOT precompiled)
-        target_precompile_headers(${target} PRIVATE ../cmake/precompiled.hpp)
-        set(precompiled ${target})
-      elseif(folder STREQUAL "control/capacity")
-        target_precompile_headers(${target} PRIVATE ../cmake/precompiled_upper.hpp)
-        set(precompiled ${target})
-      else()
-        target_precompile_headers(${target} REUSE_FROM ${precompiled})
-      endif()
+      precompile_headers_for(${target})
     endif()
     set(library_of_${folder} ${target})
     list(APPEND targets ${target})
@@ -58,21 +63,24 @@ set_source_files_properties(base/version.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 
 include(../cmake/console.cmake)
 
+# The sanitizers bring their own.
+add_library(allocator INTERFACE)
+if(NOT SUBLET_SANITIZE)
+  target_link_libraries(allocator INTERFACE ${JEMALLOC} ${CMAKE_DL_LIBS})
+  # A GPU's driver is loaded later, and must find the one allocator under each of its names.
+  foreach(name malloc calloc realloc free posix_memalign aligned_alloc memalign valloc malloc_usable_size)
+    target_link_options(allocator INTERFACE LINKER:--undefined=${name},--export-dynamic-symbol=${name})
+  endforeach()
+endif()
+
 # With libstdc++ linked in and arc4random replaced, the program needs only glibc 2.34.
 add_executable(sublet cli/main.cpp)
-target_link_libraries(sublet PRIVATE sublet_cli sublet_console)
+target_link_libraries(sublet PRIVATE sublet_cli sublet_console allocator)
 target_link_options(sublet PRIVATE -pie LINKER:--wrap=arc4random)
 if(SUBLET_SANITIZE STREQUAL "thread")
   target_sources(sublet PRIVATE ../tests/e2e/preload/race_reports.cpp)
 else()
   target_link_options(sublet PRIVATE -static-libstdc++)
-endif()
-if(NOT SUBLET_SANITIZE)
-  target_link_libraries(sublet PRIVATE ${JEMALLOC} ${CMAKE_DL_LIBS})
-  # A GPU's driver is loaded later, and must find the one allocator under each of its names.
-  foreach(name malloc calloc realloc free posix_memalign aligned_alloc memalign valloc malloc_usable_size)
-    target_link_options(sublet PRIVATE LINKER:--undefined=${name},--export-dynamic-symbol=${name})
-  endforeach()
 endif()
 
 # store/migrations/NNNN_name.sql becomes an entry of the table in store/migrations.cpp.

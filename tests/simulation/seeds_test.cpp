@@ -14,15 +14,14 @@ Outcome simulate(const simulation::Scenario& scenario) {
                               *must(store::connect_sqlite(":memory:", store::Access::read_write))));
 }
 
-#if __has_feature(address_sanitizer)
-constexpr int kSeeds = 1;
-#else
-constexpr int kSeeds = 200;
-#endif
+// By how many seeds they run. The sanitizers have time for one.
+using Seeds = testing::TestWithParam<int>;
+INSTANTIATE_TEST_SUITE_P(, Seeds, testing::Values(1, 200),
+                         [](const auto& each) { return each.param == 1 ? "One" : "Many"; });
 
-TEST(Simulations, KeepTheSixPromisesFromEachSeed) {
+TEST_P(Seeds, KeepTheSixPromisesFromEachSeed) {
   std::map<std::string, int64_t> totals;
-  for (int seed = 1; seed <= kSeeds; ++seed) {
+  for (int seed = 1; seed <= GetParam(); ++seed) {
     const Outcome outcome = simulate({.seed = static_cast<uint64_t>(seed), .spare_nodes = 1});
     EXPECT_EQ(json::print(outcome.violations), "[]") << "sublet sim run --seed " << seed;
     for (const auto& [name, count] :
@@ -34,12 +33,12 @@ TEST(Simulations, KeepTheSixPromisesFromEachSeed) {
     totals["credits"] += outcome.service_credits > Money() ? 1 : 0;
   }
   // A run in which nothing went wrong would prove nothing.
-  for (const auto& [name, total] : totals) EXPECT_GE(total, kSeeds / 4) << name;
+  for (const auto& [name, total] : totals) EXPECT_GE(total, GetParam() / 4) << name;
 }
 
-TEST(Simulations, SplitEachChargeAndSellNothingBelowAFloorAsSuppliersComeAndGo) {
+TEST_P(Seeds, SplitEachChargeAndSellNothingBelowAFloorAsSuppliersComeAndGo) {
   std::map<std::string, int64_t> totals;
-  for (int seed = 1; seed <= std::max(kSeeds / 8, 1); ++seed) {
+  for (int seed = 1; seed <= std::max(GetParam() / 8, 1); ++seed) {
     const Outcome outcome =
         simulate({.seed = static_cast<uint64_t>(seed), .nodes = 1, .suppliers = 3});
     EXPECT_EQ(json::print(outcome.violations), "[]")
@@ -53,7 +52,7 @@ TEST(Simulations, SplitEachChargeAndSellNothingBelowAFloorAsSuppliersComeAndGo) 
                                       {"payouts", trade.payouts_verified}})
       totals[name] += count;
   }
-  for (const auto& [name, total] : totals) EXPECT_GE(total, kSeeds / 40) << name;
+  for (const auto& [name, total] : totals) EXPECT_GE(total, GetParam() / 40) << name;
 }
 
 TEST(Simulations, GiveTheSameDigestFromTheSameSeedOnly) {

@@ -12,6 +12,25 @@ Postgres& postgres() {
   return shared;
 }
 
+void migrate(const std::string& location) {
+  const SystemClock clock;
+  SystemRandom random;
+  store::Database database(must(store::open_engine(location)), clock, random);
+  must(store::migrate(database));
+}
+
+// The migrations would take longer than most tests do.
+host::Path migrated_file() {
+  static const Scratch folder;
+  static const host::Path kFile = [] {
+    migrate(folder / "first.db");
+    must(must(store::connect_sqlite(folder / "first.db", store::Access::read_write))
+             ->query("VACUUM INTO ?", store::Row{(folder / "whole.db").native()}));
+    return folder / "whole.db";
+  }();
+  return kFile;
+}
+
 }  // namespace
 
 std::string empty_database(store::Dialect dialect, const Scratch& scratch) {
@@ -20,13 +39,14 @@ std::string empty_database(store::Dialect dialect, const Scratch& scratch) {
 }
 
 std::string unused_database(store::Dialect dialect, const Scratch& scratch) {
-  if (dialect == store::Dialect::sqlite) return empty_database(dialect, scratch);
+  if (dialect == store::Dialect::sqlite) {
+    std::string location = empty_database(dialect, scratch);
+    std::filesystem::copy_file(migrated_file(), location);
+    return location;
+  }
   static const std::string kMigrated = [] {
     must(postgres().run("CREATE DATABASE migrated"));
-    const SystemClock clock;
-    SystemRandom random;
-    store::Database database(must(store::open_engine(postgres().url("migrated"))), clock, random);
-    must(store::migrate(database));
+    migrate(postgres().url("migrated"));
     return "migrated";
   }();
   return postgres().new_database(kMigrated);
