@@ -1,3 +1,6 @@
+#include "base/crypto.hpp"
+#include "protocol/capacity.hpp"
+#include "protocol/imports.hpp"
 #include "support/bazaar.hpp"
 
 namespace sublet {
@@ -103,6 +106,19 @@ TEST_P(Suppliers, ReplaceALeaseOnlyInItsRegionAndWithAsMuchMemory) {
                           .items;
   ASSERT_THAT(others, SizeIs(1));
   EXPECT_EQ(others[0].offer, same.id.text());
+}
+
+TEST_P(Suppliers, LeaveADeliveryOfTheSameNameAlone) {
+  const std::string path = fmt::format("/operator/v1/nodes/{}", add_stall(sam, "rig", 1).node.id);
+  must(cloud.admin.fetch("POST", "/operator/v1/imports/inventory",
+                         json::print(protocol::Import{crypto::to_base64(
+                             fmt::format("name,gpu_model,gpus,region\n{},A100,4,north\n",
+                                         cloud.admin.get<protocol::Node>(path).name))})));
+  EXPECT_EQ(cloud.admin.get<protocol::Node>(path).region, "home");
+  must(cloud.admin.fetch("PATCH", path, R"({"region": "away"})"));
+  EXPECT_THAT(
+      cloud.admin.get<protocol::Page<protocol::InventoryEntry>>("/operator/v1/inventory").items,
+      ElementsAre(testing::Field(&protocol::InventoryEntry::region, "north")));
 }
 
 TEST_P(Suppliers, NeverServeTheOperatorsOwnOffers) {

@@ -28,7 +28,8 @@ Result<> record_delivery(Tx& tx, const InventoryEntry& entry) {
   if (entry.gpus < 1 || entry.gpus > 64) return invalid("gpus: a node has 1 to 64");
   TRY(about("purchase_price", planning::check_cost_amount(entry.purchase_price.value_or(Money()))));
   TRY(about("life_months", planning::check_life(entry.life_months)));
-  if (const auto joined = TRY(tx.find<Node>("WHERE name = ? AND removed = 0", entry.name))) {
+  if (const auto joined =
+          TRY(tx.find<Node>("WHERE name = ? AND removed = 0 AND supplier IS NULL", entry.name))) {
     Node node = TRY(lock(tx, joined->id));
     TRY(set_region(tx, node, entry.region));
   }
