@@ -27,6 +27,12 @@ void bind(sqlite3_stmt* statement, int index, const Value& value) {
   }
 }
 
+// Such a statement is worth keeping prepared.
+bool is_of_every_transaction(std::string_view sql) {
+  return !sql.contains(';') && (sql.starts_with("BEGIN") || sql.starts_with("SAVEPOINT") ||
+                                sql.starts_with("RELEASE") || sql == "COMMIT");
+}
+
 class SqliteConnection final : public Connection {
  public:
   explicit SqliteConnection(SqliteHandle handle) : handle_(std::move(handle)) {}
@@ -52,8 +58,11 @@ class SqliteConnection final : public Connection {
   }
 
   Result<> script(const std::string& sql) override {
-    if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+    if (is_of_every_transaction(sql)) {
+      TRY(query(sql, {}));
+    } else if (sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
       return failure();
+    }
     if (sqlite3_get_autocommit(handle_.get()) != 0) forget_the_unused();
     return {};
   }

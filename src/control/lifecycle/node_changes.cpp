@@ -13,6 +13,15 @@
 #include "control/storage/volume_reports.hpp"
 
 namespace sublet::control::lifecycle {
+namespace {
+
+Result<Tenancy> tenancy_of(Tx& tx, const NodeId& node) {
+  Tenancy tenancy{.node = TRY(fleet::lock(tx, node))};
+  tenancy.leases = TRY(leases::live_on(tx, node));
+  return tenancy;
+}
+
+}  // namespace
 
 leases::Lease* Tenancy::find(const LeaseId& id) {
   const auto found = std::ranges::find(leases, id, &leases::Lease::id);
@@ -20,14 +29,14 @@ leases::Lease* Tenancy::find(const LeaseId& id) {
 }
 
 Result<Tenancy> lock_tenancy(Tx& tx, const NodeId& node) {
+  if (tx.connection().dialect() == store::Dialect::sqlite) return tenancy_of(tx, node);
   const auto listed =
       TRY(tx.select<OrgId>("SELECT org FROM leases WHERE node = ? AND ended_at IS NULL UNION "
                            "SELECT org FROM volumes WHERE node = ? OR left_on = ?",
                            node, node, node));
   const std::set<OrgId> orgs(listed.begin(), listed.end());
   for (const OrgId& org : orgs) TRY(identity::lock(tx, org));
-  Tenancy tenancy{.node = TRY(fleet::lock(tx, node))};
-  tenancy.leases = TRY(leases::live_on(tx, node));
+  Tenancy tenancy = TRY(tenancy_of(tx, node));
   for (const leases::Lease& lease : tenancy.leases) {
     if (orgs.contains(lease.org)) continue;
     return fail(ErrorKind::contention, "contention", "a lease came to {} meanwhile", node);
