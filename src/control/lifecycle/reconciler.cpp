@@ -8,15 +8,17 @@
 namespace sublet::control::lifecycle {
 namespace {
 
-constexpr size_t kMostDue = 100, kSteppedTogether = 10;
+constexpr size_t kMostDue = 100, kSteppedTogether = 25;
 
 Result<> step_each(Tx& tx, const Policy& policy, std::span<const leases::Lease> all) {
+  std::set<NodeId> nodes;
   for (const leases::Lease& due : all) {
     leases::Lease lease = TRY(leases::lock(tx, due));
     if (!lease.counted) TRY(leases::save(tx, lease));
     TRY(step(tx, policy, lease));
-    if (lease.node) TRY(capacity::observe(tx, policy, *lease.node));
+    if (lease.node) nodes.insert(*lease.node);
   }
+  for (const NodeId& node : nodes) TRY(capacity::observe(tx, policy, node));
   return {};
 }
 
@@ -24,7 +26,7 @@ Result<> step_each(Tx& tx, const Policy& policy, std::span<const leases::Lease> 
 
 Result<size_t> Reconciler::step_due_leases() {
   size_t together = 1;
-  const auto batch = TRY(database_.read([&](Tx& tx) {
+  auto batch = TRY(database_.read([&](Tx& tx) {
     auto due = leases::due(tx, kMostDue);
     // A backlog would wait its turn at SQLite's one writer for each lease. PostgreSQL has no such
     // line, and locks that must be taken in order.
@@ -32,6 +34,11 @@ Result<size_t> Reconciler::step_due_leases() {
       together = kSteppedTogether;
     return due;
   }));
+  // So that a node is observed once for all its leases.
+  if (together > 1)
+    std::ranges::sort(batch, {}, [](const leases::Lease& lease) {
+      return std::tie(lease.node, lease.due_at, lease.id);
+    });
   for (std::span left(batch); !left.empty();) {
     const Result<> stepped =
         database_.write([&](Tx& tx) { return step_each(tx, policy_, left.first(together)); });
