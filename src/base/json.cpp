@@ -13,12 +13,18 @@ namespace {
 using Kind = Shape::Kind;
 using Value = boost::json::value;
 
-Result<Value> parse_document(std::string_view text) {
+// A document's values lie here and go all at once. Most need no more than its first block.
+struct Arena {
+  std::array<unsigned char, 8192> first_block;
+  boost::json::monotonic_resource memory{first_block.data(), first_block.size()};
+};
+
+Result<Value> parse_document(std::string_view text, Arena& arena) {
   boost::json::parse_options options;
   options.max_depth = kMostNesting;
   std::array<unsigned char, 4096> workspace;
   boost::json::parser parser({}, options, workspace.data(), workspace.size());
-  parser.reset(boost::json::make_shared_resource<boost::json::monotonic_resource>(4 * text.size()));
+  parser.reset(&arena.memory);
   boost::json::error_code error;
   const size_t used = parser.write(text.begin(), text.size(), error);
   if (error == boost::json::error::too_deep) {
@@ -215,7 +221,9 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
   const auto write_member = [&](std::string_view key, const Shape& member, const void* held) {
     const size_t before = out.size();
     if (before > start + 1) out += ',';
-    if (shape.kind != Kind::list) {
+    if (shape.kind == Kind::record) {
+      out.append(1, '"').append(key).append("\":");  // A field's name needs no escaping.
+    } else if (shape.kind == Kind::map) {
       write_string(out, key);
       out += ':';
     }
@@ -229,11 +237,14 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
     }
   };
   out += shape.kind == Kind::list ? '[' : '{';
-  if (shape.kind == Kind::record) {
+  if (shape.kind == Kind::record && writing != Writing::canonical) {
+    for (const Shape::Field& field : shape.fields)
+      write_member(field.name, *field.shape, field.in(value));
+  } else if (shape.kind == Kind::record) {
     std::vector<const Shape::Field*> fields;
     fields.reserve(shape.fields.size());
     for (const Shape::Field& field : shape.fields) fields.push_back(&field);
-    if (writing == Writing::canonical) std::ranges::sort(fields, {}, &Shape::Field::name);
+    std::ranges::sort(fields, {}, &Shape::Field::name);
     for (const auto* field : fields) write_member(field->name, *field->shape, field->in(value));
   } else {
     shape.each(value, [&](auto key, const void* held) { write_member(key, *shape.element, held); });
@@ -244,7 +255,8 @@ void write_value(std::string& out, const Shape& shape, const void* value, Writin
 }  // namespace
 
 Result<> read(std::string_view text, const Shape& shape, void* value, Reading reading) {
-  return read_value(TRY(parse_document(text)), shape, value, {}, reading);
+  Arena arena;
+  return read_value(TRY(parse_document(text, arena)), shape, value, {}, reading);
 }
 
 std::string write(const Shape& shape, const void* value, Writing writing) {
@@ -260,7 +272,8 @@ std::string quote(std::string_view text) {
 }
 
 Result<RawJson> canonical(std::string_view text) {
-  return RawJson{canonical_text(TRY(parse_document(text)))};
+  Arena arena;
+  return RawJson{canonical_text(TRY(parse_document(text, arena)))};
 }
 
 std::string indent(std::string_view compact) {
