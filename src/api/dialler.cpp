@@ -1,5 +1,6 @@
 #include "api/dialler.hpp"
 #include "base/json.hpp"
+#include "net/http.hpp"
 
 namespace sublet::api {
 namespace {

@@ -14,12 +14,6 @@ namespace {
 using protocol::BillingAccount;
 using protocol::Payment;
 
-std::vector<Option> for_side(Role side, std::vector<Option> options) {
-  if (side == Role::operator_) options.insert(options.begin(), org_argument());
-  options.push_back(json_flag());
-  return options;
-}
-
 void print_balance(const protocol::Balance& balance) {
   std::vector<Row> rows{{"Wallet", fine_amount(balance.wallet)}};
   for (const auto& [label, amount] : std::initializer_list<std::pair<const char*, Money>>{
@@ -151,6 +145,12 @@ Result<> record_refund(Api& api, const Given& given) {
 
 Option org_argument() { return argument("ORG", "The organisation's name or id"); }
 Option output_option() { return {"-o,--output", "FILE", "Where to save it (standard output)"}; }
+
+std::vector<Option> for_side(Role side, std::vector<Option> options) {
+  if (side == Role::operator_) options.insert(options.begin(), org_argument());
+  options.push_back(json_flag());
+  return options;
+}
 
 std::string account_path(Role side, const Given& given, std::string_view more) {
   return side == Role::tenant ? v1(side, more)

@@ -9,6 +9,8 @@
 namespace sublet::cli {
 
 Option org_argument();
+// `options` and --json, after the organisation that staff name.
+std::vector<Option> for_side(Role side, std::vector<Option> options);
 // "/v1/balance", or "/operator/v1/organisations/ORG/balance".
 std::string account_path(Role side, const Given& given, std::string_view more);
 

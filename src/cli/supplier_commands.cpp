@@ -3,6 +3,7 @@
 #include "cli/money_commands.hpp"
 #include "cli/owned_commands.hpp"
 #include "cli/wishes.hpp"
+#include "protocol/payouts.hpp"
 #include "protocol/suppliers.hpp"
 
 namespace sublet::cli {

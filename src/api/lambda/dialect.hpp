@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/service.hpp"
+#include "net/framing.hpp"
 #include "protocol/lambda.hpp"
 #include "protocol/networks.hpp"
 

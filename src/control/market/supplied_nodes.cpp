@@ -2,9 +2,11 @@
 
 #include "base/wording.hpp"
 #include "control/capacity/spans.hpp"
+#include "control/capacity/stock.hpp"
 #include "control/catalog/prices.hpp"
 #include "control/catalog/suppliers.hpp"
 #include "control/fleet/joining.hpp"
+#include "control/leases/holds.hpp"
 #include "control/lifecycle/node_changes.hpp"
 #include "control/market/ratings.hpp"
 #include "control/repair/ladder.hpp"

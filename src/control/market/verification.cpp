@@ -1,6 +1,7 @@
 #include "control/market/verification.hpp"
 
 #include "control/capacity/spans.hpp"
+#include "control/capacity/stock.hpp"
 #include "control/catalog/listings.hpp"
 #include "control/market/probing.hpp"
 #include "control/notifications/notices.hpp"

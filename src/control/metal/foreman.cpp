@@ -1,6 +1,7 @@
 #include "control/metal/foreman.hpp"
 
 #include "base/log.hpp"
+#include "control/fleet/inventory.hpp"
 #include "control/lifecycle/reports.hpp"
 #include "control/repair/triage.hpp"
 #include "control/repair/work_orders.hpp"
