@@ -189,7 +189,9 @@ test("a server is enrolled, and ordered with an image from the catalogue", async
     await expect(button("Reinstall")).toHaveCount(0);
     await expectPresentable(page, "vm-lease", "light");
     await press(page, "Reboot");
-    await bodySentBy(page, "/reboot", () => button("Reboot").last().click());
+    await bodySentBy(page, "/reboot", () =>
+      page.getByRole("dialog").locator(button("Reboot")).click(),
+    );
   });
 
   await test.step("a rejected BMC password needs a person, who puts it right", async () => {
