@@ -4,7 +4,7 @@
 const SEARCHES = ["rack7", "garnet", "train-99", "no such thing", "helix vision"];
 
 export function median(values) {
-  return Math.round(values.toSorted((a, b) => a - b)[values.length >> 1]);
+  return Math.round([...values].sort((a, b) => a - b)[values.length >> 1]);
 }
 
 /** Runs in each page before its own scripts. */
