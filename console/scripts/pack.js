@@ -1,9 +1,9 @@
-// Packs a built console into the one file that the server embeds, with each asset also gzipped.
+// Packs a built console into the one file that the server embeds, with each asset also compressed.
 import { Buffer } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 
 const [folder, output] = process.argv.slice(2);
 const pieces = [];
@@ -15,6 +15,7 @@ for (const name of readdirSync(join(folder, "assets")).sort()) {
   const bytes = readFileSync(join(folder, "assets", name));
   add(`assets/${name}`, bytes);
   add(`assets/${name}.gz`, gzipSync(bytes, { level: 9 }));
+  add(`assets/${name}.br`, brotliCompressSync(bytes));
 }
 writeFileSync(output, Buffer.concat(pieces));
 

@@ -31,6 +31,23 @@ test("the first load is under 300 kB compressed", async ({ page, demo, anotherPa
   }
 });
 
+test("an asset comes in the smallest encoding that is asked for", async ({ page, demo }) => {
+  await page.goto(demo.url);
+  const url = demo.url + (await page.locator("script[src]").getAttribute("src"));
+  const ask = (accepted: string) =>
+    page.request.get(url, { headers: { "accept-encoding": accepted } });
+  const plain = await ask("identity");
+  expect(plain.headers()["content-encoding"]).toBeUndefined();
+  for (const [accepted, encoding] of [
+    ["gzip, deflate", "gzip"],
+    ["gzip, deflate, br", "br"],
+  ] as const) {
+    const reply = await ask(accepted);
+    expect(reply.headers()["content-encoding"]).toBe(encoding);
+    expect(await reply.text()).toBe(await plain.text());
+  }
+});
+
 test("the public screens are presentable", async ({ page, demo }) => {
   for (const path of ["", "terms", "sign-in", "forgotten-password", "reset#none", "verify#none"]) {
     await page.goto(`${demo.url}/${path}`);

@@ -40,9 +40,13 @@ std::optional<net::Response> ConsoleFiles::asset(const net::Request& request,
                                                          : "text/css; charset=utf-8"},
                   {"cache-control", "public, max-age=31536000, immutable"},
                   {"vary", "accept-encoding"}}};
-  auto body = request.header("accept-encoding").contains("gzip") ? read_("assets/" + name + ".gz")
-                                                                 : std::nullopt;
-  if (body) response.headers["content-encoding"] = "gzip";
+  std::optional<std::string> body;
+  // Brotli is the smaller, but browsers take it only over HTTPS or loopback.
+  for (const auto& [encoding, suffix] : {std::pair{"br", ".br"}, std::pair{"gzip", ".gz"}}) {
+    if (body || !request.header("accept-encoding").contains(encoding)) continue;
+    body = read_("assets/" + name + suffix);
+    if (body) response.headers["content-encoding"] = encoding;
+  }
   if (!body) body = read_("assets/" + name);
   if (!body) return std::nullopt;
   response.body = *std::move(body);
