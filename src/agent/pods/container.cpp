@@ -116,20 +116,11 @@ Result<> create_container(const Workshop& shop, const PodRecord& record,
       "--user=0:0", "--workdir=/", "--env=NVIDIA_VISIBLE_DEVICES=void",
       fmt::format("--entrypoint={}", record.vm ? protocol::pod::kVmInit : protocol::pod::kInit)};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  if (record.vm) {
-    arguments.insert(arguments.end(), {"--rootfs", disk.container_root()});
-    return host::write_file(files / kContainerId, text::trim(TRY(shop.podman.run(arguments))),
-                            {.durable = false});
-  }
-  arguments.push_back(record.image->Id);
-  TRY(shop.podman.run(arguments));
-  const std::string facts = TRY(
-      shop.podman.run({"container", "inspect", "--format={{.Id}} {{.GraphDriver.Data.UpperDir}}",
-                       record.lease.text()}));
-  const auto words = text::words(facts);
-  if (words.size() != 2) return internal("Podman did not say where the writable layer is");
-  TRY(host::write_file(files / kContainerId, words[0], {.durable = false}));
-  return disk.back(words[1]);
+  if (record.vm) arguments.emplace_back("--rootfs");
+  arguments.push_back(record.vm ? disk.container_root().native() : record.image->Id);
+  const std::string id(text::trim(TRY(shop.podman.run(arguments))));
+  TRY(host::write_file(files / kContainerId, id, {.durable = false}));
+  return record.vm ? Result<>() : disk.back(TRY(shop.podman.upper_folder_of(id)));
 }
 
 Result<host::Process> start_container(const Workshop& shop, const LeaseId& lease) {

@@ -155,10 +155,13 @@ Result<host::Process> launch(const Workshop& shop, PodRecord& record, const PodO
   auto disk_device =
       std::async(std::launch::async, [&] { return disk.open(order.resources.disk_bytes); });
   auto first_look = std::async(std::launch::async, [&] { return shop.watch.look(); });
-  if (record.host_key.empty()) record.host_key = TRY(make_host_key(shop.layout, lease));
+  auto host_key = std::async(std::launch::async, [&, had = record.host_key] {
+    return had.empty() ? make_host_key(shop.layout, lease) : Result<std::string>(had);
+  });
   if (order.member_key)
     record.member_public_key = TRY(connectors::ssh::public_key_of(*order.member_key));
   TRY(obtain_image(shop, record, order, on_progress));
+  record.host_key = TRY(host_key.get());
   first_look.wait();
   const auto node = shop.watch.latest();
   TRY(take_gpus(shop, *node, record));

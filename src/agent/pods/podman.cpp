@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace sublet::agent {
@@ -20,6 +21,13 @@ lock_type = "file"
 [network]
 network_config_dir = "{}/networks"
 )";
+
+// An entry of the store's own list of containers.
+struct StoredContainer {
+  std::string id;
+  std::string layer;
+};
+SUBLET_RECORD(StoredContainer, id, layer)
 
 bool remove_cgroup(const Path& group) {
   std::error_code error;
@@ -80,6 +88,20 @@ host::Command Podman::command(const host::Arguments& arguments) const {
       .timeout = 14min};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   return command;
+}
+
+// Asking Podman slows each launch, so it is asked only if its store is not as we know it.
+Result<Path> Podman::upper_folder_of(const std::string& container_id) const {
+  const Path store = layout_.data() / "containers";
+  const auto listed = json::parse<std::vector<StoredContainer>>(
+      host::read_file(store / "overlay-containers/containers.json").value_or(""),
+      json::Reading::foreign);
+  for (const StoredContainer& container : listed.value_or(std::vector<StoredContainer>())) {
+    Path folder = store / "overlay" / container.layer / "diff";
+    if (container.id == container_id && host::exists(folder)) return folder;
+  }
+  return Path(text::trim(
+      TRY(run({"container", "inspect", "--format={{.GraphDriver.Data.UpperDir}}", container_id}))));
 }
 
 void Podman::await_earlier_commands() const {

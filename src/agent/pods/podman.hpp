@@ -28,6 +28,9 @@ class Podman {
     return host::run(command(arguments));
   }
 
+  // The writable layer of a container that was made from an image.
+  Result<host::Path> upper_folder_of(const std::string& container_id) const;
+
   // Once every container is gone.
   Result<> remove_cgroups() const;
 
