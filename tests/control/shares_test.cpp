@@ -264,6 +264,29 @@ TEST_P(Shares, ShowEachOwnerItsOwnUseAndTheOperatorTheWholeCard) {
                     HasSubstr("sublet_gpu_memory_bytes{part=\"used\"} 5368709120")));
 }
 
+TEST_P(Shares, ThatComeAndGoAllHourAreEachAttributedInRowsThatStaySmall) {
+  constexpr int kLeases = 100;
+  SystemRandom random;
+  node.readings = {{node.gpus[0].uuid, 0, 0, 80 * kGiB, 0, 10 * kGiB}};
+  cloud.settle();
+  for (int count = 0; count < kLeases; ++count) {
+    cloud.clock.advance(8s);
+    node.readings[0].leases = {{LeaseId::make(cloud.clock.now(), random), 10 * kGiB, 10 * kGiB}};
+    cloud.settle();
+  }
+
+  const auto view = cloud.admin.get<protocol::Attribution>("/operator/v1/nodes/gpu-1/attribution");
+  std::vector<int64_t> used_us;
+  for (const protocol::CardPart& part : view.gpus.at(0).parts) {
+    if (part.kind == protocol::PartKind::used) used_us.push_back(part.memory_us);
+  }
+  EXPECT_EQ(view.gpus.at(0).observed_us, kLeases * 8'000'000);
+  EXPECT_EQ(used_us, std::vector<int64_t>(kLeases, 1'000'000));
+  const auto rows = must(cloud.database().read(
+      [](Tx& tx) { return tx.select<int64_t>("SELECT LENGTH(cards) FROM gpu_attribution"); }));
+  EXPECT_THAT(rows, AllOf(testing::SizeIs(testing::Le(5)), testing::Each(testing::Lt(12'000))));
+}
+
 TEST_P(Shares, TheirOwnerIsToldOnceWhatTheWatchdogDid) {
   cloud.add_person(alice, "owner@example.com", {protocol::Role::owner});
   const LeaseId cheat = cloud.launch(alice, order(1)), honest = cloud.launch(bob, order(1));

@@ -20,14 +20,27 @@ struct Latest {
 };
 SUBLET_RECORD(Latest, node, at, cards)
 
-struct Hour {
+// An hour of a node's cards, or a part of an hour in which many leases came and went.
+struct Sheet {
   static constexpr std::string_view kTable = "gpu_attribution";
-  std::string id;  // NODE/HOUR
+  std::string id;  // The hour's latest is NODE/HOUR.
   NodeId node;
   Time began_at;
   std::vector<CardAccount> cards;
 };
-SUBLET_RECORD(Hour, id, node, began_at, cards)
+SUBLET_RECORD(Sheet, id, node, began_at, cards)
+
+Time hour_of(Time time) { return std::chrono::floor<std::chrono::hours>(time); }
+
+// Each report rewrites the latest sheet, which would otherwise grow with every lease of the hour.
+bool is_full(const Sheet& sheet, const Latest& now) {
+  constexpr int64_t kMostLeasesGone = 32;
+  int64_t gone = 0;
+  for (const CardAccount& card : sheet.cards)
+    gone += std::ranges::count(card.parts, protocol::PartKind::used, &protocol::CardPart::kind);
+  for (const CardReading& card : now.cards) gone -= std::ssize(card.leases);
+  return gone > kMostLeasesGone;
+}
 
 int64_t energy_between(const CardReading& before, const CardReading& after) {
   if (!before.energy_mj || !after.energy_mj) return 0;
@@ -35,17 +48,36 @@ int64_t energy_between(const CardReading& before, const CardReading& after) {
 }
 
 Result<> add_time(Tx& tx, const Latest& before, const Latest& now) {
-  const Time began = std::chrono::floor<std::chrono::hours>(before.at);
+  const Time began = hour_of(before.at);
   const std::string id = fmt::format("{}/{}", now.node, began.time_since_epoch() / 1h);
-  const auto known = TRY(tx.find<Hour>("WHERE id = ?", id));
-  Hour hour = known.value_or(Hour{id, now.node, began});
+  const auto known = TRY(tx.find<Sheet>("WHERE id = ?", id));
+  Sheet sheet = known.value_or(Sheet{id, now.node, began});
+  if (is_full(sheet, now)) {
+    sheet.id = make_id("sheet", now.at, tx.random());
+    TRY(tx.insert(sheet));
+    sheet = {id, now.node, before.at};
+  }
   for (const CardReading& card : now.cards) {
     const auto earlier = std::ranges::find(before.cards, card.uuid, &CardReading::uuid);
     if (earlier == before.cards.end()) continue;
-    planning::add_to(hour.cards, planning::account_for(card, now.at - before.at,
-                                                       energy_between(*earlier, card)));
+    planning::add_to(sheet.cards, planning::account_for(card, now.at - before.at,
+                                                        energy_between(*earlier, card)));
   }
-  return known ? tx.update(hour) : tx.insert(hour);
+  return known ? tx.update(sheet) : tx.insert(sheet);
+}
+
+// By the hour first, since adding to an account takes time for each part that it already has.
+std::vector<CardAccount> sum_of(std::span<const Sheet> sheets) {
+  std::map<Time, std::vector<CardAccount>> hours;
+  for (const Sheet& sheet : sheets) {
+    for (const CardAccount& card : sheet.cards)
+      planning::add_to(hours[hour_of(sheet.began_at)], card);
+  }
+  std::vector<CardAccount> sum;
+  for (const auto& [hour, cards] : hours) {
+    for (const CardAccount& card : cards) planning::add_to(sum, card);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -68,13 +100,11 @@ Result<protocol::Attribution> attribution_of(Tx& tx, const NodeId& node,
       price < Money() || price > planning::highest_price()) {
     return invalid("price_per_gpu_hour: a price is from 0 to {}", planning::highest_price());
   }
-  protocol::Attribution view{std::chrono::floor<std::chrono::hours>(from),
-                             std::chrono::ceil<std::chrono::hours>(to), query.price_per_gpu_hour};
-  for (const Hour& hour :
-       TRY(tx.all<Hour>("WHERE node = ? AND began_at >= ? AND began_at < ? ORDER BY began_at", node,
-                        view.from, view.to))) {
-    for (const CardAccount& card : hour.cards) planning::add_to(view.gpus, card);
-  }
+  protocol::Attribution view{hour_of(from), std::chrono::ceil<std::chrono::hours>(to),
+                             query.price_per_gpu_hour};
+  view.gpus = sum_of(
+      TRY(tx.all<Sheet>("WHERE node = ? AND began_at >= ? AND began_at < ? ORDER BY began_at", node,
+                        view.from, view.to)));
   const auto cards = TRY(tx.find<Latest>("WHERE node = ?", node)).value_or(Latest()).cards;
   for (const CardReading& card : cards)
     planning::add_to(view.gpus, planning::account_for(card, 0s, 0));
