@@ -10,7 +10,6 @@
 #include "control/fleet/attribution.hpp"
 #include "control/fleet/deliveries.hpp"
 #include "control/insights/operations.hpp"
-#include "control/insights/schedule.hpp"
 #include "control/leases/asks.hpp"
 #include "control/servers/roll.hpp"
 
@@ -117,13 +116,9 @@ Result<> gauge_queues(Exposition& all, Tx& tx) {
 
 Result<> gauge_schedule(Exposition& all, Tx& tx) {
   Counts orders;
-  for (const protocol::DemandLine& line :
-       TRY(control::insights::demand(tx, {tx.now() - 1h})).lines) {
-    orders["placed"] += line.placed;
-    orders["waiting"] += line.waiting;
-    orders["refused"] += line.refused;
-    orders["gave_up"] += line.gave_up;
-  }
+  for (const control::leases::AskCount& each :
+       TRY(control::leases::count_asks(tx, tx.now() - 1h, tx.now() + 1s)))
+    orders[name_of(each.outcome)] = each.asks;
   const auto lacking =
       TRY(tx.value<int64_t>("SELECT COALESCE((SELECT SUM(gpus) FROM headrooms), 0) - COUNT(*) FROM "
                             "holds WHERE kind = 'spare'"));

@@ -32,6 +32,11 @@ TEST_P(Queue, HoldsAnOrderUntilThereIsRoomOrItsDeadline) {
   EXPECT_EQ(lines[1].refused, 1);
   EXPECT_EQ(lines[1].median_fulfilment_s, 7200);
   EXPECT_THAT(lines[1].constraints, ElementsAre(Pair("gpus", 2)));
+  EXPECT_THAT(must(cloud.admin.fetch("GET", "/metrics")),
+              AllOf(HasSubstr("sublet_orders_last_hour{outcome=\"refused\"} 1\n"),
+                    HasSubstr("sublet_orders_last_hour{outcome=\"placed\"} 0\n"),
+                    HasSubstr("sublet_orders_last_day 4\n"),
+                    HasSubstr("sublet_refused_orders_last_day 2\n")));
 }
 
 TEST_P(Queue, RefusesAtOnceWhatNoWaitingWouldHelp) {

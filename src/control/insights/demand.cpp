@@ -9,7 +9,6 @@ using leases::AskOutcome;
 
 struct Tally {
   void take(const leases::Ask& ask) {
-    const bool is_unmet = ask.outcome == AskOutcome::refused || ask.outcome == AskOutcome::gave_up;
     ++line.orders;
     ++(ask.outcome == AskOutcome::placed    ? line.placed
        : ask.outcome == AskOutcome::waiting ? line.waiting
@@ -17,7 +16,7 @@ struct Tally {
                                             : line.gave_up);
     if (ask.obstacle) ++line.constraints[std::string(name_of(*ask.obstacle))];
     if (ask.obstacle && ask.outcome != AskOutcome::refused) ++line.queued;
-    if (is_unmet) unmet.insert(ask.org);
+    if (leases::is_unmet(ask.outcome)) unmet.insert(ask.org);
     if (ask.fulfilled_at)
       seconds.push_back(std::max(*ask.fulfilled_at - ask.wanted_at, Duration()) / 1s);
   }

@@ -2,7 +2,7 @@
 
 #include "control/insights/capacity_accounts.hpp"
 #include "control/insights/percentile.hpp"
-#include "control/leases/lease.hpp"
+#include "control/leases/asks.hpp"
 #include "control/metering/outages.hpp"
 #include "control/repair/automation.hpp"
 #include "control/tickets/time_spent.hpp"
@@ -24,12 +24,10 @@ Result<> add_orders(Tx& tx, Operations& figures) {
       "SELECT fulfilled_at - at FROM asks WHERE id > ? AND at >= ? AND at < ? AND obstacle IS NULL "
       "AND wanted_at <= at + 1000 AND fulfilled_at IS NOT NULL",
       first, from, to)));
-  figures.orders = TRY(tx.value<int64_t>(
-      "SELECT COUNT(*) FROM asks WHERE id > ? AND at >= ? AND at < ?", first, from, to));
-  figures.refused_orders =
-      TRY(tx.value<int64_t>("SELECT COUNT(*) FROM asks WHERE id > ? AND at >= ? AND at < ? AND "
-                            "outcome IN ('refused', 'gave_up')",
-                            first, from, to));
+  for (const auto& [outcome, asks] : TRY(leases::count_asks(tx, from, to))) {
+    figures.orders += asks;
+    if (leases::is_unmet(outcome)) figures.refused_orders += asks;
+  }
   for (const leases::Lease& lease :
        TRY(tx.all<leases::Lease>("WHERE id > ? AND created_at >= ? AND created_at < ? AND state = "
                                  "'failed' AND rank = 0 AND node IS NOT NULL",

@@ -7,6 +7,10 @@ namespace sublet::control::leases {
 
 SUBLET_ENUM(AskOutcome, placed, waiting, refused, gave_up)
 
+inline bool is_unmet(AskOutcome outcome) {
+  return outcome == AskOutcome::refused || outcome == AskOutcome::gave_up;
+}
+
 struct Ask {
   static constexpr std::string_view kTable = "asks";
 
@@ -33,6 +37,12 @@ struct Ask {
 SUBLET_RECORD(Ask, id, at, org, offer, gpu_model, eighths, nodes, disk_bytes, min_cuda, outcome,
               obstacle, wanted_at, fulfilled_at, week, model, region, price_micros, wait_s)
 
+struct AskCount {
+  AskOutcome outcome{};
+  int64_t asks = 0;
+};
+SUBLET_RECORD(AskCount, outcome, asks)
+
 // The `wait_s` of an order that has not been filled.
 constexpr int64_t kUnfilled = -1;
 
@@ -43,6 +53,7 @@ Result<> end_wait(Tx& tx, const LeaseId& lease, AskOutcome outcome);
 Result<> record_fulfilment(Tx& tx, const Lease& lease);
 // Its node failed to start it.
 Result<> record_let_down(Tx& tx, const LeaseId& lease);
+Result<std::vector<AskCount>> count_asks(Tx& tx, Time from, Time to);
 Result<> forget_old_asks(Tx& tx);
 
 }  // namespace sublet::control::leases

@@ -45,7 +45,7 @@ CREATE TABLE report_digests (
 
 CREATE INDEX ssh_keys_by_lease ON ssh_keys (org, lease);
 
--- So that an order, a look-up by name and a scrape of the metrics do not slow down with history.
+-- So that orders, look-ups by name, token counts and scrapes do not slow down with history.
 
 CREATE INDEX leases_by_name ON leases (org, name, id);
 CREATE INDEX live_leases_by_project ON leases (project, id) WHERE ended_at IS NULL;
@@ -54,3 +54,5 @@ CREATE INDEX live_volumes ON volumes (org, name) WHERE state NOT IN ('wiped', 'l
 CREATE INDEX failed_volumes ON volumes (id) WHERE state = 'failed';
 CREATE INDEX invoices_by_time ON invoices (issued_at);
 CREATE INDEX mail_by_time ON mail (created_at);
+DROP INDEX uncharged_token_use;
+CREATE INDEX uncharged_token_use ON token_use (org, began_at) WHERE charged = 0;
