@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -7,38 +8,47 @@
 namespace sublet::store {
 namespace {
 
-// A bounded set of connections, opened when first needed.
+// A bounded set of connections, opened when first needed. The first that is free is always taken,
+// so that the last ones do not each come to hold every statement.
 class Pool {
  public:
   using Opener = std::function<Result<std::unique_ptr<Connection>>()>;
 
-  Pool(Opener open, int size) : open_(std::move(open)), unused_(size) {}
+  Pool(Opener open, int size) : open_(std::move(open)), slots_(size) {}
 
   // Opens them all now, before any other thread can call. Each runs `first`.
   Result<> open_all(const std::string& first) {
-    while (std::ssize(idle_) < unused_) TRY(idle_.emplace_back(TRY(open_()))->script(first));
+    for (Slot& slot : slots_) {
+      slot.connection = TRY(open_());
+      TRY(slot.connection->script(first));
+    }
     return {};
   }
 
   Result<> transact(const std::string& begin, const Engine::Work& work) {
-    std::unique_ptr<Connection> connection = take();
-    Result<> result = run(connection, begin, work);
+    Slot& slot = take();
+    Result<> result = run(slot.connection, begin, work);
+    if (slot.connection && !slot.connection->is_usable()) slot.connection.reset();
     const std::scoped_lock lock(mutex_);
-    if (connection && connection->is_usable()) idle_.push_back(std::move(connection));
-    ++unused_;
+    slot.is_taken = false;
     returned_.notify_one();
     return result;
   }
 
  private:
-  std::unique_ptr<Connection> take() {
+  struct Slot {
+    std::unique_ptr<Connection> connection;
+    bool is_taken = false;
+  };
+
+  Slot& take() {
     std::unique_lock lock(mutex_);
-    returned_.wait(lock, [&] { return unused_ > 0; });
-    --unused_;
-    if (idle_.empty()) return nullptr;
-    auto connection = std::move(idle_.back());
-    idle_.pop_back();
-    return connection;
+    for (;; returned_.wait(lock)) {
+      const auto slot = std::ranges::find(slots_, false, &Slot::is_taken);
+      if (slot == slots_.end()) continue;
+      slot->is_taken = true;
+      return *slot;
+    }
   }
 
   Result<> run(std::unique_ptr<Connection>& connection, const std::string& begin,
@@ -57,8 +67,7 @@ class Pool {
   Opener open_;
   std::mutex mutex_;
   std::condition_variable returned_;
-  int unused_;
-  std::vector<std::unique_ptr<Connection>> idle_;
+  std::vector<Slot> slots_;
 };
 
 class PostgresEngine final : public Engine {
