@@ -41,7 +41,7 @@ Result<protocol::DemandReport> demand(Tx& tx, const protocol::PeriodQuery& query
   report.from = query.from.value_or(report.to - 30 * 24h);
   if (report.to <= report.from) return invalid("to: it must be after `from`");
   std::map<std::tuple<std::string, Eighths, int64_t>, Tally> tallies;
-  // Ids sort by time, which finds the start with no index of its own.
+  // Ids sort by time and are unique, so they both find the start and mark each page.
   for (std::string after = LeaseId::make(std::max(report.from - 1s, Time()), tx.random()).text();
        ;) {
     const auto asks = TRY(tx.all<leases::Ask>("WHERE id > ? ORDER BY id LIMIT ?", after, kAtOnce));

@@ -18,16 +18,16 @@ protocol::Timing timing_of(const std::vector<int64_t>& millis) {
 
 Result<> add_orders(Tx& tx, Operations& figures) {
   const Time from = figures.from, to = figures.to;
-  // An ask's id is in the order of its time, and is what is indexed.
-  const std::string first = make_id("lease", from - 1ms, tx.random());
   figures.provisioning = timing_of(TRY(tx.select<int64_t>(
-      "SELECT fulfilled_at - at FROM asks WHERE id > ? AND at >= ? AND at < ? AND obstacle IS NULL "
+      "SELECT fulfilled_at - at FROM asks WHERE at >= ? AND at < ? AND obstacle IS NULL "
       "AND wanted_at <= at + 1000 AND fulfilled_at IS NOT NULL",
-      first, from, to)));
+      from, to)));
   for (const auto& [outcome, asks] : TRY(leases::count_asks(tx, from, to))) {
     figures.orders += asks;
     if (leases::is_unmet(outcome)) figures.refused_orders += asks;
   }
+  // A lease's id is in the order of its time, and is what is indexed.
+  const std::string first = make_id("lease", from - 1ms, tx.random());
   for (const leases::Lease& lease :
        TRY(tx.all<leases::Lease>("WHERE id > ? AND created_at >= ? AND created_at < ? AND state = "
                                  "'failed' AND rank = 0 AND node IS NOT NULL",

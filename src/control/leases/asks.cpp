@@ -58,11 +58,8 @@ Result<> record_let_down(Tx& tx, const LeaseId& lease) {
 }
 
 Result<std::vector<AskCount>> count_asks(Tx& tx, Time from, Time to) {
-  // An ask's id is in the order of its time, and is what is indexed.
-  const LeaseId first = LeaseId::make(std::max(from - 1s, Time()), tx.random());
   return tx.select<AskCount>(
-      "SELECT outcome, COUNT(*) FROM asks WHERE id > ? AND at >= ? AND at < ? GROUP BY outcome",
-      first, from, to);
+      "SELECT outcome, COUNT(*) FROM asks WHERE at >= ? AND at < ? GROUP BY outcome", from, to);
 }
 
 Result<> forget_old_asks(Tx& tx) {

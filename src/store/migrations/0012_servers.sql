@@ -54,5 +54,6 @@ CREATE INDEX live_volumes ON volumes (org, name) WHERE state NOT IN ('wiped', 'l
 CREATE INDEX failed_volumes ON volumes (id) WHERE state = 'failed';
 CREATE INDEX invoices_by_time ON invoices (issued_at);
 CREATE INDEX mail_by_time ON mail (created_at);
+CREATE INDEX asks_by_time ON asks (at, outcome, obstacle, wanted_at, fulfilled_at);
 DROP INDEX uncharged_token_use;
 CREATE INDEX uncharged_token_use ON token_use (org, began_at) WHERE charged = 0;
