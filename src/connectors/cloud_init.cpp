@@ -49,7 +49,9 @@ Result<std::string> vendor_data_of(const Seed& seed) {
                        R"("updates": {{"network": {{"when": ["boot-new-instance", "boot"]}}}}}})",
                        json::quote(seed.host_key),
                        json::quote(TRY(ssh::public_key_of(seed.host_key))))),
-      part("cloud-boothook", mounts_of(seed))};
+      part("cloud-boothook", mounts_of(seed)),
+      // Keys are written only once, so a power cut must not find them still in the guest's cache.
+      part("x-shellscript", "#!/bin/sh\nsync\n")};
   if (!seed.last_script.empty()) parts.push_back(part("x-shellscript", seed.last_script));
   return fmt::format("#cloud-config-archive\n[{}]\n", text::join(parts, ", "));
 }

@@ -44,4 +44,18 @@ inline void await_machine(const User& tenant, const std::string& name) {
     throw std::runtime_error(tenant.run(fmt::format("sublet show {0}; sublet logs {0}", name)));
 }
 
+// Returns once SSH answers from the new boot.
+inline void reboot_machine(const User& tenant, const std::string& name) {
+  const std::string boot =
+      fmt::format("timeout 20 sublet ssh {} cat /proc/sys/kernel/random/boot_id", name);
+  const std::string first = tenant.run(boot);
+  tenant.run("sublet reboot " + name);
+  in_the_end(
+      [&] {
+        const host::Outcome now = tenant.attempt(boot);
+        return now.status == 0 && !now.output.starts_with(first);
+      },
+      "a new boot");
+}
+
 }  // namespace sublet

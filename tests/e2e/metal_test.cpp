@@ -157,6 +157,12 @@ TEST(Metal, IsEnrolledRentedErasedAndRentedAgainThoughTheServerIsKilled) {
       bob.inside("next", "dd if=/dev/vda bs=1M skip=300 count=1 2>/dev/null | tr -d '\\0' | wc -c"),
       "0");
   EXPECT_EQ(machine.drives_with("alices-"), 0);
+
+  // Its keys outlast a power cut that follows the first boot at once.
+  in_the_end(
+      [&] { return sh("tail " + (machine.files / "console.log").native()).contains("is up."); },
+      "the end of the boot");
+  reboot_machine(bob, "next");
 }
 
 TEST(TheSimulatedBmc, IsDrivenBySushy) {

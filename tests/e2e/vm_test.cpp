@@ -62,15 +62,7 @@ TEST(Vms, AreRentedLoggedInToRebootedAndStoppedAndKeepTheirVolumes) {
              "the new agent vouch for it");
   EXPECT_EQ(sh("pgrep qemu-system"), qemu);
 
-  const std::string boot = "timeout 20 sublet ssh box cat /proc/sys/kernel/random/boot_id";
-  const std::string first = alice.run(boot);
-  alice.run("sublet reboot box");
-  in_the_end(
-      [&] {
-        const host::Outcome now = alice.attempt(boot);
-        return now.status == 0 && !now.output.starts_with(first);
-      },
-      "a new boot");
+  reboot_machine(alice, "box");
   EXPECT_EQ(alice.inside("box", "cat /data/file /root/file"), "on the volume\non the disk");
 
   // It comes back at another address.
@@ -78,7 +70,8 @@ TEST(Vms, AreRentedLoggedInToRebootedAndStoppedAndKeepTheirVolumes) {
   in_the_end([&] { return alice.lease("box").gpus.empty(); }, "the stop");
   EXPECT_THAT(alice.run("sublet show box"), HasSubstr("Stopped, because it powered itself off."));
   alice.run("sublet start box");
-  in_the_end([&] { return alice.attempt(boot).status == 0; }, "SSH again");
+  in_the_end([&] { return alice.attempt("timeout 20 sublet ssh box true").status == 0; },
+             "SSH again");
   EXPECT_EQ(alice.inside("box", "cat /data/file /root/file"), "on the volume\non the disk");
 
   alice.run("sublet rm box");
