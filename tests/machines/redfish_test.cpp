@@ -23,6 +23,7 @@ TEST_P(Vendors, AreDrivenThroughTheirQuirks) {
     redfish::Session bmc(access_to(rack));
     const protocol::BmcReading found = must(redfish::inspect(bmc));
     EXPECT_THAT(found.gpus, SizeIs(2));
+    EXPECT_EQ(found.memory_bytes, kGiB / 2);
     EXPECT_THAT(found.reset_types, Contains("ForceOff"));
     must(redfish::set_bios(bmc, found.system, {{"SecureBoot", R"("Enabled")"}, {"Sriov", "true"}}));
     for (const auto source :

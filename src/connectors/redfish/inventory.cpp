@@ -28,8 +28,8 @@ BmcPart part_of(const Resource& part) {
           .model = plain(part["Model"] ? part["Model"] : part["Name"]),
           .serial = plain(part["SerialNumber"]),
           .uuid = uuid.empty() ? std::nullopt : std::optional(uuid),
-          .bytes = part["CapacityBytes"].number() +
-                   part["MemorySummary"]["TotalMemorySizeMiB"].number() * kMiB,
+          .bytes = part["CapacityBytes"].bytes() +
+                   part["MemorySummary"]["TotalMemorySizeMiB"].bytes(kMiB),
           .health = health_of(part)};
 }
 
@@ -125,7 +125,7 @@ Result<BmcReading> inspect(Session& session) {
       .serial = plain(host["SerialNumber"]),
       .health = health_of(host),
       .simulated = root["Oem"]["Sublet"]["Simulated"].is_true(),
-      .memory_bytes = host["MemorySummary"]["TotalSystemMemoryGiB"].number() * kGiB,
+      .memory_bytes = host["MemorySummary"]["TotalSystemMemoryGiB"].bytes(kGiB),
       .gpus = TRY(find_gpus(session, systems, host)),
       .authentication = session.uses_basic() ? "basic" : "session"};
   TRY(add_parts(session, host, reading));

@@ -1,6 +1,7 @@
 // A Redfish document, in which anything may be missing or of the wrong type.
 #pragma once
 
+#include <charconv>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,8 +18,13 @@ class Resource {
   Resource operator[](std::string_view key) const { return Resource(json::member_of(json_, key)); }
   const std::string& json() const { return json_; }
   std::string text() const { return json::as_text(json_).value_or(""); }
-  // Without any fraction.
-  int64_t number() const { return json::as_integer(json_.substr(0, json_.find('.'))).value_or(0); }
+  // A number of `unit`s, which may have a fraction. It is 0 if it is no size.
+  int64_t bytes(int64_t unit = 1) const {
+    double size = 0;
+    std::from_chars(json_.data(), json_.data() + json_.size(), size);
+    size *= static_cast<double>(unit);
+    return size > 0 && size < 1e18 ? static_cast<int64_t>(size) : 0;
+  }
   bool is_true() const { return json_ == "true"; }
   std::string link() const { return (*this)["@odata.id"].text(); }
 
