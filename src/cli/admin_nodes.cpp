@@ -50,7 +50,7 @@ void print_node(const Node& node) {
        fmt::format("{}, {} {}{}", host.driver_version, host.rocm_version ? "ROCm" : "CUDA",
                    host.rocm_version.value_or(host.cuda_version),
                    host.simulated ? " (simulated)" : "")},
-      {"Host", fmt::format("{} CPUs, {} of RAM, {} of disk for pods", host.cpus,
+      {"Host", fmt::format("{}, {} of RAM, {} of disk for pods", text::count_of(host.cpus, "CPU"),
                            describe_size(host.memory_bytes), describe_size(host.disk_bytes))},
       {"Where", describe(node.location)},
       {"Tenants use", fmt::format("{}, ports {}", node.ssh_address, node.ports)}};

@@ -75,8 +75,9 @@ void print_history(const LeaseHistory& history) {
   if (lease.node)
     rows.push_back(
         {"With",
-         fmt::format("{} CPUs, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
-                     describe_size(has.memory_bytes), describe_size(has.disk_bytes))});
+         fmt::format("{} CPU{}, {} of RAM, {} of disk", static_cast<double>(has.cpu_millis) / 1000,
+                     has.cpu_millis == 1000 ? "" : "s", describe_size(has.memory_bytes),
+                     describe_size(has.disk_bytes))});
   rows.push_back(
       {"Billed", fmt::format("{} at {} {} a GPU-hour, by the {}", elapsed(lease.billed_seconds),
                              lease.price_per_gpu_hour, lease.currency, name_of(lease.billed_by))});

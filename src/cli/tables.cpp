@@ -98,12 +98,14 @@ Result<> show_offers(Api& api, const Given& given, const std::string& path) {
                 }));
   for (const protocol::Offer& offer : offers->items) {
     if (given.has("--json")) break;
-    if (!offer.sizes.empty()) print_sizes(offer);
-    if (const auto more = more_terms_of(offer); !more.empty()) {
+    const auto more = more_terms_of(offer);
+    if (!offer.sizes.empty()) {
+      print_sizes(offer);
+    } else if (!more.empty()) {
       print_line("");
       print_line(offer.id + ":");
-      for (const std::string& line : more) print_line("  " + line);
     }
+    for (const std::string& line : more) print_line("  " + line);
   }
   return {};
 }
