@@ -43,12 +43,11 @@ class Pool {
 
   Slot& take() {
     std::unique_lock lock(mutex_);
-    for (;; returned_.wait(lock)) {
-      const auto slot = std::ranges::find(slots_, false, &Slot::is_taken);
-      if (slot == slots_.end()) continue;
-      slot->is_taken = true;
-      return *slot;
-    }
+    const auto first_free = [&] { return std::ranges::find(slots_, false, &Slot::is_taken); };
+    returned_.wait(lock, [&] { return first_free() != slots_.end(); });
+    Slot& slot = *first_free();
+    slot.is_taken = true;
+    return slot;
   }
 
   Result<> run(std::unique_ptr<Connection>& connection, const std::string& begin,

@@ -63,8 +63,7 @@ Result<std::vector<AskCount>> count_asks(Tx& tx, Time from, Time to) {
 }
 
 Result<> forget_old_asks(Tx& tx) {
-  TRY(tx.execute("DELETE FROM asks WHERE id < ?",
-                 LeaseId::make(tx.now() - 800 * 24h, tx.random())));
+  TRY(tx.execute("DELETE FROM asks WHERE at < ?", tx.now() - 800 * 24h));
   return {};
 }
 
