@@ -19,6 +19,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words(std::string_view text);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 std::optional<int64_t> to_integer(std::string_view text, int base = 10);
+// The whole text, such as 0.25 or 1e9. Never infinite or NaN, and never for money.
+std::optional<double> to_number(std::string_view text);
 // Whether every character is a letter, a digit or one of `extra`. False for empty text.
 bool is_word(std::string_view text, std::string_view extra = {});
 // Exactly that many digits, in lower case.

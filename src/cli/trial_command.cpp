@@ -1,6 +1,5 @@
 // sublet plan batch
 #include <atomic>
-#include <charconv>
 #include <thread>
 
 #include "base/json_view.hpp"
@@ -76,11 +75,10 @@ std::optional<Percent> cache_use_in(std::string_view metrics) {
   for (const std::string_view line : text::split(metrics, '\n')) {
     const std::string_view name = line.substr(0, line.find_first_of("{ ")),
                            value = text::trim(line.substr(line.rfind(' ') + 1));
-    double share = 0;
+    const double share = text::to_number(value).value_or(-1);
     if ((name == "vllm:kv_cache_usage_perc" || name == "vllm:gpu_cache_usage_perc" ||
          name == "sglang:token_usage") &&
-        std::from_chars(value.begin(), value.end(), share).ec == std::errc() && share >= 0 &&
-        share <= 1)
+        share >= 0 && share <= 1)
       most = std::max<std::optional<Percent>>(most,
                                               Percent{static_cast<int64_t>(share * 1000) * 1000});
   }

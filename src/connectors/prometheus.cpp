@@ -1,6 +1,5 @@
 #include "connectors/prometheus.hpp"
 
-#include <charconv>
 #include <cmath>
 
 #include "base/json.hpp"
@@ -17,9 +16,10 @@ Result<std::pair<Time, double>> point_in(std::string_view pair) {
   for (double& number : numbers) {
     const std::string digits =
         cursor.next() ? json::as_text(cursor.value).value_or(std::string(cursor.value)) : "";
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc() ||
-        !(std::abs(number) < 1e15))
+    const std::optional<double> read = text::to_number(digits);
+    if (!read || std::abs(*read) >= 1e15)
       return internal("Prometheus gave {} as a sample", text::printable(pair));
+    number = *read;
   }
   return std::pair(Time(Duration(std::llround(numbers[0] * 1000))), numbers[1]);
 }

@@ -1,11 +1,11 @@
 #include "planning/batch_trial.hpp"
 
-#include <charconv>
 #include <cmath>
 #include <numeric>
 
 #include "base/json.hpp"
 #include "base/json_view.hpp"
+#include "base/text.hpp"
 
 namespace sublet::planning {
 namespace {
@@ -16,9 +16,9 @@ constexpr double kSameDirection = 0.9999;
 std::vector<double> numbers_in(std::string_view list) {
   std::vector<double> numbers;
   for (json::Cursor each(list); each.next();) {
-    if (std::from_chars(each.value.begin(), each.value.end(), numbers.emplace_back()).ec !=
-        std::errc())
-      return {};
+    const std::optional<double> number = text::to_number(each.value);
+    if (!number) return {};
+    numbers.push_back(*number);
   }
   return numbers;
 }

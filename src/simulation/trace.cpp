@@ -1,6 +1,5 @@
 #include "simulation/trace.hpp"
 
-#include <charconv>
 #include <cmath>
 
 #include "base/csv_cells.hpp"
@@ -28,9 +27,8 @@ SUBLET_RECORD(TraceEvent, node_id, event_time, event_type, fault_type)
 
 Result<Duration> time_of(const TraceEvent& event) {
   const std::string& number = event.event_time.text;
-  double days = 0;
-  const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), days);
-  if (error != std::errc() || end != number.data() + number.size() || days < 0 || days > 100'000)
+  const double days = text::to_number(number).value_or(-1);
+  if (days < 0 || days > 100'000)
     return invalid("event_time: {} is not a number of days from the start",
                    text::printable(number));
   return Duration(std::llround(days * 86'400'000));

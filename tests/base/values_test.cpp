@@ -103,6 +103,13 @@ TEST(Text, NothingPrintableCanSteerATerminal) {
   EXPECT_EQ(text::printable("ééé", 3), "éé...");
 }
 
+TEST(Text, ANumberIsTheWholeTextAndIsFinite) {
+  EXPECT_EQ(text::to_number("0.25"), 0.25);
+  EXPECT_EQ(text::to_number("-1.5e3"), -1500);
+  for (const char* other : {"", " 1", "1 GiB", "0,5", "\"1\"", "NaN", "inf", "1e999"})
+    EXPECT_EQ(text::to_number(other), std::nullopt) << other;
+}
+
 TEST(Text, ReplacesEachKindOfBrokenUtf8) {
   for (const char* bad :
        {"\xC0\x80", "\xE0\x80\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {

@@ -1,12 +1,12 @@
 // A Redfish document, in which anything may be missing or of the wrong type.
 #pragma once
 
-#include <charconv>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "base/json_view.hpp"
+#include "base/text.hpp"
 
 namespace sublet::connectors::redfish {
 
@@ -20,9 +20,7 @@ class Resource {
   std::string text() const { return json::as_text(json_).value_or(""); }
   // A number of `unit`s, which may have a fraction. It is 0 if it is no size.
   int64_t bytes(int64_t unit = 1) const {
-    double size = 0;
-    std::from_chars(json_.data(), json_.data() + json_.size(), size);
-    size *= static_cast<double>(unit);
+    const double size = text::to_number(json_).value_or(0) * static_cast<double>(unit);
     return size > 0 && size < 1e18 ? static_cast<int64_t>(size) : 0;
   }
   bool is_true() const { return json_ == "true"; }
