@@ -101,6 +101,7 @@ Path own_program();
 Path helper_folder();
 
 // Call before starting threads, so that SIGINT, SIGTERM and SIGHUP go only to `await_stop_signal`.
+// It also ignores SIGPIPE, so that a write to a peer that has gone is an error like any other.
 void hold_stop_signals();
 std::optional<int> await_stop_signal(Duration most);
 // Raises the soft limit on open files to the hard one.

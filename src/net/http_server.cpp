@@ -10,7 +10,6 @@
 #include <set>
 #include <thread>
 
-#include <csignal>
 #include "base/crypto.hpp"
 #include "base/log.hpp"
 #include "net/asio_loop.hpp"
@@ -69,8 +68,6 @@ class HttpServer::Core {
   }
 
   void start() {
-    // Or a write by OpenSSL to a peer that has gone would end the program.
-    std::signal(SIGPIPE, SIG_IGN);
     thread_ = std::thread([this] { io_.run(); });
   }
 

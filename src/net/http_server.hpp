@@ -54,6 +54,7 @@ class HttpServer {
 
   // Call before `start`. Returns the port, which the system picks if it is given as 0.
   Result<int> listen(ListenerSettings settings, Handler& handler);
+  // With TLS the program must ignore SIGPIPE, since OpenSSL may write to a peer that has gone.
   void start();
   Loop& loop();
   // Runs the handlers of the requests that wait on a topic again. Safe from any thread.
