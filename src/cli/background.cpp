@@ -79,11 +79,6 @@ void Background::start() {
     TRY(yard_.muster());
     return false;
   });
-  keep_at(unsignalled_, "note the time of a backup",
-          [this](const std::stop_token&) -> Result<bool> {
-            TRY(take_backup_note(database_, {data_}));
-            return false;
-          });
   if (const auto& objects = policy_.storage.objects) {
     const connectors::MinioLogin login{objects->url, objects->access_key, objects->secret_key,
                                        objects->client, data_ / "mc"};
@@ -136,6 +131,7 @@ void Background::reconcile(const std::stop_token& stop) {
     const Duration now = monotonic_now();
     if (now - swept_at >= 1s) {
       log::succeeded(reconciler_.notice_silent_nodes(), "look for silent nodes");
+      log::succeeded(take_backup_note(database_, {data_}), "note the time of a backup");
       swept_at = now;
     }
     if (now - tidied_at >= 1min) {
