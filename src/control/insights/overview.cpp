@@ -30,11 +30,10 @@ struct Holding {
 SUBLET_RECORD(Holding, gpu, lease, lease_name, org, organisation, eighths)
 
 struct Holder {
-  LeaseId lease;
   std::string name;
   std::string organisation;
 };
-SUBLET_RECORD(Holder, lease, name, organisation)
+SUBLET_RECORD(Holder, name, organisation)
 
 }  // namespace
 
@@ -103,19 +102,21 @@ Result<protocol::Page<protocol::MapNode>> fleet_map(Tx& tx, const Policy& policy
 Result<protocol::Attribution> attribution(Tx& tx, const NodeId& node,
                                           const protocol::AttributionQuery& query) {
   protocol::Attribution view = TRY(fleet::attribution_of(tx, node, query));
-  std::map<LeaseId, Holder> holders;
-  for (Holder& holder : TRY(tx.select<Holder>(
-           "SELECT leases.id, leases.name, organisations.name FROM leases JOIN organisations ON "
-           "organisations.id = org WHERE node = ? AND (ended_at IS NULL OR ended_at >= ?)",
-           node, view.from))) {
-    holders[holder.lease] = holder;
-  }
+  std::map<LeaseId, std::vector<Holder>> holders;
   for (protocol::CardAccount& card : view.gpus) {
     for (protocol::CardPart& part : card.parts) {
-      const auto holder = holders.find(part.lease.value_or(LeaseId()));
-      if (holder == holders.end()) continue;
-      part.lease_name = holder->second.name;
-      part.organisation = holder->second.organisation;
+      if (!part.lease) continue;
+      // By id, since no index leads from a node to the leases that have ended.
+      if (!holders.contains(*part.lease)) {
+        holders[*part.lease] = TRY(tx.select<Holder>(
+            "SELECT leases.name, organisations.name FROM leases JOIN organisations ON "
+            "organisations.id = org WHERE leases.id = ? AND node = ?",
+            *part.lease, node));
+      }
+      for (const Holder& holder : holders[*part.lease]) {
+        part.lease_name = holder.name;
+        part.organisation = holder.organisation;
+      }
     }
   }
   return view;
