@@ -5,7 +5,7 @@ import { expect, test } from "./support/fixtures";
 import { expectPresentable } from "./support/looks";
 import { PASSWORD, signIn, signInCustomer } from "./support/people";
 import { programPath } from "./support/program";
-import { confirm, expectScreen, goTo, press } from "./support/steps";
+import { confirm, expectScreen, goTo, press, rowsOf } from "./support/steps";
 
 test("a member is confined to a project, and then removed", async ({ page, demo, anotherPage }) => {
   const { org, api } = await signInCustomer(page, demo, { credit: "10" });
@@ -79,6 +79,22 @@ test("a new password signs other browsers out", async ({ page, demo, anotherPage
   await expectScreen(other, "Sign in");
   await signIn(other, email, "a better password");
   await expectScreen(other, "Usage");
+});
+
+test("another browser's session is ended", async ({ page, demo, anotherPage }) => {
+  const { email } = await signInCustomer(page, demo);
+  const other = await anotherPage();
+  await other.goto(`${demo.url}/usage`);
+  await signIn(other, email);
+  await expectScreen(other, "Usage");
+
+  await page.goto(`${demo.url}/profile`);
+  await page.getByRole("button", { name: /^End the session of / }).click();
+  await confirm(page, "End");
+  await expect(rowsOf(page, "Sessions")).toHaveText([/This browser/]);
+  await expectPresentable(page, "profile-sessions", "light");
+  await other.reload();
+  await expectScreen(other, "Sign in");
 });
 
 test("a keyboard alone opens and resolves a ticket, at phone width", async ({ page, demo }) => {

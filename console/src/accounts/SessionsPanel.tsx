@@ -5,8 +5,7 @@ import { Mono } from "../display/Copy";
 import { PagedTable } from "../display/PagedTable";
 import { Panel } from "../display/Panel";
 import { When } from "../display/When";
-import { ConfirmButton } from "../forms/ConfirmButton";
-import { ROW_BUTTON } from "../forms/DialogButton";
+import { DeleteButton } from "../forms/rowButtons";
 
 // In order: each browser's User-Agent also names those after it.
 const BROWSERS = { Edg: "Edge", Firefox: "Firefox", Chrome: "Chrome", Safari: "Safari" };
@@ -49,10 +48,9 @@ export function SessionsPanel() {
               current ? (
                 <Badge color="green">This browser</Badge>
               ) : (
-                <ConfirmButton
-                  {...ROW_BUTTON}
-                  danger
-                  label="End session"
+                <DeleteButton
+                  verb="End"
+                  name={`the session of ${describeBrowser(browser)}`}
                   title="End this session?"
                   done="Session ended."
                   action={() =>
@@ -60,7 +58,7 @@ export function SessionsPanel() {
                   }
                 >
                   {describeBrowser(browser)} will be signed out.
-                </ConfirmButton>
+                </DeleteButton>
               ),
           },
         ]}

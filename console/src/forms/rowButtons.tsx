@@ -9,7 +9,7 @@ export function changeTrigger(name: string) {
   return { ...ROW_BUTTON, label: "Change", "aria-label": title, title };
 }
 
-const PAST = { Delete: "deleted", Remove: "removed", Revoke: "revoked" };
+const PAST = { Delete: "deleted", Remove: "removed", Revoke: "revoked", End: "ended" };
 
 type Question = Pick<
   ComponentProps<typeof ConfirmButton>,
