@@ -16,15 +16,20 @@ inline Option region_option() {
   return {"--region", "NAME", "Where it is, if the cloud has several regions"};
 }
 
-// `ls`, for a collection that both listeners have.
+// `ls`, for a collection that both listeners have. Each of the `filters` is a field of its query.
 template <class T>
 Command list_command(Role side, std::string_view path, const std::string& what, const Row& heading,
-                     Row (*to_row)(const T&)) {
+                     Row (*to_row)(const T&), std::vector<Option> filters = {}) {
+  if (side == Role::operator_) filters.push_back({"--org", "ORG", "Only this customer's"});
   std::vector<Option> options{json_flag()};
-  if (side == Role::operator_) options.push_back({"--org", "ORG", "Only this customer's"});
+  std::vector<std::string> fields;
+  for (const Option& filter : filters) {
+    options.push_back(filter);
+    fields.emplace_back(filter.key().substr(2));
+  }
   return {"ls", "List " + what, options, as(side, [=](Api& api, const Given& given) {
             return show_list(
-                given, api.list<T>(v1(side, path) + "?" + net::encode(query_from(given, {"org"}))),
+                given, api.list<T>(v1(side, path) + "?" + net::encode(query_from(given, fields))),
                 heading, fmt::format("There are no {}.", what), to_row);
           })};
 }

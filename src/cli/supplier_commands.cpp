@@ -259,7 +259,8 @@ Command admin_suppliers_command() {
   nodes.name = "nodes";
   return group(
       "suppliers", "Approve and watch those who sell their GPUs here",
-      {list_command(Role::operator_, "/suppliers", "suppliers", kSupplierHeading, &supplier_row),
+      {list_command(Role::operator_, "/suppliers", "suppliers", kSupplierHeading, &supplier_row,
+                    {{"--state", "STATE", "Only those that are pending, approved or suspended"}}),
        nodes,
        {"approve",
         "Let a supplier add and list nodes",

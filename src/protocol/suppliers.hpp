@@ -84,6 +84,16 @@ struct SupplierQuery {
 };
 SUBLET_RECORD(SupplierQuery, after, limit, newest_first, org)
 
+struct SupplierFilter {
+  std::optional<std::string> after;
+  std::optional<int> limit;
+  bool newest_first = false;
+  std::optional<std::string> org;
+  std::optional<SupplierState> state;
+  static constexpr Note kNotes[] = {kAfterNote, kLimitNote, {"org", "An id or a name."}};
+};
+SUBLET_RECORD(SupplierFilter, after, limit, newest_first, org, state)
+
 struct NewSuppliedNode {
   std::string name;
   std::string region;

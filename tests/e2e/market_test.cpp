@@ -14,7 +14,9 @@ namespace {
 protocol::SuppliedNode supply(Site& site, const std::string& claims) {
   site.open_accounts();
   site.alice.run("sublet supplier apply 'Garage GPUs' --account DE89370400440532013000");
+  EXPECT_TRUE(site.admin.run("sublet admin suppliers ls --state pending").contains("Garage GPUs"));
   site.admin.run("sublet admin suppliers approve alice");
+  EXPECT_FALSE(site.admin.run("sublet admin suppliers ls --state pending").contains("Garage GPUs"));
   const std::string command =
       site.alice.run("sublet supplier nodes add rig --region home " + claims);
   site.agent.emplace(host::Arguments{site.admin.programs / "sublet", "agent", "--config",

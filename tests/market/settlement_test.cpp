@@ -111,6 +111,13 @@ TEST_P(Settlement, ASuspendedSupplierIsWithdrawnAndNotPaidUntilItIsApprovedAgain
   rent_for(alice, stall.order(), 20h);
   must(cloud.admin.fetch("PATCH", "/operator/v1/suppliers/sam",
                          R"({"state": "suspended", "reason": "Complaints"})"));
+  const auto in_state = [&](const std::string& state) {
+    return cloud.admin
+        .get<protocol::Page<protocol::Supplier>>("/operator/v1/suppliers?state=" + state)
+        .items;
+  };
+  EXPECT_THAT(in_state("suspended"), SizeIs(1));
+  EXPECT_THAT(in_state("approved"), IsEmpty());
   wait_out_the_hold();
   EXPECT_THAT(search(), IsEmpty());
   EXPECT_THAT(refusal(run_payouts()), HasSubstr("nothing_to_pay"));

@@ -1,6 +1,6 @@
 // What more than one of the operator's screens reads.
 import { useQuery } from "@tanstack/react-query";
-import { call, everyPage, operatorApi } from "../api/clients";
+import { call, everyPage, operatorApi, type Operator } from "../api/clients";
 
 export const LIVE_MS = 5000;
 
@@ -79,14 +79,14 @@ export function customersQuery(query: { limit: number; search?: string; standing
   };
 }
 
-export function useSuppliers() {
+export function useSuppliers(state?: Operator<"Supplier">["state"]) {
   return useQuery({
-    queryKey: ["suppliers"],
+    queryKey: ["suppliers", state],
     queryFn: () =>
       everyPage((page) =>
         call(
           operatorApi.GET("/operator/v1/suppliers", {
-            params: { query: { ...page, newest_first: true } },
+            params: { query: { ...page, state, newest_first: true } },
           }),
         ),
       ),

@@ -86,10 +86,12 @@ void add_approval_routes(Routes& routes, const Service& service) {
   routes.add(
       "GET", "/operator/v1/suppliers", {"listSuppliers", "List suppliers", Permission::read_cloud},
       [&](Call& call,
-          const protocol::SupplierQuery& query) -> Result<protocol::Page<protocol::Supplier>> {
+          const protocol::SupplierFilter& query) -> Result<protocol::Page<protocol::Supplier>> {
         return present(TRY(store::page<catalog::Supplier>(
                            call.tx, TRY(page_of(query)),
-                           store::Where().given("org = ?", TRY(org_asked_for(call, query.org))))),
+                           store::Where()
+                               .given("org = ?", TRY(org_asked_for(call, query.org)))
+                               .given("state = ?", query.state))),
                        [&](const catalog::Supplier& supplier) {
                          return billing::view_of(call.tx, service.policy, supplier);
                        });

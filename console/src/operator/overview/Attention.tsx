@@ -35,7 +35,7 @@ export function Attention({
   const mail = useCan()("administer_cloud") ? overview.undelivered_mail : 0;
   const open = useOpenInvoices().data ?? [];
   const flagged = useFlaggedDays();
-  const suppliers = useSuppliers().data ?? [];
+  const applicants = useSuppliers("pending").data ?? [];
   const waiting = [
     {
       count: overview.repairs_for_staff,
@@ -70,7 +70,7 @@ export function Attention({
       colour: "blue",
     },
     {
-      count: suppliers.filter(({ state }) => state === "pending").length,
+      count: applicants.length,
       noun: "supplier",
       rest: "awaiting approval",
       href: "/suppliers",
