@@ -33,9 +33,16 @@ bool is_of_every_transaction(std::string_view sql) {
                                 sql.starts_with("RELEASE") || sql == "COMMIT");
 }
 
+// A quiet connection loses little by reading pages again from the kernel, and its memory then does
+// not follow the size of the database. One that asks for many pages in a spell gets a full cache.
+constexpr Duration kSpell = 2s;
+constexpr int kPagesOfABusySpell = 20'000;
+constexpr int kQuietCacheKiB = 128, kReadersCacheKiB = 2048, kWritersCacheKiB = 8192;
+
 class SqliteConnection final : public Connection {
  public:
-  explicit SqliteConnection(SqliteHandle handle) : handle_(std::move(handle)) {}
+  SqliteConnection(SqliteHandle handle, int full_cache_kib)
+      : handle_(std::move(handle)), full_cache_kib_(full_cache_kib) {}
 
   Dialect dialect() const override { return Dialect::sqlite; }
   bool is_usable() const override { return true; }
@@ -54,6 +61,7 @@ class SqliteConnection final : public Connection {
     if (status != SQLITE_DONE) answer = failure();
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
+    if (is_busy()) size_cache(full_cache_kib_);
     return answer;
   }
 
@@ -73,11 +81,32 @@ class SqliteConnection final : public Connection {
     Duration used_at;
   };
 
+  int counted(int what, bool start_again = false) const {
+    int count = 0, highest = 0;
+    sqlite3_db_status(handle_.get(), what, &count, &highest, start_again ? 1 : 0);
+    return count;
+  }
+
+  bool is_busy() const {
+    return int64_t{counted(SQLITE_DBSTATUS_CACHE_HIT)} + counted(SQLITE_DBSTATUS_CACHE_MISS) >=
+           kPagesOfABusySpell;
+  }
+
+  // If it fails, the cache keeps its size until the next try.
+  void size_cache(int kib) {
+    if (kib == cache_kib_) return;
+    const std::string pragma = fmt::format("PRAGMA cache_size = -{}", kib);
+    if (sqlite3_exec(handle_.get(), pragma.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK)
+      cache_kib_ = kib;
+  }
+
   // Or each connection would in time hold every statement, and pages that were needed once.
   void forget_the_unused() {
     const Duration now = monotonic_now();
-    if (now - tidied_at_ < 2s) return;
-    sqlite3_db_release_memory(handle_.get());
+    if (now - tidied_at_ < kSpell) return;
+    size_cache(is_busy() ? full_cache_kib_ : kQuietCacheKiB);
+    for (const int what : {SQLITE_DBSTATUS_CACHE_HIT, SQLITE_DBSTATUS_CACHE_MISS})
+      counted(what, true);
     std::erase_if(statements_, [&](const auto& each) { return now - each.second.used_at > 1min; });
     tidied_at_ = now;
   }
@@ -105,6 +134,8 @@ class SqliteConnection final : public Connection {
   }
 
   SqliteHandle handle_;
+  const int full_cache_kib_;
+  int cache_kib_ = 0;  // SQLite's own size holds for the first spell.
   std::unordered_map<std::string, Prepared> statements_;
   Duration tidied_at_ = monotonic_now();
 };
@@ -124,7 +155,8 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
   SqliteHandle handle(opened, &sqlite3_close_v2);
   if (status != SQLITE_OK) return internal("cannot open {}: {}", path, sqlite3_errstr(status));
   sqlite3_busy_timeout(opened, 10'000);
-  auto connection = std::make_unique<SqliteConnection>(std::move(handle));
+  auto connection = std::make_unique<SqliteConnection>(
+      std::move(handle), writes ? kWritersCacheKiB : kReadersCacheKiB);
   if (writes) {
     TRY(about(
         path,
@@ -134,7 +166,7 @@ Result<std::unique_ptr<Connection>> connect_sqlite(const std::string& path, Acce
             "134217728;"
             // Usage lands on pages all over the file. These keep a group's pages and its
             // savepoints' journal in memory, and copy a page out of the log once for many changes.
-            "PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "
+            "PRAGMA cache_spill = 2000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = "
             "16384")));
   }
   return connection;
