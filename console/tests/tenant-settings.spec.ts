@@ -1,6 +1,8 @@
 // Changing an organisation's members, keys and quotas, and one's own account.
+import type { Page } from "@playwright/test";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import type { Cloud } from "./support/cloud";
 import { expect, test } from "./support/fixtures";
 import { expectPresentable } from "./support/looks";
 import { PASSWORD, signIn, signInCustomer } from "./support/people";
@@ -58,14 +60,19 @@ test("sublet login is approved in the browser, and its key is revoked", async ({
   await expect(sublet("ls")).rejects.toThrow(/key/);
 });
 
-test("a new password signs other browsers out", async ({ page, demo, anotherPage }) => {
+/** Signs one person in on both pages, and opens their profile on the first. Returns their email. */
+async function signInTwice(page: Page, other: Page, demo: Cloud) {
   const { email } = await signInCustomer(page, demo);
-  const other = await anotherPage();
   await other.goto(`${demo.url}/usage`);
   await signIn(other, email);
   await expectScreen(other, "Usage");
-
   await page.goto(`${demo.url}/profile`);
+  return email;
+}
+
+test("a new password signs other browsers out", async ({ page, demo, anotherPage }) => {
+  const other = await anotherPage();
+  const email = await signInTwice(page, other, demo);
   const current = page.getByLabel("Current password");
   await current.fill("not the password");
   await page.getByLabel("New password").fill("a better password");
@@ -82,13 +89,8 @@ test("a new password signs other browsers out", async ({ page, demo, anotherPage
 });
 
 test("another browser's session is ended", async ({ page, demo, anotherPage }) => {
-  const { email } = await signInCustomer(page, demo);
   const other = await anotherPage();
-  await other.goto(`${demo.url}/usage`);
-  await signIn(other, email);
-  await expectScreen(other, "Usage");
-
-  await page.goto(`${demo.url}/profile`);
+  await signInTwice(page, other, demo);
   await page.getByRole("button", { name: /^End the session of / }).click();
   await confirm(page, "End");
   await expect(rowsOf(page, "Sessions")).toHaveText([/This browser/]);
